@@ -37,6 +37,7 @@ type auditor struct {
 	lab      *trial.Lab
 	waivers  *session.Waivers
 	deadline time.Time
+	untaken  int // Judged tests whose search has not begun.
 	fates    *fates
 	seen     map[runner.Place]bool
 }

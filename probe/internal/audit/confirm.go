@@ -109,7 +109,7 @@ func (s *search) escalate(ctx context.Context) error {
 // queueNeeds gives a proven guard's open assertions the costly defects that they name.
 func (q *quest) queueNeeds() {
 	if q.spent >= patience {
-		q.waiting = nil
+		q.queue = queue{}
 	}
 	for i, assertion := range q.Assertions {
 		for _, m := range assertion.Needs {
@@ -150,7 +150,8 @@ func (s *search) conclude(ctx context.Context) error {
 		if err := s.proveOtherwise(ctx, b, q); err != nil || q.proven {
 			return err
 		}
-		_, more := q.pick()
+		var more bool
+		s.locked(func() { _, more = s.pick(q) })
 		q.finding.Complete = q.careful && (!more || q.leftExternal()) && !s.outOfTime()
 		if q.survivor == nil {
 			return nil

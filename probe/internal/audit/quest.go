@@ -37,10 +37,9 @@ type quest struct {
 	remembered map[candidate]bool // Its witnesses of an earlier audit.
 	finding    controls.Search
 
-	tried   map[candidate]progress
-	waiting []waiting // Sorted so that the likeliest is last. It may hold some that have been tried since.
-	target  int       // The assertion that waiting is sorted for.
-	picks   int       // How many were picked for it.
+	queue
+	tried    map[candidate]progress
+	mentions map[string]int // For each word, how many of the lines that it reaches have it.
 
 	witness []int  // For each assertion, the trial that fired it, or -1.
 	claimed []bool // For each assertion, whether a worker is confirming a witness.
@@ -63,7 +62,7 @@ type quest struct {
 
 // start queues what the guard reaches.
 func (q *quest) start() {
-	q.over, q.tried, q.waiting, q.target = false, map[candidate]progress{}, nil, -1
+	q.over, q.tried, q.queue, q.mentions = false, map[candidate]progress{}, queue{}, nil
 	q.solo = q.exam.Guard.Suite || q.exam.Guard.Family
 	q.finding.Reaches = q.reach.Code
 	q.finding.Checks = q.Opaque || slices.ContainsFunc(q.reach.Checks, func(step uint32) bool { return step > 0 })
@@ -98,7 +97,7 @@ func (q *quest) enqueue(hit runner.Hit) {
 	}
 	for _, payload := range payloads {
 		if c := (candidate{hit.Mutant, payload}); q.tried[c] == notReached || q.careful && q.tried[c] == triedInBatch {
-			q.tried[c], q.waiting, q.target = untried, append(q.waiting, waiting{Hit: hit, payload: payload}), -1
+			q.push(hit, payload)
 		}
 	}
 }

@@ -38,8 +38,7 @@ const keptCrashes = 3
 func (s *search) note(q *quest, b batch, result runner.Result, again bool) (promising bool) {
 	c := b.candidate
 	if result.Why == report.WrongReason && again && len(b.quests) > 1 {
-		q.tried[c] = untried // Another test ended the process before this one had run.
-		q.waiting = append(q.waiting, waiting{Hit: runner.Hit{Mutant: c.Mutant}, payload: c.payload})
+		q.putBack(c) // Another test ended the process before this one had run.
 		return false
 	}
 	s.fates.note(c, q.ID(), result.Run)

@@ -31,6 +31,9 @@ const (
 type search struct {
 	*auditor
 	quests []*quest
+	text   *sourceText
+	// After shareEnds, unless it is zero, the budget goes to verdicts and no longer to a proven guard's other assertions.
+	shareEnds time.Time
 
 	mu       sync.Mutex
 	changed  *sync.Cond
@@ -125,12 +128,16 @@ func (s *search) wants(q *quest) bool {
 		return false
 	case !q.proven:
 		return !q.proving && (!q.CrashGuard || q.asserts() || len(q.crashes) < keptCrashes || q.careful)
+	case s.pastShare():
+		return false
 	}
 	if q.survivor == nil && q.tries < patienceTries && slices.ContainsFunc(q.Assertions, func(a runner.Assertion) bool { return a.Dead != "" }) {
 		return true // Its finding should show a defect that went unnoticed.
 	}
 	return q.anyOpen() && (s.All || q.spent < patience || q.tries < patienceTries && q.spent < longestPatience)
 }
+
+func (s *search) pastShare() bool { return !s.shareEnds.IsZero() && time.Now().After(s.shareEnds) }
 
 // next waits for work. Guards without any witness go first, so that a budget is spent on verdicts.
 func (s *search) next() (batch, trial.Defect, bool) {
@@ -158,11 +165,7 @@ func (s *search) next() (batch, trial.Defect, bool) {
 }
 
 func (s *search) pick(q *quest) (candidate, bool) {
-	for {
-		if c, ok := q.pick(); !ok || !s.sweeping || s.undecided(c) {
-			return c, ok
-		}
-	}
+	return q.pick(s.text, func(c candidate) bool { return !s.sweeping || s.undecided(c) })
 }
 
 // fill adds the other guards that want the defect.
@@ -174,6 +177,7 @@ func (s *search) fill(b batch) batch {
 		}
 	}
 	for _, q := range b.quests {
+		q.worn.add(b.Mutant)
 		if q.tried[b.candidate] = triedAlone; len(b.quests) > 1 {
 			q.tried[b.candidate] = triedInBatch
 		}

@@ -95,6 +95,7 @@ func (a *auditor) audit(ctx context.Context) (beside []*runner.Mutant, err error
 	if a.Sweep != nil {
 		a.swept = a.Sweep(beside)
 	}
+	a.untaken = len(first)
 	a.session.Expect(len(first))
 	defer a.memory.save()
 	for _, group := range groups(first) {
@@ -144,7 +145,10 @@ func (a *auditor) auditGroup(ctx context.Context, profiles []*runner.Profile, ju
 }
 
 func (a *auditor) auditPart(ctx context.Context, profiles []*runner.Profile, judged bool, among company) error {
-	s := &search{auditor: a, quests: make([]*quest, len(profiles))}
+	s := &search{auditor: a, quests: make([]*quest, len(profiles)), text: newSourceText(a.lab.Tree)}
+	if judged {
+		s.shareEnds = a.takeShare(len(profiles))
+	}
 	err := a.lab.Each(ctx, len(profiles), func(ctx context.Context, b *trial.Bench, i int) (err error) {
 		s.quests[i], err = a.begin(ctx, b, profiles[i], judged, among)
 		return err
@@ -154,10 +158,22 @@ func (a *auditor) auditPart(ctx context.Context, profiles []*runner.Profile, jud
 	}
 	for _, q := range s.quests {
 		if judged && q != nil && (err == nil || q.proven) {
-			a.record(q)
+			if a.record(q); q.proven && q.anyOpen() && s.pastShare() {
+				a.session.Outcome.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
+			}
 		}
 	}
 	return err
 }
 
 func (a *auditor) outOfTime() bool { return !a.deadline.IsZero() && time.Now().After(a.deadline) }
+
+// takeShare returns when some tests will have had their share of the budget, or zero if there is none. The tests to
+// come count double, since they may be slower and still need their verdicts.
+func (a *auditor) takeShare(tests int) time.Time {
+	later := a.untaken - tests
+	if a.untaken = later; a.deadline.IsZero() {
+		return a.deadline
+	}
+	return time.Now().Add(time.Until(a.deadline) / time.Duration(tests+2*later) * time.Duration(tests))
+}

@@ -60,11 +60,11 @@ func (s *search) sweep(ctx context.Context) error {
 			s.fates.incomplete = s.fates.incomplete || q.exam.Decide().Reason != report.Skipped
 			continue
 		}
-		q.waiting = nil
+		q.queue = queue{}
 		for _, hit := range q.reach.Hits {
 			c := candidate{Mutant: hit.Mutant}
 			if q.tried[c] <= untried && hit.Rank < runner.RankPanic && (!hit.Plain || !hit.Reserve && hit.Rank <= runner.RankTelling) && s.undecided(c) {
-				q.tried[c], q.waiting, q.target = untried, append(q.waiting, waiting{Hit: hit}), -1
+				q.push(hit, "")
 			}
 		}
 	}
