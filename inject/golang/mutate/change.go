@@ -99,7 +99,9 @@ func (f *File) fieldChanges(name string, t types.Type, literal *ast.CompositeLit
 	var rest []string
 	for field := range fields.Fields() {
 		switch target := name + "." + field.Name(); {
-		case field.Name() == "_" || !field.Exported() && field.Pkg() != f.Package || sets(literal, field) || len(rest) == mostTogether:
+		case field.Name() == "_" || !field.Exported() && field.Pkg() != f.Package || sets(literal, field) || len(rest) >= mostTogether:
+		case isStruct(field.Type()):
+			rest = append(rest, f.innerChanges(target, field.Type(), pos)...)
 		case !is(field.Type(), types.IsConstType):
 			if text := f.nonNil(field.Type(), pos); text != "" {
 				rest = append(rest, fmt.Sprintf("if %s == nil { %[1]s = %s }", target, text))
@@ -114,6 +116,21 @@ func (f *File) fieldChanges(name string, t types.Type, literal *ast.CompositeLit
 		changes = append(changes, change{opFields, fmt.Sprintf(frame, strings.Join(rest, "; "))})
 	}
 	return changes
+}
+
+// innerChanges make the plain fields of a struct within a struct wrong.
+func (f *File) innerChanges(name string, t types.Type, pos token.Pos) (texts []string) {
+	for field := range t.Underlying().(*types.Struct).Fields() {
+		if field.Exported() && is(field.Type(), types.IsConstType) && len(texts) < mostFields {
+			texts = append(texts, f.spoil(name+"."+field.Name(), field.Type(), pos))
+		}
+	}
+	return texts
+}
+
+func isStruct(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Struct)
+	return ok
 }
 
 func sets(literal *ast.CompositeLit, field *types.Var) bool {

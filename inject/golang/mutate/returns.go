@@ -38,8 +38,36 @@ func (f *File) entryVariants(sig *types.Signature, body *ast.BlockStmt, at int) 
 			add(opOverwrite, text)
 		}
 	}
+	if receiver := sig.Recv(); receiver != nil && f.fills(receiver, body) {
+		for _, c := range f.fieldChanges(receiver.Name(), receiver.Type(), &ast.CompositeLit{}, body.Lbrace+1) {
+			add(c.op, "defer func() { "+c.text+" }()")
+		}
+	}
 	add(opPanicInside, `panic("guardprobe")`)
 	return variants
+}
+
+// fills reports whether a method assigns to its receiver or to a field of it. Such a method can also leave wrong
+// what it should not touch, which no change to its own statements shows.
+func (f *File) fills(receiver *types.Var, body *ast.BlockStmt) bool {
+	if _, shared := receiver.Type().(*types.Pointer); !shared {
+		return false
+	}
+	for n := range ast.Preorder(body) {
+		if assign, ok := n.(*ast.AssignStmt); ok && slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool {
+			var owner *ast.Ident
+			switch target := target.(type) {
+			case *ast.SelectorExpr:
+				owner, _ = target.X.(*ast.Ident)
+			case *ast.StarExpr:
+				owner, _ = target.X.(*ast.Ident)
+			}
+			return f.Info.Uses[owner] == receiver
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // overwrite returns a statement that changes a parameter, and the caller's data where the parameter shares it.
