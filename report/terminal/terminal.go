@@ -18,6 +18,7 @@ const (
 	shownDiffLines   = 8
 	shownOutputLines = 10
 	shownFiles       = 6
+	shownUnproven    = 20
 )
 
 // Options choose the look.
@@ -107,9 +108,9 @@ func (p *printer) files(label string, files []string) {
 }
 
 // findings prints warnings first, so that errors end up next to the tally. A warning that comes by the dozen
-// takes one line, and a long defect is shown once.
+// takes one line, up to a number, and a long defect is shown once.
 func (p *printer) findings(findings []report.Finding) {
-	shown, brief := map[string]bool{}, false
+	shown, unproven := map[string]bool{}, 0
 	for _, level := range []report.Level{report.LevelWarning, report.LevelError} {
 		for _, f := range findings {
 			if f.Level != level || f.Known && !p.Verbose {
@@ -124,9 +125,10 @@ func (p *printer) findings(findings []report.Finding) {
 				f.Message += " To accept it as it is: --approve " + f.ID
 			}
 			if f.Kind == report.KindUnprovenAssertion && !p.Verbose {
-				headline, _, _ := strings.Cut(f.Message, "\n")
-				p.line("%s %s", p.paint(text.Place(f.File, f.Line)+": warning:", color.FgYellow), headline)
-				brief = true
+				if unproven++; unproven <= shownUnproven {
+					headline, _, _ := strings.Cut(f.Message, "\n")
+					p.line("%s %s", p.paint(text.Place(f.File, f.Line)+": warning:", color.FgYellow), headline)
+				}
 				continue
 			}
 			if f.Defect != nil && shown[f.Defect.Diff] && len(text.Changes(f.Defect.Diff)) > 2 {
@@ -137,7 +139,10 @@ func (p *printer) findings(findings []report.Finding) {
 			p.gap()
 			p.finding(f)
 		}
-		if brief && level == report.LevelWarning {
+		if unproven > shownUnproven && level == report.LevelWarning {
+			p.line("No defect fired %d more. --verbose lists them all.", unproven-shownUnproven)
+		}
+		if unproven > 0 && level == report.LevelWarning {
 			p.line("`guardprobe explain TEST` shows what was tried on a test's assertions.")
 		}
 		p.gap()

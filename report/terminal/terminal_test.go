@@ -95,3 +95,18 @@ func TestLastLineSaysWhatAFixComesTo(t *testing.T) {
 		}
 	}
 }
+
+func TestAFloodOfUnprovenAssertionsIsCounted(t *testing.T) {
+	r := blindReport()
+	for line := range 50 {
+		r.Findings = append(r.Findings, report.Finding{
+			Kind: report.KindUnprovenAssertion, Level: report.LevelWarning, File: "fee_test.go", Line: line + 1, Message: "it never fired",
+		})
+	}
+	if short := written(t, r, terminal.Options{}); strings.Count(short, "it never fired") != 20 || !strings.Contains(short, "No defect fired 30 more.") {
+		t.Errorf("got %s", short)
+	}
+	if whole := written(t, r, terminal.Options{Verbose: true}); strings.Count(whole, "it never fired") != 50 {
+		t.Errorf("got %s", whole)
+	}
+}
