@@ -57,6 +57,7 @@ function listen() {
 }
 
 mkdirSync(temp, { recursive: true });
+warm.dropMailToTheDead();
 const vitest = await startVitest();
 const server = listen();
 

@@ -1,5 +1,6 @@
 // How a warm runner talks to guardprobe: one request for each line of standard input, and one marked line in reply.
 "use strict";
+const { subscribe } = require("node:diagnostics_channel");
 const readline = require("node:readline");
 
 const write = process.stdout.write.bind(process.stdout);
@@ -15,4 +16,12 @@ async function serve(greeting, answer) {
   process.exit(0);
 }
 
-module.exports = { serve };
+// dropMailToTheDead makes a message to a child that has ended go nowhere. Otherwise it raises an error, which the
+// pool of vitest 3 answers with another message, for ever.
+function dropMailToTheDead() {
+  subscribe("child_process", ({ process: child }) => {
+    for (const event of ["disconnect", "exit"]) child.once(event, () => (child.send &&= () => false));
+  });
+}
+
+module.exports = { serve, dropMailToTheDead };
