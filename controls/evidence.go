@@ -30,6 +30,7 @@ type Search struct {
 	Unwatched bool // It is red only while it is watched.
 	Unsteady  bool // Some defect turned it red and did not do so again.
 	Waits     bool // Some defect kept it waiting for longer than the audit would.
+	Across    bool // It checks that a call leaves a result as it was, and some defect in that call crashed it.
 	Survived  int  // The defects under which it ran to its end and passed.
 }
 

@@ -24,6 +24,7 @@ func TestAuditAccusesOnlyAfterEverythingWasTried(t *testing.T) {
 		"returns early":          {func(s *controls.Search) { s.Gated, s.Checks = true, false }, report.Inconclusive, report.Skipped},
 		"every defect crashed":   {func(s *controls.Search) { s.Survived = 0 }, report.Inconclusive, report.CrashOnly},
 		"a defect kept it wait":  {func(s *controls.Search) { s.Waits = true }, report.Inconclusive, report.CrashOnly},
+		"before and after":       {func(s *controls.Search) { s.Across = true }, report.Inconclusive, report.CrashOnly},
 		"red once and not again": {func(s *controls.Search) { s.Unsteady = true }, report.Inconclusive, report.Unstable},
 		"needs to write":         {func(s *controls.Search) { s.Confined = true }, report.Inconclusive, report.Confined},
 	} {

@@ -71,7 +71,7 @@ func withoutWitness(s Search) (report.Verdict, report.Reason) {
 		return report.Inconclusive, report.External
 	case !s.Asserts:
 		return report.Vacuous, report.NoAssertion
-	case s.Waits, s.Reaches && s.Checks && s.Survived == 0:
+	case s.Waits, s.Reaches && s.Checks && (s.Survived == 0 || s.Across):
 		return report.Inconclusive, report.CrashOnly
 	case !s.Checks:
 		return report.Vacuous, report.AssertionNeverRuns

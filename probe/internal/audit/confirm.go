@@ -151,7 +151,10 @@ func (s *search) conclude(ctx context.Context) error {
 			return err
 		}
 		var more bool
-		s.locked(func() { _, more = s.pick(q) })
+		s.locked(func() {
+			_, more = s.pick(q)
+			q.finding.Across = q.comparesAcross(s.text)
+		})
 		q.finding.Complete = q.careful && (!more || q.leftExternal()) && !s.outOfTime()
 		if q.survivor == nil {
 			return nil

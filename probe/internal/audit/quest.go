@@ -58,6 +58,8 @@ type quest struct {
 	survivor *candidate  // The most telling defect that it passed.
 	crashes  []candidate // The first few that crashed it.
 	hangs    []candidate // Those that were stopped.
+
+	crashedIn map[string]bool // The functions in which a telling defect crashed it.
 }
 
 // start queues what the guard reaches.
@@ -66,7 +68,7 @@ func (q *quest) start() {
 	q.solo = q.exam.Guard.Suite || q.exam.Guard.Family
 	q.finding.Reaches = q.reach.Code
 	q.finding.Checks = q.Opaque || slices.ContainsFunc(q.reach.Checks, func(step uint32) bool { return step > 0 })
-	q.direct = map[*runner.Mutant]bool{}
+	q.direct, q.crashedIn = map[*runner.Mutant]bool{}, map[string]bool{}
 	for _, hit := range q.reach.Hits {
 		if hit.Direct {
 			q.direct[hit.Mutant] = true

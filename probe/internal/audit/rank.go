@@ -23,13 +23,15 @@ type clue struct {
 var speaksOfError = regexp.MustCompile(`(?i)err|raise|throw|reject`)
 
 func (q *quest) clueFor(target int, text *sourceText) *clue {
-	c := &clue{text: text, to: math.MaxUint32}
+	c := &clue{text: text, to: math.MaxUint32, words: map[string]bool{}}
 	if target == len(q.Assertions) {
 		return c
 	}
 	c.Assertion, c.check = q.Assertions[target], q.reach.Checks[target]
 	c.expectsError = !c.OnError && speaksOfError.MatchString(c.Text)
-	c.feeders, c.words = text.feeders(c.Assertion), map[string]bool{}
+	for _, g := range text.givens(c.Assertion) {
+		c.feeders = append(c.feeders, wordsOf(g.value)...)
+	}
 	const rare, ownSteps = 6, 3 // Checks that follow each other at once look at the same results.
 	for _, word := range wordsOf(c.Text) {
 		c.words[word] = q.linesWith(word, text) <= rare

@@ -55,6 +55,9 @@ func (s *search) note(q *quest, b batch, result runner.Result, again bool) (prom
 	case report.ResultTimeout, report.ResultOutOfMemory:
 		q.hangs = append(q.hangs, c)
 	case report.ResultCrash:
+		if c.Rank <= runner.RankTelling {
+			q.crashedIn[c.Scope] = true
+		}
 		if len(q.crashes) < keptCrashes {
 			q.crashes = append(q.crashes, c)
 		}

@@ -16,8 +16,8 @@ var (
 	commonWords = strings.Fields("and assert await const equal err error expect false if in is len nil none not or require return s self t true")
 )
 
-// A sourceText finds the names on a line, in any language. It only guesses, which is enough for ordering defects.
-// The running search's lock guards it.
+// A sourceText finds the names on a line, in any language. It only guesses, so it may order defects and
+// withhold an accusation, and no more. The running search's lock guards it.
 type sourceText struct {
 	tree   inject.Tree
 	files  map[string][]string
@@ -64,8 +64,14 @@ func (s *sourceText) lastWord(scope string) string {
 	return word
 }
 
-// feeders returns the names in the closest assignments, above an assertion, to the variables that it has.
-func (s *sourceText) feeders(a runner.Assertion) (names []string) {
+// A given is the right side of an assignment.
+type given struct {
+	line  int
+	value string
+}
+
+// givens returns the last assignments to the variables that an assertion has, the closest first.
+func (s *sourceText) givens(a runner.Assertion) (found []given) {
 	const farthest = 40
 	wanted := identifier.FindAllString(a.Text, -1)
 	for line := a.Line - 1; line > max(0, a.Line-farthest); line-- {
@@ -75,10 +81,10 @@ func (s *sourceText) feeders(a runner.Assertion) (names []string) {
 		}
 		before, targets := len(wanted), identifier.FindAllString(sides[1], -1)
 		if wanted = slices.DeleteFunc(wanted, func(name string) bool { return slices.Contains(targets, name) }); len(wanted) < before {
-			names = append(names, wordsOf(sides[2])...)
+			found = append(found, given{line, sides[2]})
 		}
 	}
-	return names
+	return found
 }
 
 func wordsOf(text string) (words []string) {
