@@ -142,6 +142,20 @@ func TestATimeOutEndsALoopThatKeepsForking(t *testing.T) {
 	}
 }
 
+func TestATimeOutEndsProcessesThatEachForkMore(t *testing.T) {
+	needsSetsid(t)
+	c := emptyCopy(t)
+	// Every generation doubles and leaves its group. The depth is bounded so that a fault here cannot swamp the machine.
+	cmd := shell(`echo 'echo $$ >pid$$; sleep 0.05; [ $1 = 0 ] || for i in 1 2; do setsid env -i sh grow $(($1-1)) & done; exec sleep 100' >grow
+		exec sh grow 8 >/dev/null 2>&1`)
+	cmd.Timeout = 300 * time.Millisecond
+	exit := must(c.Run(t.Context(), cmd))(t)
+	equal(t, "exit", exit, scratch.Exit{Code: 137, TimedOut: true, Elapsed: exit.Elapsed})
+	for file := range strings.FieldsSeq(sh(t, c.Root, "find . -name 'pid*' -size +0")) {
+		ends(t, c.Root, file)
+	}
+}
+
 func TestCancellingEndsTheRun(t *testing.T) {
 	c := emptyCopy(t)
 	ctx, cancel := context.WithCancel(t.Context())

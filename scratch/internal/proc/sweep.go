@@ -4,6 +4,7 @@ package proc
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -48,16 +49,33 @@ func resident(group int) (total int64) {
 	return total
 }
 
-// sweep kills a quarry, again and again while it forks. It gives up on a process that will not die.
-func sweep(q quarry) {
-	self, ourGroup := os.Getpid(), syscall.Getpgrp()
-	for deadline := time.Now().Add(3 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		marked := q.marker()
+// freeze stops a quarry's processes until no new one turns up, and returns them. A parent that was killed at once
+// could leave a child, forked since the last look, that nothing traces to the run any more.
+func freeze(q quarry, deadline time.Time) []process {
+	self, frozen := os.Getpid(), map[int]bool{}
+	for {
+		marked, known := q.marker(), len(frozen)
 		found := family(processes(), func(p process) bool {
 			return p.pid != self && (q.group != 0 && p.group == q.group || marked(p.pid))
 		})
-		killed := false
 		for _, p := range found {
+			frozen[p.pid] = true
+			_ = syscall.Kill(p.pid, syscall.SIGSTOP)
+		}
+		if len(frozen) == known || time.Now().After(deadline) {
+			return found
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// sweep kills a quarry, again and again while it forks. It gives up on a process that will not die.
+func sweep(q quarry) {
+	ourGroup := syscall.Getpgrp()
+	for deadline := time.Now().Add(3 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		killed := false
+		// Children go first, since the end of a parent can wake them.
+		for _, p := range slices.Backward(freeze(q, deadline.Add(-time.Second))) {
 			// Killing a group also takes a child that is being forked at this moment.
 			if p.group == p.pid && p.group != ourGroup {
 				killed = syscall.Kill(-p.group, syscall.SIGKILL) == nil || killed
