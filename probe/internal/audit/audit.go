@@ -37,7 +37,9 @@ type auditor struct {
 	lab      *trial.Lab
 	waivers  *session.Waivers
 	deadline time.Time
-	untaken  int // Judged tests whose search has not begun.
+	untaken  int               // Judged tests whose search has not begun.
+	putOff   []*runner.Profile // Those that were too slow for the budget at their turn.
+	lastCall bool              // It is their turn.
 	fates    *fates
 	seen     map[runner.Place]bool
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
@@ -50,8 +51,7 @@ func (a *auditor) ordinary(test runner.Test) runner.Test {
 	return test
 }
 
-// begin takes a guard's baseline and its reach. A guard that is not green under the switch is tried as its
-// runner would run it, then without the switch, and then without confinement, to find out what stands in its way.
+// begin starts a guard's quest, which is over at once if the guard is waived, unsound or too slow for the budget.
 func (a *auditor) begin(ctx context.Context, b *trial.Bench, profile *runner.Profile, judged bool, among company) (*quest, error) {
 	guard := trial.Guard{Test: profile.Test, Probe: &runner.Probe{Confine: true, Writable: a.AllowWrite}, Company: among}
 	q := &quest{Profile: profile, exam: &trial.Exam{Guard: guard}, judged: judged, over: true}
@@ -67,9 +67,18 @@ func (a *auditor) begin(ctx context.Context, b *trial.Bench, profile *runner.Pro
 	if q.waiver != "" || a.outOfTime() {
 		return q, nil
 	}
-	var err error
-	if q.exam, err = b.Examine(ctx, guard); err != nil {
-		return nil, err
+	err := b.Within(a.longestBaseline(), func() error { return a.takeBaseline(ctx, b, q) })
+	if q.slow = errors.Is(err, trial.ErrTooSlow); q.slow {
+		q.exam, q.reach, err = &trial.Exam{Guard: guard}, nil, nil
+	}
+	return q, err
+}
+
+// takeBaseline records a guard's reach. A guard that is not green under the switch is tried as its runner would
+// run it, then without the switch, and then without confinement, to find out what stands in its way.
+func (a *auditor) takeBaseline(ctx context.Context, b *trial.Bench, q *quest) (err error) {
+	if q.exam, err = b.Examine(ctx, q.exam.Guard); err != nil {
+		return err
 	}
 	q.reach, q.opened = q.exam.Baseline.Reach, q.exam.Baseline.Opened
 	if verdict := q.exam.Decide().Verdict; verdict == report.Failing {
@@ -77,12 +86,15 @@ func (a *auditor) begin(ctx context.Context, b *trial.Bench, profile *runner.Pro
 	} else if a.Plain && q.exam.Sound() {
 		q.exam.Guard.Probe.Plain = true
 	}
-	if err == nil && q.exam.Sound() && !q.finding.Confined && !q.finding.Unwatched {
+	if err != nil {
+		return err
+	}
+	if q.exam.Sound() && !q.finding.Confined && !q.finding.Unwatched {
 		q.remembered = a.memory.witnesses(q)
 		q.start()
 	}
 	q.exam.Baseline.Reach = nil
-	return q, err
+	return nil
 }
 
 func (a *auditor) diagnose(ctx context.Context, b *trial.Bench, q *quest) error {

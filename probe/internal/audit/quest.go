@@ -46,6 +46,7 @@ type quest struct {
 	proving bool
 	proven  bool
 	over    bool // Nothing more is to be learned.
+	slow    bool // Its baseline did not fit into the budget.
 	counted bool // The progress display has it.
 
 	cost    time.Duration // What one more run of it adds to a process.

@@ -2,20 +2,14 @@ package audit
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
-
-type files map[string]string
-
-func (f files) ReadFile(path string) ([]byte, error) { return []byte(f[path]), nil }
-
-func (f files) Mode(path string) (fs.FileMode, bool) { return 0o644, f[path] != "" }
 
 // questOver returns a quest that reaches one defect on each line of code, all alike but for their lines.
 func questOver(code []string, assertions ...string) (*quest, *sourceText) {
@@ -29,7 +23,7 @@ func questOver(code []string, assertions ...string) (*quest, *sourceText) {
 		q.reach.Hits = append(q.reach.Hits, hit)
 		q.push(hit, "")
 	}
-	return q, newSourceText(files{"code": strings.Join(code, "\n"), "test": "got, err := shop.step7()"})
+	return q, newSourceText(memtree.Tree{"code": strings.Join(code, "\n"), "test": "got, err := shop.step7()"})
 }
 
 // drawn hands out up to n defects as a search would, and returns their lines.

@@ -95,13 +95,14 @@ func (a *auditor) audit(ctx context.Context) (beside []*runner.Mutant, err error
 	if a.Sweep != nil {
 		a.swept = a.Sweep(beside)
 	}
-	a.untaken = len(first)
 	a.session.Expect(len(first))
 	defer a.memory.save()
-	for _, group := range groups(first) {
-		if err := a.auditGroup(ctx, group, true); err != nil {
-			return nil, err
-		}
+	if err := a.judge(ctx, first); err != nil {
+		return nil, err
+	}
+	a.lastCall = true
+	if err := a.judge(ctx, a.putOff); err != nil {
+		return nil, err
 	}
 	for _, group := range groups(second) {
 		if a.EveryCatch || slices.ContainsFunc(beside, func(m *runner.Mutant) bool { return a.undecided(candidate{Mutant: m}) }) {
@@ -111,6 +112,16 @@ func (a *auditor) audit(ctx context.Context) (beside []*runner.Mutant, err error
 		}
 	}
 	return beside, nil
+}
+
+func (a *auditor) judge(ctx context.Context, profiles []*runner.Profile) error {
+	a.untaken = len(profiles)
+	for _, group := range groups(profiles) {
+		if err := a.auditGroup(ctx, group, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func groups(profiles []*runner.Profile) (groups [][]*runner.Profile) {
@@ -154,6 +165,12 @@ func (a *auditor) auditPart(ctx context.Context, profiles []*runner.Profile, jud
 		return err
 	})
 	if err == nil {
+		s.quests = slices.DeleteFunc(s.quests, func(q *quest) bool {
+			if q.slow && !a.lastCall {
+				a.putOff = append(a.putOff, q.Profile)
+			}
+			return q.slow && !a.lastCall
+		})
 		err = s.run(ctx)
 	}
 	for _, q := range s.quests {
@@ -164,16 +181,4 @@ func (a *auditor) auditPart(ctx context.Context, profiles []*runner.Profile, jud
 		}
 	}
 	return err
-}
-
-func (a *auditor) outOfTime() bool { return !a.deadline.IsZero() && time.Now().After(a.deadline) }
-
-// takeShare returns when some tests will have had their share of the budget, or zero if there is none. The tests to
-// come count double, since they may be slower and still need their verdicts.
-func (a *auditor) takeShare(tests int) time.Time {
-	later := a.untaken - tests
-	if a.untaken = later; a.deadline.IsZero() {
-		return a.deadline
-	}
-	return time.Now().Add(time.Until(a.deadline) / time.Duration(tests+2*later) * time.Duration(tests))
 }

@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -28,6 +29,7 @@ type Bench struct {
 	buildError string
 	resetAt    time.Time
 	resetCost  time.Duration
+	longest    time.Duration // For any one run. Zero is no limit beyond the run's own.
 }
 
 // Reset makes the copy hold the clean tree and nothing else.
@@ -124,6 +126,16 @@ func (b *Bench) holdsDefect() bool {
 	return !slices.ContainsFunc(b.intended, func(f inject.File) bool { return !b.Stage.Holds(scratch.File(f)) })
 }
 
+// ErrTooSlow says that a run took longer than Within allows. It is no result of the test.
+var ErrTooSlow = errors.New("the run did not end in the time that it could be given")
+
+// Within does some work in which a run that takes longer than a limit ends with ErrTooSlow. Zero is no limit.
+func (b *Bench) Within(longest time.Duration, work func() error) error {
+	b.longest = longest
+	defer func() { b.longest = 0 }()
+	return work()
+}
+
 // Run runs tests on the copy as it stands. A solitary run waits until nothing else is running.
 func (b *Bench) Run(ctx context.Context, req runner.Request, solitary bool) ([]runner.Result, error) {
 	site := b.lab.site
@@ -143,11 +155,18 @@ func (b *Bench) Run(ctx context.Context, req runner.Request, solitary bool) ([]r
 	}
 	site.runs.Add(1)
 	req.Memory = site.limits.Memory
+	hurried := b.longest > 0 && b.longest < req.Timeout
+	if hurried {
+		req.Timeout = b.longest
+	}
 	results, err := req.Tests[0].Runner.Run(ctx, &b.Stage, req)
 	if err != nil {
 		return nil, err
 	}
 	for i := range results {
+		if hurried && results[i].Result == report.ResultTimeout {
+			return nil, ErrTooSlow
+		}
 		results[i].Solitary = solitary
 		if err := outOfSpace(results[i].Run, b.Stage.Root); err != nil {
 			return nil, err
