@@ -13,22 +13,14 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
 // files is a tree in memory.
-type files map[string]string
+type files memtree.Tree
 
-func (f files) ReadFile(path string) ([]byte, error) {
-	if text, ok := f[path]; ok {
-		return []byte(text), nil
-	}
-	return nil, fs.ErrNotExist
-}
-
-func (f files) Mode(path string) (fs.FileMode, bool) {
-	_, ok := f[path]
-	return 0o644, ok
-}
+func (f files) ReadFile(path string) ([]byte, error) { return memtree.Tree(f).ReadFile(path) }
+func (f files) Mode(path string) (fs.FileMode, bool) { return memtree.Tree(f).Mode(path) }
 
 // module adds a go.mod from before generics, unless there is one.
 func module(f files) files {

@@ -12,23 +12,14 @@ import (
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
 // A project is a tree in memory.
-type project map[string]string
+type project memtree.Tree
 
-func (p project) ReadFile(path string) ([]byte, error) {
-	text, ok := p[path]
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return []byte(text), nil
-}
-
-func (p project) Mode(path string) (fs.FileMode, bool) {
-	_, ok := p[path]
-	return 0o644, ok
-}
+func (p project) ReadFile(path string) ([]byte, error) { return memtree.Tree(p).ReadFile(path) }
+func (p project) Mode(path string) (fs.FileMode, bool) { return memtree.Tree(p).Mode(path) }
 
 // with returns the project under a defect.
 func (p project) with(t *testing.T, d inject.Defect) project {

@@ -16,21 +16,10 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/python"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
-type tree map[string]string
-
-func (t tree) ReadFile(path string) ([]byte, error) {
-	if text, ok := t[path]; ok {
-		return []byte(text), nil
-	}
-	return nil, fs.ErrNotExist
-}
-
-func (t tree) Mode(path string) (fs.FileMode, bool) {
-	_, ok := t[path]
-	return 0o644, ok
-}
+type tree = memtree.Tree
 
 func interpreter(t *testing.T) python.Interpreter {
 	t.Helper()

@@ -2,31 +2,14 @@ package jstest
 
 import (
 	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
-type memoryTree map[string]string
-
-func (m memoryTree) Paths() []string { return slices.Sorted(maps.Keys(m)) }
-
-func (m memoryTree) ReadFile(path string) ([]byte, error) {
-	text, ok := m[path]
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return []byte(text), nil
-}
-
-func (m memoryTree) Mode(path string) (fs.FileMode, bool) {
-	_, ok := m[path]
-	return 0o644, ok
-}
+type memoryTree = memtree.Tree
 
 func TestTheRunnerAndItsFolderAreFoundFromTheProject(t *testing.T) {
 	script := func(command string) string { return fmt.Sprintf(`{"scripts": {"test": %q}}`, command) }

@@ -1,32 +1,16 @@
 package source_test
 
 import (
-	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/guardprobe/guardprobe/probe/internal/runner/gotest/source"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
-type tree map[string]string
-
-func (t tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
-
-func (t tree) Mode(path string) (fs.FileMode, bool) {
-	_, ok := t[path]
-	return 0o644, ok
-}
-
-func (t tree) ReadFile(path string) ([]byte, error) {
-	if text, ok := t[path]; ok {
-		return []byte(text), nil
-	}
-	return nil, fs.ErrNotExist
-}
+type tree = memtree.Tree
 
 func project(t *testing.T) tree {
 	t.Helper()

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -11,24 +10,10 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
-type project map[string]string
-
-func (p project) Paths() []string { return slices.Sorted(maps.Keys(p)) }
-
-func (p project) ReadFile(path string) ([]byte, error) {
-	text, ok := p[path]
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return []byte(text), nil
-}
-
-func (p project) Mode(path string) (fs.FileMode, bool) {
-	_, ok := p[path]
-	return 0o644, ok
-}
+type project = memtree.Tree
 
 func parser(t *testing.T) GetParser {
 	p := jstools.Parser(t)
