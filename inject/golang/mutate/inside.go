@@ -107,8 +107,7 @@ func (f *File) insideCall(e ast.Expr) []variant {
 			continue
 		}
 		if before := call.Args[i-1]; f.swappable(before, arg) && !f.isFormat(call, i-1) {
-			between := f.between(span{f.span(before).to, f.span(arg).from})
-			variants = append(variants, variant{op: opReverse, span: span{f.span(before).from, f.span(arg).to}, text: f.text(arg) + between + f.text(before)})
+			variants = append(variants, f.swapped(before, arg))
 		}
 	}
 	return variants
@@ -124,6 +123,11 @@ func (f *File) isFormat(call *ast.CallExpr, i int) bool {
 func (f *File) swappable(a, b ast.Expr) bool {
 	x, y := f.Info.Types[a], f.Info.Types[b]
 	return x.IsValue() && y.IsValue() && valid(x.Type) && types.Identical(x.Type, y.Type) && f.text(a) != f.text(b)
+}
+
+func (f *File) swapped(a, b ast.Expr) variant {
+	between := f.between(span{f.span(a).to, f.span(b).from})
+	return variant{op: opReverse, span: span{f.span(a).from, f.span(b).to}, text: f.text(b) + between + f.text(a)}
 }
 
 // unwrapped replaces a call by an argument of the same type: no copy, no escaping, no trimming.
