@@ -23,7 +23,8 @@ type Command struct {
 	Tee     io.Writer     // If set, it gets all of both streams, as they come.
 
 	// Confine lets the process write only to Root, Temp, Store, harmless devices and those of Writable that exist.
-	// It does nothing where CanConfine fails. A sandbox confines every process, and Writable does not widen it.
+	// On recent kernels it also keeps its signals to confined processes. It does nothing where CanConfine fails.
+	// A sandbox confines every process, and Writable does not widen it.
 	Confine  bool
 	Writable []string
 }

@@ -202,7 +202,7 @@ func (a *auditor) explain(q *quest, d controls.Decision) (seen, cure string) {
 	case report.External:
 		return "checks something outside the project's code, which no generated defect can change", "To prove it, declare a defect in the guard file."
 	case report.Confined:
-		return "is inconclusive: it passes only if it may write outside its copy", "Name the folder that it needs with --allow-write."
+		return "is inconclusive: it passes only if it may write outside its copy, or signal other programs", "Name the folder that it needs with --allow-write."
 	case report.Budget:
 		return "was cut short by the budget", "Raise --budget."
 	case report.CrashOnly:

@@ -37,6 +37,18 @@ var handled = sync.OnceValues(func() (uint64, error) {
 	return access, nil
 })
 
+// scoped keeps signals among the confined processes, where the kernel can. One that lacks the fix for threads would
+// also cut the confined thread off from the others of its own process.
+func scoped() uint64 {
+	const threadsFixed = 1 << 1
+	version, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	errata, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_ERRATA)
+	if errno != 0 || version < 6 || errata&threadsFixed == 0 {
+		return 0
+	}
+	return unix.LANDLOCK_SCOPE_SIGNAL
+}
+
 // CanConfine returns nil where writes can be confined, and otherwise the reason.
 func CanConfine() error {
 	_, err := handled()
@@ -49,7 +61,7 @@ func confineThread(writable []string) error {
 	if err != nil {
 		return err
 	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: access}
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: access, Scoped: scoped()}
 	rules, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return errno
