@@ -37,3 +37,16 @@ guards:
     expect: decided proven
     defects:
       - edit: {file: controls/controls.go, find: "status(passed(*t.Restored))", replace: report.Held}
+
+  # No generated defect reaches these two, since other programs read the code that they guard.
+  - name: layout
+    test: cmd/guardprobe/layout_test.go::TestImportsFlowOneWay
+    expect: must not import
+    defects:
+      - create: {file: controls/upward.go, text: "package controls\n\nimport _ \"github.com/guardprobe/guardprobe/inject\"\n"}
+
+  - name: dead-worker
+    test: probe/internal/runner/jstest/watch/server_test.go::TestAMessageToAKilledWorkerRaisesNoError
+    expect: ERR_IPC_CHANNEL_CLOSED
+    defects:
+      - edit: {file: probe/internal/runner/jstest/watch/scripts/warm.cjs, find: '["disconnect", "exit"]', replace: "[]"}

@@ -82,7 +82,7 @@ func install(packages []string) (string, error) {
 	if _, err := exec.LookPath("node"); err != nil {
 		return "", err
 	}
-	home := filepath.Join(cache, "guardprobe-tests", fmt.Sprintf("js-%.4x", sha256.Sum256(fmt.Append(nil, packages))))
+	home := filepath.Join(cache, "guardprobe-test", fmt.Sprintf("js-%.4x", sha256.Sum256(fmt.Append(nil, packages))))
 	if err := os.MkdirAll(home, 0o755); err != nil {
 		return "", err
 	}

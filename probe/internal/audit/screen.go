@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
@@ -11,9 +12,13 @@ import (
 
 // screen runs a batch, and confirms what it promises.
 func (s *search) screen(ctx context.Context, b *trial.Bench, next batch, d trial.Defect) error {
+	began := time.Now()
 	results, err := b.Screen(ctx, next.exams(), d, next.quests[0].careful)
 	if err != nil {
 		return err
+	}
+	if next.Plain && next.quests[0].careful && !s.sweeping {
+		s.locked(func() { next.quests[0].spent += time.Since(began) - results[0].Elapsed }) // Its build.
 	}
 	started := slices.ContainsFunc(results, func(r runner.Result) bool { return r.Result == report.ResultPass || r.Result.Red() })
 	// A defect that hangs one test would cost the time limit again for each of the others. They can do without it

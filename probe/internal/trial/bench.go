@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ type Bench struct {
 
 	lab        *Lab
 	used       bool          // Something may have changed the copy since the last reset.
+	ran        bool          // Tests have run in it since then.
 	intended   []inject.File // The defect's files as they were written, adaptations included.
 	unbuilt    bool          // The build command has not run since the last change.
 	buildError string
@@ -48,7 +50,7 @@ func (b *Bench) Reset(ctx context.Context) error {
 	if err := b.Lay(ctx, nil); err != nil {
 		return err
 	}
-	b.used, b.resetAt = false, time.Now()
+	b.used, b.ran, b.resetAt = false, false, time.Now()
 	b.resetCost = b.resetAt.Sub(started)
 	return nil
 }
@@ -160,7 +162,11 @@ func (b *Bench) Run(ctx context.Context, req runner.Request, solitary bool) ([]r
 		req.Timeout = b.longest
 	}
 	results, err := req.Tests[0].Runner.Run(ctx, &b.Stage, req)
-	if err != nil {
+	if b.ran && errors.Is(err, fs.ErrNotExist) {
+		spoiled := controls.Run{Result: report.ResultNotRun, Why: report.Stale, Output: "An earlier run removed what this one needs: " + err.Error()}
+		return req.Each(spoiled), ctx.Err()
+	}
+	if b.ran = true; err != nil {
 		return nil, err
 	}
 	for i := range results {

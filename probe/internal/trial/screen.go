@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 // resetShare keeps the resets between screenings to about one part in so many of the time.
@@ -38,6 +39,12 @@ func (b *Bench) Screen(ctx context.Context, exams []*Exam, d Defect, careful boo
 	results, err := b.Run(ctx, req, false)
 	if err != nil {
 		return nil, err
+	}
+	if results[0].Why == report.Stale && b.ran { // A screening before this one has spoiled the copy.
+		if err := b.Reset(ctx); err != nil {
+			return nil, err
+		}
+		return b.Screen(ctx, exams, d, careful)
 	}
 	return results, b.restore(ctx)
 }

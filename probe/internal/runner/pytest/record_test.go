@@ -58,6 +58,7 @@ func TestOnlyATestsUseOfANewNameCountsAsNotCompiling(t *testing.T) {
 func FuzzOnlyAnEndRecordPasses(f *testing.F) {
 	const selected = `{"kind":"selected","rows":[{"name":"t","bare":"t"}]}` + "\n"
 	f.Add(selected + `{"kind":"start","name":"t"}`)
+	f.Add(selected + `{"kind":"end","name":"t"}`)
 	f.Add(selected + `{"kind":"end","name":"t","passed":true}`)
 	f.Add(selected + `{"kind":"end","name":"t","failures":[{"phase":"call","assertion":true,"frames":[{"file":"test_a.py"}]}]}`)
 	f.Fuzz(func(t *testing.T, log string) {
