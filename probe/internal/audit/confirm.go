@@ -59,7 +59,7 @@ func (s *search) try(ctx context.Context, b *trial.Bench, q *quest, d trial.Defe
 		for _, i := range fresh {
 			q.witness[i] = len(q.exam.Defects)
 		}
-		q.proven, q.spent, q.tries = true, 0, 0
+		q.proven, q.spent, q.tries, q.chosen = true, 0, 0, 0
 	case report.Flaky, report.Vacuous:
 		q.over = true
 	default:
@@ -108,13 +108,13 @@ func (s *search) escalate(ctx context.Context) error {
 
 // queueNeeds gives a proven guard's open assertions the costly defects that they name.
 func (q *quest) queueNeeds() {
-	if q.spent >= patience {
+	if q.spent >= patience || q.chosen >= mostChosen {
 		q.queue = queue{}
 	}
 	for i, assertion := range q.Assertions {
 		for _, m := range assertion.Needs {
 			if q.open(i) {
-				q.spent, q.tries = 0, 0
+				q.spent, q.tries, q.chosen = 0, 0, 0
 				q.enqueue(runner.Hit{Mutant: m})
 			}
 		}

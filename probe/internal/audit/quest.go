@@ -52,6 +52,7 @@ type quest struct {
 	cost    time.Duration // What one more run of it adds to a process.
 	spent   time.Duration // On defects since the last witness.
 	tries   int           // The same, counted.
+	chosen  int           // Those of them that were picked for it.
 	solo    bool          // It runs in no batch.
 	careful bool          // It is about to be accused.
 	strikes int           // Results in a batch that did not repeat alone.

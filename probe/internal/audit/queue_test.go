@@ -94,3 +94,17 @@ func TestABudgetIsKeptForTheVerdictsOfLaterTests(t *testing.T) {
 		t.Error("a proven test takes more than its share")
 	}
 }
+
+func TestOnlyAProvenTestRunsOutOfPicks(t *testing.T) {
+	q, _ := questOver(filler(1), "equal(3, got)")
+	s := &search{auditor: &auditor{}}
+	if q.judged, q.chosen = true, mostChosen; !s.mayChoose(q) {
+		t.Error("a test without a verdict is given up")
+	}
+	if q.proven = true; s.mayChoose(q) {
+		t.Error("a proven test goes on choosing")
+	}
+	if s.All = true; !s.mayChoose(q) {
+		t.Error("--all gives up")
+	}
+}

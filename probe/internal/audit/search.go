@@ -16,6 +16,8 @@ const (
 	// least so many defects, without a new witness. No guard is ever accused before everything has been tried.
 	patience      = 1100 * time.Millisecond
 	patienceTries = 25
+	// A quick guard chooses no more than so many, since a witness seldom comes later. It still joins others' batches.
+	mostChosen = 60
 	// A slow guard gets fewer defects: as many as fit into this time.
 	longestPatience = 10 * time.Second
 
@@ -137,6 +139,10 @@ func (s *search) wants(q *quest) bool {
 	return q.anyOpen() && (s.All || q.spent < patience || q.tries < patienceTries && q.spent < longestPatience)
 }
 
+func (s *search) mayChoose(q *quest) bool {
+	return s.wants(q) && (!q.proven || s.All || s.sweeping || q.chosen < mostChosen)
+}
+
 func (s *search) pastShare() bool { return !s.shareEnds.IsZero() && time.Now().After(s.shareEnds) }
 
 // next waits for work. Guards without any witness go first, so that a budget is spent on verdicts.
@@ -147,9 +153,10 @@ func (s *search) next() (batch, trial.Defect, bool) {
 		for _, proven := range []bool{false, true} {
 			for range s.quests {
 				s.turn = (s.turn + 1) % len(s.quests)
-				if q := s.quests[s.turn]; q.proven == proven && s.wants(q) {
+				if q := s.quests[s.turn]; q.proven == proven && s.mayChoose(q) {
 					if c, ok := s.pick(q); ok {
 						s.busy++
+						q.chosen++
 						next := s.fill(batch{c, []*quest{q}})
 						return next, next.defect(), true
 					}
