@@ -147,4 +147,3 @@ func (f *File) callBack(name string, t types.Type, pos token.Pos) string {
 	}
 	return fmt.Sprintf("if %s != nil { %[1]s(%s) }", name, strings.Join(args, ", "))
 }
-
