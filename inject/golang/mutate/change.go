@@ -42,7 +42,7 @@ func (f *File) reshapings(name string, t types.Type, pos token.Pos) []change {
 	if t == nil {
 		return nil
 	}
-	switch u := t.Underlying().(type) {
+	switch u := shape(t).(type) {
 	case *types.Slice:
 		changes := []change{
 			{opReverse, fmt.Sprintf("for %[2]s, %[3]s := 0, len(%[1]s)-1; %[2]s < %[3]s; %[2]s, %[3]s = %[2]s+1, %[3]s-1 { %[1]s[%[2]s], %[1]s[%[3]s] = %[1]s[%[3]s], %[1]s[%[2]s] }", name, "gpI", "gpJ")},
@@ -143,7 +143,7 @@ func sets(literal *ast.CompositeLit, field *types.Var) bool {
 // spoil returns a statement that gives a variable another value, or "".
 func (f *File) spoil(target string, t types.Type, pos token.Pos) string {
 	switch {
-	case is(t, types.IsNumeric):
+	case is(t, types.IsNumeric), isNumberParameter(t):
 		return target + "++"
 	case is(t, types.IsString):
 		return target + " += " + textFor(t)

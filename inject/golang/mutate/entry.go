@@ -24,6 +24,9 @@ func (f *File) entryVariants(sig *types.Signature, body *ast.BlockStmt, at int) 
 	for param := range sig.Params().Variables() {
 		if text := f.overwrite(param, body.Lbrace+1); text != "" {
 			add(opOverwrite, text)
+			if _, isMap := shape(param.Type()).(*types.Map); isMap { // Emptied at once, it mostly leads to a crash.
+				add(opOverwrite, "defer func() { "+text+" }()")
+			}
 		} else if text := f.callBack(param.Name(), param.Type(), body.Lbrace+1); text != "" {
 			add(opRepeat, text)
 		}
@@ -77,7 +80,7 @@ func (f *File) overwrite(param *types.Var, pos token.Pos) string {
 	if name == "" || name == "_" {
 		return ""
 	}
-	switch t := param.Type().Underlying().(type) {
+	switch t := shape(param.Type()).(type) {
 	case *types.Slice:
 		if change := f.spoil(name+"[0]", t.Elem(), pos); change != "" {
 			return fmt.Sprintf("if len(%s) > 0 { %s }", name, change)

@@ -170,6 +170,12 @@ func (f *File) declaredValues(value ast.Expr, t types.Type, typeName string) []v
 			}
 		}
 	}
+	if _, isSlice := shape(t).(*types.Slice); isSlice && f.calls(value) {
+		for _, longer := range f.near(opReturn, value) {
+			longer.op = opValue
+			variants = append(variants, longer)
+		}
+	}
 	return variants
 }
 

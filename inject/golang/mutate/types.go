@@ -3,6 +3,7 @@ package mutate
 import (
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 )
 
@@ -33,6 +34,43 @@ func isAny(t types.Type) bool {
 func isParameter(t types.Type) bool {
 	_, ok := types.Unalias(t).(*types.TypeParam)
 	return ok
+}
+
+// terms returns the underlying types that a constraint lists, or nil if it lists none or is an intersection.
+func terms(t types.Type) (listed []types.Type) {
+	switch u := t.Underlying().(type) {
+	case *types.Union:
+		for term := range u.Terms() {
+			inner := terms(term.Type())
+			if inner == nil {
+				return nil
+			}
+			listed = append(listed, inner...)
+		}
+		return listed
+	case *types.Interface:
+		if u.NumEmbeddeds() != 1 {
+			return nil
+		}
+		return terms(u.EmbeddedType(0))
+	}
+	return []types.Type{t.Underlying()}
+}
+
+// shape returns a type's underlying type, and for a parameter such as S ~[]E the slice or map that it stands for.
+func shape(t types.Type) types.Type {
+	if listed := terms(t); isParameter(t) && len(listed) == 1 {
+		switch listed[0].(type) {
+		case *types.Slice, *types.Map:
+			return listed[0]
+		}
+	}
+	return t.Underlying()
+}
+
+// isNumberParameter reports a type parameter that only numbers satisfy.
+func isNumberParameter(t types.Type) bool {
+	return isParameter(t) && terms(t) != nil && !slices.ContainsFunc(terms(t), func(t types.Type) bool { return !is(t, types.IsNumeric) })
 }
 
 // typeName returns how code at pos can spell a type, if it can: the type may be unexported, shadowed, or in a
@@ -105,7 +143,7 @@ func (f *File) nonNil(t types.Type, pos token.Pos) string {
 		}
 		return ""
 	}
-	switch u := t.Underlying().(type) {
+	switch u := shape(t).(type) {
 	case *types.Slice:
 		return spell("make(", t, ", 1)")
 	case *types.Chan:

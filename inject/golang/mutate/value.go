@@ -51,7 +51,7 @@ func (f *File) values(op operator, e ast.Expr, want types.Type) []variant {
 
 // mayBeNil reports an expression that could be nil, and that no other variant would then make anything else.
 func mayBeNil(e ast.Expr, t types.Type) bool {
-	_, isSlice := t.Underlying().(*types.Slice)
+	_, isSlice := shape(t).(*types.Slice)
 	_, isLiteral := literalIn(e)
 	return !isSlice && !isLiteral && !isAny(t)
 }
@@ -80,9 +80,11 @@ func (f *File) near(op operator, e ast.Expr) []variant {
 		return []variant{f.replace(op, e, f.text(e)+" + 1")}
 	case is(t, types.IsNumeric) && f.fits(tv, -1):
 		return []variant{f.replace(op, e, f.text(e)+" - 1")}
+	case isNumberParameter(t):
+		return []variant{f.replace(op, e, f.text(e)+" + 1")}
 	case t == nil || op != opReturn:
 	default:
-		if slice, ok := t.Underlying().(*types.Slice); ok && types.Identical(slice.Elem(), types.Typ[types.Byte]) {
+		if slice, ok := shape(t).(*types.Slice); ok && types.Identical(slice.Elem(), types.Typ[types.Byte]) {
 			return []variant{f.replace(op, e, "append("+f.text(e)+", "+extraText+"...)")}
 		} else if ok {
 			if zero, ok := f.zero(slice.Elem(), e.Pos()); ok {

@@ -37,6 +37,20 @@ func (f *file) hasGuardedType(e ast.Expr) bool {
 	return isStruct && f.index.guarded(named.Obj())
 }
 
+// makesAnyType reports a function such as Zero[T any]() T. With nothing to make a T from, no defect gives another.
+func makesAnyType(called types.Object) bool {
+	callee, ok := called.(*types.Func)
+	if !ok {
+		return false
+	}
+	sig := callee.Origin().Signature()
+	if sig.Recv() != nil || sig.Params().Len() > 0 || sig.Results().Len() != 1 {
+		return false
+	}
+	_, isParameter := sig.Results().At(0).Type().(*types.TypeParam)
+	return isParameter
+}
+
 // survey follows the test-side code that a guard uses, and notes what it names, spells out and relies on.
 func (g *Guard) survey(f *file, code ast.Node, skip map[ast.Node]bool) {
 	ast.Inspect(code, func(n ast.Node) bool {
@@ -56,6 +70,7 @@ func (g *Guard) survey(f *file, code ast.Node, skip map[ast.Node]bool) {
 				g.External = true
 				g.Reflects = g.Reflects || reflective.MatchString(name) && slices.ContainsFunc(n.Args, f.hasGuardedType)
 			}
+			g.Reflects = g.Reflects || makesAnyType(f.callee(n))
 		case *ast.Ident:
 			g.follow(f, f.Info.Uses[n])
 			if call, ok := f.parents[n].(*ast.CallExpr); ok && call.Fun != n {
