@@ -24,8 +24,8 @@ func (f *File) entryVariants(sig *types.Signature, body *ast.BlockStmt, at int) 
 	for param := range sig.Params().Variables() {
 		if text := f.overwrite(param, body.Lbrace+1); text != "" {
 			add(opOverwrite, text)
-			if _, isMap := shape(param.Type()).(*types.Map); isMap { // Emptied at once, it mostly leads to a crash.
-				add(opOverwrite, "defer func() { "+text+" }()")
+			if text := f.overwriteEntries(param, body.Lbrace+1); text != "" {
+				add(opOverwrite, text)
 			}
 		} else if text := f.callBack(param.Name(), param.Type(), body.Lbrace+1); text != "" {
 			add(opRepeat, text)
@@ -102,6 +102,16 @@ func (f *File) overwrite(param *types.Var, pos token.Pos) string {
 		}
 		if streams(t, "Read") {
 			return fmt.Sprintf("if %s != nil { %[1]s.Read([]byte{0}) }", name)
+		}
+	}
+	return ""
+}
+
+// overwriteEntries returns a statement that changes the values of a map. Emptying it mostly leads to a crash.
+func (f *File) overwriteEntries(param *types.Var, pos token.Pos) string {
+	if entries, ok := shape(param.Type()).(*types.Map); ok {
+		if change := f.spoil("gpEntry", entries.Elem(), pos); change != "" {
+			return fmt.Sprintf("for gpKey, gpEntry := range %s { %s; %[1]s[gpKey] = gpEntry }", param.Name(), change)
 		}
 	}
 	return ""

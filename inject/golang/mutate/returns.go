@@ -53,7 +53,7 @@ func (f *File) returnVariants(sig *types.Signature, stmt *ast.ReturnStmt) []vari
 func (f *File) reworked(stmt *ast.ReturnStmt, i int) []variant {
 	e := stmt.Results[i]
 	t := f.Info.TypeOf(e)
-	if !valid(t) || f.Info.Types[e].IsNil() {
+	if tv := f.Info.Types[e]; !valid(t) || tv.IsNil() || tv.Value != nil { // A variable would give a constant another type.
 		return nil
 	}
 	var changes []change

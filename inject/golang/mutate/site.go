@@ -112,7 +112,7 @@ func (f *File) under(s *site, v *variant, text string) string {
 }
 
 // predeclared are the names that variants take from the language.
-var predeclared = strings.Fields("append bool delete false float64 int len make new nil panic string true")
+var predeclared = strings.Fields("append bool byte delete false float64 int len make new nil panic string true")
 
 // shadowed returns those of the predeclared names that mean something else at pos.
 func (f *File) shadowed(pos token.Pos) (names []string) {
