@@ -70,7 +70,7 @@ func (g *Guard) survey(f *file, code ast.Node, skip map[ast.Node]bool) {
 				g.External = true
 				g.Reflects = g.Reflects || reflective.MatchString(name) && slices.ContainsFunc(n.Args, f.hasGuardedType)
 			}
-			g.Reflects = g.Reflects || makesAnyType(f.callee(n))
+			g.Reflects = g.Reflects || makesAnyType(f.callee(n)) && f.index.guarded(f.callee(n))
 		case *ast.Ident:
 			g.follow(f, f.Info.Uses[n])
 			if call, ok := f.parents[n].(*ast.CallExpr); ok && call.Fun != n {
