@@ -128,9 +128,12 @@ func Audit(ctx context.Context, opts AuditOptions) (*report.Report, error) {
 		if err := opts.Shard.apply(s, opts.Paths, opts.Tests, opts.Since); err != nil {
 			return err
 		}
+		if err := s.AllowWrite(opts.AllowWrite); err != nil {
+			return err
+		}
 		return audit.Run(ctx, s, audit.Options{
 			Paths: opts.Paths, Tests: opts.Tests, Since: opts.Since, Plain: opts.Plain, All: opts.All,
-			Budget: opts.Budget, AllowWrite: opts.AllowWrite,
+			Budget: opts.Budget,
 		})
 	})
 }

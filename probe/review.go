@@ -21,6 +21,7 @@ type ReviewOptions struct {
 	Approve    []string // The ids of findings that a person accepts.
 	Receipt    string   // The file to write a receipt to.
 	SignKey    string   // A PEM file with the Ed25519 key that signs the receipt.
+	AllowWrite []string // Folders outside the copy that tests may write to under a generated defect.
 }
 
 // Review checks a change before merge: do its tests prove anything, and did it redefine success?
@@ -37,6 +38,9 @@ func Review(ctx context.Context, opts ReviewOptions) (r *report.Report, err erro
 	}
 	r, err = opts.measure(ctx, "review", func(s *session.Session) error {
 		s.Outcome.Approvals = opts.Approve
+		if err := s.AllowWrite(opts.AllowWrite); err != nil {
+			return err
+		}
 		return review.Run(ctx, s, review.Options{Rev: opts.Rev, Base: opts.Base, Acceptance: opts.Acceptance})
 	})
 	if err != nil || opts.Receipt == "" {

@@ -33,5 +33,6 @@ that changed and tests that were removed, disabled or weakened.`,
 	flags.StringSliceVar(&opts.Approve, "approve", nil, "accept the finding with this `ID` (repeatable)")
 	flags.StringVar(&opts.Receipt, "receipt", "", "write an in-toto statement of the outcome to `FILE`")
 	flags.StringVar(&opts.SignKey, "sign-key", "", "sign the receipt with the Ed25519 key in `FILE`")
+	flags.StringArrayVar(&opts.AllowWrite, "allow-write", nil, "let tests write to `DIR` too under a generated defect (repeatable)")
 	return cmd
 }

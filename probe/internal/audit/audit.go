@@ -24,7 +24,6 @@ type Options struct {
 	Since        string
 	Plain, All   bool
 	Budget       time.Duration
-	AllowWrite   []string
 }
 
 // An auditor is one audit in one lab.
@@ -54,10 +53,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if opts.All && s.Outcome.Report.Shard != nil {
 		return errors.New("--all needs every test to tell what none of them guards; leave out --shard, or divide the work by paths")
 	}
-	a, err := newAuditor(s, s.Lab(subject), opts)
-	if err != nil {
-		return err
-	}
+	a := newAuditor(s, s.Lab(subject), opts)
 	if a.waivers, err = s.Waivers(ctx, a.lab); err != nil {
 		return err
 	}
@@ -96,23 +92,15 @@ func declaredProofs(s *session.Session, lab *trial.Lab) func(context.Context, *t
 	}
 }
 
-func newAuditor(s *session.Session, lab *trial.Lab, opts Options) (*auditor, error) {
+func newAuditor(s *session.Session, lab *trial.Lab, opts Options) *auditor {
 	a := &auditor{Options: opts, session: s, lab: lab, fates: newFates(), memory: recall(s.Repo.Root), seen: map[runner.Place]bool{}}
 	if opts.Budget > 0 {
 		a.deadline = time.Now().Add(opts.Budget)
 	}
-	if a.AllowWrite = nil; len(opts.AllowWrite) > 0 && s.Outcome.Report.Sandboxed {
-		return nil, errors.New("--sandbox lets nothing write outside its copy; leave out either it or --allow-write")
-	}
-	for _, dir := range opts.AllowWrite {
-		if a.AllowWrite = append(a.AllowWrite, s.Absolute(dir)); !session.Exists(s.Absolute(dir)) {
-			return nil, fmt.Errorf("--allow-write %s: there is no such folder; make it first", dir)
-		}
-	}
 	if err := scratch.CanConfine(); err != nil && !s.Outcome.Report.Sandboxed {
 		s.Outcome.Note("Generated defects run unconfined here (%v), so a test under one can change any file that you can.", err)
 	}
-	return a, nil
+	return a
 }
 
 // choose returns the tests that the paths, --since and --test leave.

@@ -53,7 +53,7 @@ func (a *auditor) ordinary(test runner.Test) runner.Test {
 
 // begin starts a guard's quest, which is over at once if the guard is waived, unsound or too slow for the budget.
 func (a *auditor) begin(ctx context.Context, b *trial.Bench, profile *runner.Profile, judged bool, among company) (*quest, error) {
-	guard := trial.Guard{Test: profile.Test, Probe: &runner.Probe{Confine: true, Writable: a.AllowWrite}, Company: among}
+	guard := trial.Guard{Test: profile.Test, Probe: &runner.Probe{Confine: true}, Company: among}
 	q := &quest{Profile: profile, exam: &trial.Exam{Guard: guard}, judged: judged, over: true}
 	if judged {
 		q.waiver = a.waivers.Reason(guard)
@@ -106,7 +106,7 @@ func (a *auditor) diagnose(ctx context.Context, b *trial.Bench, q *quest) error 
 	if q.exam, err = b.Examine(ctx, trial.Guard{Test: a.ordinary(q.Test), Company: among}); err != nil || !q.exam.Sound() {
 		return err
 	}
-	plain, err := examine(runner.Probe{Plain: true, Confine: true, Writable: a.AllowWrite})
+	plain, err := examine(runner.Probe{Plain: true, Confine: true})
 	if err != nil || plain.Sound() {
 		if err == nil {
 			q.exam, q.reach, q.opened = plain, plain.Baseline.Reach, plain.Baseline.Opened

@@ -36,12 +36,9 @@ type Study struct{ auditor *auditor }
 
 // Conduct carries out a plan in a lab, and records the verdicts.
 func Conduct(ctx context.Context, s *session.Session, lab *trial.Lab, waivers *session.Waivers, plan Plan) (Study, error) {
-	a, err := newAuditor(s, lab, Options{})
-	if err != nil {
-		return Study{}, err
-	}
+	a := newAuditor(s, lab, Options{})
 	a.Plan, a.waivers = plan, waivers
-	_, err = a.audit(ctx)
+	_, err := a.audit(ctx)
 	return Study{a}, err
 }
 

@@ -32,7 +32,7 @@ func tryParts(ctx context.Context, s *session.Session, lab *trial.Lab, change se
 	}
 	var unbuilt atomic.Int64
 	err = lab.Each(ctx, len(parts), func(ctx context.Context, b *trial.Bench, i int) error {
-		noticed, built, err := b.Notices(ctx, suites, parts[i])
+		noticed, built, err := b.Notices(ctx, suites, trial.Defect{Defect: parts[i]})
 		switch {
 		case err != nil:
 			return err

@@ -136,9 +136,9 @@ func (r *review) reportLoss(ctx context.Context, s suspect, lost []*claim) error
 // confirm makes sure of a loss with the defect written out: the old form is proven by it, and the tests that
 // should have taken over stay green.
 func (r *review) confirm(ctx context.Context, s suspect, c *claim) (confirmed bool, err error) {
-	d := trial.Defect{Defect: c.Defect(""), AssertionOnly: true}
+	d := trial.Defect{Defect: c.Defect(""), Mutant: c.Mutant, AssertionOnly: true}
 	if err := s.lab.With(ctx, func(b *trial.Bench) error {
-		exam, err := b.Examine(ctx, trial.Guard{Test: s.Test})
+		exam, err := b.Examine(ctx, trial.Guard{Test: s.Test, Confined: true})
 		if err == nil && exam.Sound() {
 			err = b.Try(ctx, exam, d)
 			confirmed = exam.Decide().Verdict == report.Proven
@@ -156,7 +156,7 @@ func (r *review) confirm(ctx context.Context, s suspect, c *claim) (confirmed bo
 		suites = append(suites, trial.SuiteOf(group, r.now[group[0].ID()].Elapsed))
 	}
 	err = r.lab.With(ctx, func(b *trial.Bench) error {
-		noticed, built, err := b.Notices(ctx, suites, d.Defect)
+		noticed, built, err := b.Notices(ctx, suites, d)
 		confirmed = built && !noticed
 		return err
 	})

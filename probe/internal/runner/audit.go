@@ -87,8 +87,7 @@ type Probe struct {
 	Payload string
 	Steps   int64 // Stop the run as a timeout after so many steps. Zero is no limit.
 
-	Confine  bool // Let the tests write only to the copy, their temporary folder, build caches and Writable.
-	Writable []string
+	Confine bool // Confine the clean runs too, so that they can be compared with those under a defect.
 }
 
 // Reach is what a test did on clean code.

@@ -70,6 +70,9 @@ type Request struct {
 	Env     []string
 	Timeout time.Duration // For the tests, not for compiling them.
 	Memory  int64
+
+	Confine  bool // Let the tests write only to the copy, their temporary folder, build caches and Writable.
+	Writable []string
 }
 
 // A Result is one test's outcome in one run.
@@ -83,9 +86,8 @@ type Result struct {
 func (r Request) Command(stage *Stage, dir string, args ...string) scratch.Command {
 	env := append(append([]string(nil), stage.Env...), r.Env...)
 	command := scratch.Command{Args: args, Dir: dir, Env: env, Timeout: r.Timeout, Memory: r.Memory}
-	if r.Probe != nil {
-		command.Confine, command.Writable = r.Probe.Confine, slices.Clone(r.Probe.Writable)
-	}
+	command.Confine = r.Confine
+	command.Writable = slices.Clone(r.Writable)
 	return command
 }
 

@@ -102,6 +102,22 @@ func (s *Session) readGuardFile(config string) error {
 	return err
 }
 
+// AllowWrite lets confined runs write to some folders outside the copy.
+func (s *Session) AllowWrite(typed []string) error {
+	if len(typed) > 0 && s.Outcome.Report.Sandboxed {
+		return errors.New("--sandbox lets nothing write outside its copy; leave out either it or --allow-write")
+	}
+	var dirs []string
+	for _, dir := range typed {
+		if !Exists(s.Absolute(dir)) {
+			return fmt.Errorf("--allow-write %s: there is no such folder; make it first", dir)
+		}
+		dirs = append(dirs, s.Absolute(dir))
+	}
+	s.Site.AllowWrite(dirs)
+	return nil
+}
+
 // Absolute resolves a path that the user typed.
 func (s *Session) Absolute(path string) string {
 	if filepath.IsAbs(path) {

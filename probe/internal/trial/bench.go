@@ -28,6 +28,7 @@ type Bench struct {
 	ran        bool          // Tests have run in it since then.
 	intended   []inject.File // The defect's files as they were written, adaptations included.
 	unbuilt    bool          // The build command has not run since the last change.
+	generated  bool          // A generated defect has been in the copy since the last reset, so every run is confined.
 	buildError string
 	resetAt    time.Time
 	resetCost  time.Duration
@@ -51,6 +52,7 @@ func (b *Bench) Reset(ctx context.Context) error {
 		return err
 	}
 	b.used, b.ran, b.resetAt = false, false, time.Now()
+	b.generated = false
 	b.resetCost = b.resetAt.Sub(started)
 	return nil
 }
@@ -157,6 +159,8 @@ func (b *Bench) Run(ctx context.Context, req runner.Request, solitary bool) ([]r
 	}
 	site.runs.Add(1)
 	req.Memory = site.limits.Memory
+	req.Confine = req.Confine || b.generated
+	req.Writable = site.limits.Writable
 	hurried := b.longest > 0 && b.longest < req.Timeout
 	if hurried {
 		req.Timeout = b.longest

@@ -26,12 +26,14 @@ const (
 // A Guard is a test or command, and how to run it.
 type Guard struct {
 	runner.Test
-	Name   string // In the guard file.
-	Expect *regexp.Regexp
-	Env    []string
-	Probe  *runner.Probe // Set in an audit.
-	Suite  bool          // Run it among all its neighbours.
-	Family bool          // Run it among the other subtests of its parent.
+	Name     string // In the guard file.
+	Expect   *regexp.Regexp
+	Env      []string
+	Probe    *runner.Probe // Set in an audit.
+	Suite    bool          // Run it among all its neighbours.
+	Family   bool          // Run it among the other subtests of its parent.
+	Confined bool          // Its clean runs are confined, as those under a generated defect are.
+
 	// Company, if set, is asked whether a guard that is red alone is worth a run among its neighbours.
 	Company func(context.Context, *Bench, runner.Test) (bool, error)
 }
@@ -152,6 +154,7 @@ func (b *Bench) request(e *Exam, d Defect) runner.Request {
 		Tests: []runner.Test{e.Guard.Test}, Suite: e.Guard.Suite, Family: e.Guard.Family, Env: e.Guard.Env,
 		Timeout: cmp.Or(b.lab.site.limits.Timeout, limit),
 	}
+	req.Confine = e.Guard.Confined || e.Guard.Probe != nil && e.Guard.Probe.Confine
 	if d.Timeout > 0 {
 		req.Timeout = min(req.Timeout, d.Timeout)
 	}
@@ -168,5 +171,5 @@ func (b *Bench) request(e *Exam, d Defect) runner.Request {
 
 // switches reports whether the defect is switched on instead of written.
 func (e *Exam) switches(d Defect) bool {
-	return d.Mutant != nil && !d.Mutant.Plain && !e.Guard.Probe.Plain
+	return d.Mutant != nil && !d.Mutant.Plain && e.Guard.Probe != nil && !e.Guard.Probe.Plain
 }

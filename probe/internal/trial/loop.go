@@ -75,6 +75,7 @@ func (b *Bench) cycle(ctx context.Context, e *Exam, d Defect, files []inject.Fil
 
 // inject writes the defect's files, unless a switch holds it.
 func (b *Bench) inject(ctx context.Context, e *Exam, d Defect, files []inject.File) error {
+	b.generated = d.Mutant != nil
 	if e.switches(d) {
 		return nil
 	}

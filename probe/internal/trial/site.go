@@ -22,6 +22,8 @@ type Limits struct {
 	Repeat  int           // How often a guard runs under each defect.
 	Timeout time.Duration // For every run. Zero scales the limit from the clean run.
 	Memory  int64
+
+	Writable []string // Folders outside the copy that a confined run may write to.
 }
 
 // A Site owns the scratch copies of one repository, and lends them to labs.
@@ -43,6 +45,9 @@ type Site struct {
 func NewSite(repo *scratch.Repo, limits Limits) *Site {
 	return &Site{repo: repo, limits: limits}
 }
+
+// AllowWrite names the folders outside the copy that confined runs may write to.
+func (s *Site) AllowWrite(dirs []string) { s.limits.Writable = dirs }
 
 // Totals returns how many runs were made, and of how many distinct defects.
 func (s *Site) Totals() (runs, defects int) {

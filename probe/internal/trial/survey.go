@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/runner"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -35,11 +34,12 @@ func (b *Bench) Green(ctx context.Context, tests []runner.Test) (Suite, error) {
 
 // Notices runs suites under a defect until one of their tests does not pass. It proves no test, so it takes no
 // controls: it answers only whether the defect builds, and whether it gets past them all.
-func (b *Bench) Notices(ctx context.Context, suites []Suite, d inject.Defect) (noticed, built bool, err error) {
+func (b *Bench) Notices(ctx context.Context, suites []Suite, d Defect) (noticed, built bool, err error) {
 	files, err := d.Apply(b.lab.Tree)
 	if err != nil || len(files) == 0 {
 		return false, false, err
 	}
+	b.generated = d.Mutant != nil
 	if err := b.Lay(ctx, files); err != nil {
 		return false, false, err
 	}
@@ -52,7 +52,7 @@ func (b *Bench) Notices(ctx context.Context, suites []Suite, d inject.Defect) (n
 		if err != nil || results[0].Result == report.ResultBuildError {
 			return false, false, err
 		}
-		b.lab.site.count(Defect{Defect: d})
+		b.lab.site.count(d)
 		for _, result := range results {
 			if result.Result != report.ResultPass {
 				return true, true, nil

@@ -48,6 +48,7 @@ func (l *Language) testCommand(stage *runner.Stage, tools *toolchain, binary str
 	}
 	command := req.Command(stage, path.Dir(req.Tests[0].File), append(args, tools.flags.binary...)...)
 	command.Env = l.env(stage, tools, req.Env)
+	command.Writable = append(command.Writable, tools.GOCACHE, filepath.Join(tools.GOMODCACHE, "cache"))
 	return command
 }
 

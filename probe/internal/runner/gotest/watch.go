@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ func (a *audit) hookedCommand(stage *runner.Stage, tools *toolchain, built switc
 		command.Env = slices.Concat(command.Env, tools.hookedEnv(stage), []string{a.goflags(stage, tools) + " " + quoted([]string{"-overlay=" + overlay})})
 	}
 	command.Env = tools.withGoOnPath(stage, command.Env)
-	command.Writable = append(command.Writable, built.root, tools.GOCACHE, filepath.Join(tools.GOMODCACHE, "cache"))
+	command.Writable = append(command.Writable, built.root)
 	return command, nil
 }
 

@@ -115,7 +115,7 @@ func (a *audit) warmUp(ctx context.Context, stage *runner.Stage, req runner.Requ
 }
 
 func (a *audit) serverCommand(stage *runner.Stage, req runner.Request, p *post, s setup, t tool) scratch.Command {
-	req.Probe = &runner.Probe{Confine: req.Probe.Confine, Writable: req.Probe.Writable}
+	req.Probe = &runner.Probe{}
 	more := a.hooked(stage, req, s, p)
 	if s.kind == kindVitest {
 		args := []string{t.pkg, p.kit.Path("temp")}
