@@ -36,7 +36,7 @@ guards:
     test: controls/controls_test.go::TestGuardThatStaysRedProvesNothing
     expect: decided proven
     defects:
-      - edit: {file: controls/controls.go, find: "status(passed(*t.Restored))", replace: report.Held}
+      - edit: {file: controls/controls.go, find: "status(passed(*t.Restored) && !some(t.Between, notPassed))", replace: report.Held}
 
   # No generated defect reaches these two, since other programs read the code that they guard.
   - name: layout

@@ -69,12 +69,12 @@ func restored(t Trial) report.Status {
 	if t.Restored == nil {
 		return report.Unchecked
 	}
-	return status(passed(*t.Restored))
+	return status(passed(*t.Restored) && !some(t.Between, notPassed))
 }
 
 // redBetweenGreens is its own evidence that the injected code was the code that ran.
 func redBetweenGreens(t Trial) bool {
-	return all(t.Injected, red) && t.Restored != nil && passed(*t.Restored)
+	return all(t.Injected, red) && t.Restored != nil && passed(*t.Restored) && !some(t.Between, notPassed)
 }
 
 func status(holds bool) report.Status {

@@ -31,6 +31,8 @@ type Search struct {
 	Unsteady  bool // Some defect turned it red and did not do so again.
 	Waits     bool // Some defect kept it waiting for longer than the audit would.
 	Across    bool // It checks that a call leaves a result as it was, and some defect in that call crashed it.
+	Unmoved   bool // Nothing that it receives or checks was seen to change while it passed.
+	Unseen    bool // Guarded code may have run where it could not be watched.
 	Survived  int  // The defects under which it ran to its end and passed.
 }
 
@@ -56,6 +58,7 @@ type Trial struct {
 	Written  bool  // The defect changed the copy exactly as intended.
 	Standing bool  // The change was still there after the last injected run.
 	Injected []Run // The runs under the defect.
+	Between  []Run // The clean runs between those, which keep chance from passing for a proof.
 	Restored *Run  // The run in the same copy, with the clean bytes back.
 	Recheck  []Run // Clean runs in a new copy, made when the others disagree.
 	Trace    Trace
@@ -97,6 +100,8 @@ func (t Trial) disagrees() bool {
 }
 
 func passed(r Run) bool { return r.Result == report.ResultPass }
+
+func notPassed(r Run) bool { return !passed(r) }
 
 func red(r Run) bool { return r.Result.Red() }
 

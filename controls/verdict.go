@@ -67,6 +67,8 @@ func withoutWitness(s Search) (report.Verdict, report.Reason) {
 		return report.Inconclusive, report.Budget
 	case s.Gated && !s.Checks:
 		return report.Inconclusive, report.Skipped
+	case s.Unseen:
+		return report.Inconclusive, report.Unwatched
 	case s.External && !s.Reaches && (s.Checks || !s.Asserts):
 		return report.Inconclusive, report.External
 	case !s.Asserts:
@@ -77,6 +79,8 @@ func withoutWitness(s Search) (report.Verdict, report.Reason) {
 		return report.Vacuous, report.AssertionNeverRuns
 	case !s.Reaches:
 		return report.Vacuous, report.ReachesNoCode
+	case s.Unmoved:
+		return report.Inconclusive, report.NoWitness
 	}
 	return report.Vacuous, report.Insensitive
 }
@@ -91,6 +95,8 @@ func withoutBaseline(clean []Run) (report.Verdict, report.Reason) {
 		return report.Inconclusive, report.NotFound
 	case some(clean, passed):
 		return report.Flaky, ""
+	case all(clean, func(r Run) bool { return r.Why == report.TooSlow }):
+		return report.Inconclusive, report.TooSlow
 	case some(clean, broken):
 		return report.Failing, ""
 	}

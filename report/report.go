@@ -97,6 +97,10 @@ type Trial struct {
 	Result   Result   `json:"result"`
 	Output   string   `json:"output,omitempty"`
 	Controls Controls `json:"controls"`
+
+	// How often the guard ran under the defect, and on clean code before, between and after those runs.
+	DefectRuns int `json:"defect-runs,omitempty"`
+	CleanRuns  int `json:"clean-runs,omitempty"`
 }
 
 // A Defect is a change to the guarded code. Its diff applies to the subject with git apply.
@@ -105,6 +109,8 @@ type Defect struct {
 	File string `json:"file,omitempty"` // Where the first change is.
 	Line int    `json:"line,omitempty"`
 	Diff string `json:"diff"`
+
+	Operator string `json:"operator,omitempty"` // For a generated defect, its kind by the name that all languages share.
 }
 
 // Controls say whether a trial was a sound experiment.

@@ -49,6 +49,9 @@ const (
 	External    Reason = "external"
 	Confined    Reason = "confined"
 	Budget      Reason = "budget"
+	NoWitness   Reason = "no-witness"
+	Unwatched   Reason = "unwatched"
+	TooSlow     Reason = "too-slow"
 )
 
 // A Result is how one run of a guard ended.
@@ -86,6 +89,7 @@ type AssertionStatus string
 // The states of an assertion.
 const (
 	AssertionFired    AssertionStatus = "fired"    // It has a witness.
+	AssertionMasked   AssertionStatus = "masked"   // It fires once an earlier fatal check is let through.
 	AssertionSetup    AssertionStatus = "setup"    // It checks only a call outside the guarded code.
 	AssertionDead     AssertionStatus = "dead"     // There is firm evidence that it can't fire.
 	AssertionUnproven AssertionStatus = "unproven" // No defect fired it, and nothing shows that none could.
@@ -128,6 +132,7 @@ const (
 	KindDeadAssertion     Kind = "dead-assertion"
 	KindUnprovenAssertion Kind = "unproven-assertion"
 	KindDuplicateCase     Kind = "duplicate-case"
+	KindWeakTest          Kind = "weak-test"
 
 	KindExpectationChanged Kind = "expectation-changed"
 	KindTestRemoved        Kind = "test-removed"
