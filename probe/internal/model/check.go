@@ -1,0 +1,117 @@
+package model
+
+// A Claim is what a test framework knows about one of its calls or statements.
+type Claim struct {
+	Form     Form
+	Relation Relation // What it demands of its operands.
+	Negated  bool     // It demands the opposite.
+	Operands []*Node  // What it looks at. For Contains and AtLeast, the whole or the larger comes first.
+	Flaw     string   // For an Unfinished one, what it lacks.
+}
+
+// A Form says how something can fail a test.
+type Form string
+
+// The forms that a language reports.
+const (
+	Asserts    Form = "asserts"    // It fails if its operands are not as it demands.
+	Fails      Form = "fails"      // It fails wherever it runs, so the branch around it is the check.
+	Afterwards Form = "afterwards" // The runner checks it when the test has ended, as with an example's output.
+	Compiles   Form = "compiles"   // The compiler checks it, so no generated defect can fire it.
+	Survives   Form = "survives"   // It fails only by a crash or a hang, as when it waits for a signal.
+	Unfinished Form = "unfinished" // It was meant to assert, and does not.
+	Delegates  Form = "delegates"  // It hands the test to a function value, which may hold checks.
+	Escapes    Form = "escapes"    // It hands the test to code that cannot be read.
+)
+
+// The forms that the core finds by itself.
+const (
+	Raises    Form = "raises"    // The test's own code throws, panics or exits.
+	Helper    Form = "helper"    // It calls test-side code that holds checks.
+	Logs      Form = "logs"      // It sees a mismatch, and only reports it in a way that fails nothing.
+	Tentative Form = "tentative" // It hands a result to a library. It is a check only if a defect makes that object.
+)
+
+// A Relation is what an assertion demands.
+type Relation string
+
+// The relations. Any other is "".
+const (
+	Equal    Relation = "=="
+	Same     Relation = "is"
+	AtLeast  Relation = ">="
+	Contains Relation = "in"
+	True     Relation = "true"
+	IsNil    Relation = "nil"
+	Throws   Relation = "throws"
+)
+
+// A Check is one way in which a test reports failure.
+type Check struct {
+	Place
+	Text string
+	Form Form
+	Node *Node // The call or statement that fails. A failure whose stack passes through it is this check's.
+	Must *Node // The condition that must hold for it to pass. Nil if that is not known.
+
+	Setup   bool // It checks only that a call outside the guarded code gave no error.
+	OnError bool // It fires when the code gives an error.
+	Apart   bool // It looks only at objects that the test made and never handed to anything.
+	Forbids bool // It demands that something is absent.
+
+	Bans, Numbers []string // The texts and the whole numbers that it forbids, as far as they are spelled out.
+	Errors        []string // The classes of error that it forbids.
+	Names         []string // The names that it has, and those that its variables get their values from.
+	Inner         []*Check // The checks of its helper.
+	Twins         []*Check // Others that cannot be told from it in a stack, and count as part of it.
+
+	Gate   *Point   // Where it counts as checked.
+	Values []*Point // Where what it looks at can be seen.
+
+	Suspicion Suspicion
+}
+
+// A Suspicion is a rule's reason to think that a check cannot fire. Runs decide whether it stands.
+type Suspicion struct {
+	Rule, Detail string
+}
+
+// A Point is a place in test-side code where a run is watched.
+type Point struct {
+	ID   int // From 1.
+	Kind PointKind
+	Node *Node
+}
+
+// A PointKind says what a run reports at a point.
+type PointKind string
+
+// The kinds of point.
+const (
+	GatePoint  PointKind = "gate"  // That the statement ran, and when.
+	CheckPoint PointKind = "check" // The same for a check, and that it failed.
+	RaisePoint PointKind = "raise" // That the test's own code is about to throw, panic or exit.
+	LogPoint   PointKind = "log"   // That the statement ran, which logs a mismatch.
+	ValuePoint PointKind = "value" // The values of the expression.
+)
+
+// A Profile is what reading a test shows.
+type Profile struct {
+	Test
+	Place   Place // Where its code starts.
+	Checks  []*Check
+	Results []*Point // Where it receives results from the guarded code.
+
+	Names      map[string]bool // Every name that it, its helpers and its hooks mention.
+	Direct     map[string]bool // Those that it mentions itself.
+	Calls      map[string]bool // The names of the guarded code that it calls.
+	Imports    []string        // The guarded files that it uses through an import.
+	Literals   []string
+	Duplicates [][2]Place // Table rows that are alike but for their labels: the first, and its twin.
+
+	Hidden     []*Check // The checks of its hooks, fixtures and fakes, which can fail it too.
+	Opaque     bool     // It may fail in ways that no check shows.
+	Gated      bool     // It branches on something that neither it nor the guarded code decides.
+	Outward    bool     // It uses something from outside the repository, or a type of the guarded code.
+	CrashGuard bool     // Its name, or the comment above it, says that it guards against a crash.
+}

@@ -1,0 +1,71 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+)
+
+// A Mutant is a generated defect.
+type Mutant struct {
+	Place
+	Kind         string // Its operator, by the name that its language's reports use.
+	Rank         int    // From 0, the likeliest to be noticed, up to RankPanic.
+	Scope        string // The function or declaration that holds it.
+	Text, Number bool   // Whether it takes a payload: a text to plant, or a whole number to return.
+	Handle       any    // What its language needs to switch it on. Nil if it can only be written to the copy.
+
+	// Defect returns it as edits. The zero payload is the default one.
+	Defect func(Payload) inject.Defect
+}
+
+// Ranks with a meaning of their own.
+const (
+	RankTelling = 4 // Up to here, a defect that no test catches is worth reporting.
+	RankPanic   = 9 // The defect only crashes the code.
+)
+
+// Operator returns the mutant's entry in the catalogue.
+func (m *Mutant) Operator() Operation { return OperationOf(m.Kind) }
+
+// Function returns the name of the mutant's function or declaration, without its class's.
+func (m *Mutant) Function() string { return m.Scope[strings.LastIndexByte(m.Scope, '.')+1:] }
+
+// A Payload is something that a test forbids, for a mutant to produce.
+type Payload struct {
+	Kind  PayloadKind
+	Value string
+}
+
+// A PayloadKind says what a payload's value is.
+type PayloadKind string
+
+// The kinds of payload.
+const (
+	TextPayload   PayloadKind = "text"
+	NumberPayload PayloadKind = "number"
+	ErrorPayload  PayloadKind = "error" // The name of a class of error.
+)
+
+// A Candidate is a defect to try in an audit.
+type Candidate struct {
+	*Mutant
+	Payload Payload
+	Written bool // It is written to the copy, which costs a build, instead of being switched on.
+}
+
+// Edits returns the candidate as a defect.
+func (c Candidate) Edits() inject.Defect { return c.Defect(c.Payload) }
+
+// A Lead is a mutant that could affect a test, and what is known about how.
+type Lead struct {
+	*Mutant
+	Visit        // When the test came to it. Zero if that is not known.
+	Written bool // No switch can bring it to this test.
+	Direct  bool // The test calls its function by name.
+	Reserve bool // It is costly or far-fetched, so it waits until nothing else is left.
+
+	// These mark the defects whose crash shows what a test without assertions is for.
+	GuardClause bool    // It disables the clause by which the test leaves a function that it calls.
+	Rejections  []Place // It changes a condition of a function that returns nothing, and that raises at these places.
+}

@@ -1,0 +1,60 @@
+// Package model holds the values that the languages report and the core judges. Whoever makes one fills it in, and
+// nobody edits it afterwards.
+package model
+
+import "cmp"
+
+// A Place is a line of a file.
+type Place struct {
+	File string // From the repository's root.
+	Line int
+}
+
+// A Position is a byte of a file.
+type Position struct {
+	File   string
+	Offset int
+}
+
+// A Side says whose a file or a declaration is.
+type Side int
+
+// The sides.
+const (
+	Unknown    Side = iota
+	SourceSide      // The guarded code, with its data and settings.
+	TestSide        // The tests, with their helpers and data.
+	Prose           // Text for people, which no code depends on.
+)
+
+// A Test is one thing that a runner can select and report on, or a shell command.
+type Test struct {
+	File    string // Empty for a command.
+	Name    string
+	Line    int
+	Command string // The shell command, if it is one.
+
+	Holder   string // For a subtest or a row, the name of the top-level test that holds it.
+	Group    string // Tests of one group can run in one process.
+	Suite    string // Set where the plain runner takes several groups in one process. It is equal for those.
+	Excluded string // Why the runner's settings leave it out. Empty if they do not.
+	Fuzzes   bool   // It is a fuzz target.
+
+	Bodies  []Position // Where its code starts. Tests that share a name can only run together, so they are one.
+	Classes []Position // The classes that run it, if it is inherited.
+	Heads   []Place    // The lines whose comments speak of it, outermost first.
+}
+
+// ID returns FILE::NAME, or the name of a command.
+func (t Test) ID() string {
+	if t.File == "" {
+		return t.Name
+	}
+	return t.File + "::" + t.Name
+}
+
+// TopID returns the id of the test that holds a subtest or a row, and any other test's own.
+func (t Test) TopID() string {
+	t.Name = cmp.Or(t.Holder, t.Name)
+	return t.ID()
+}
