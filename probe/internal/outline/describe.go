@@ -1,0 +1,186 @@
+package outline
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// mostBans bounds the texts that one check is taken to forbid.
+const mostBans = 12
+
+// describe fills in what a check's operands show about it.
+func (r *Reader) describe(check *model.Check, operands []*model.Node) {
+	if check.Must != nil {
+		r.readDemand(check, check.Must, true)
+		check.Setup = r.checksSetup(check.Must, true)
+	}
+	if claim := check.Node.Claim; check.Form == model.Asserts && check.Must == nil && claim.Negated {
+		check.OnError = claim.Relation == model.Throws
+		check.Setup = check.OnError && len(operands) > 0 && r.staysOutside(operands[0])
+		r.ban(check, operands...)
+	}
+	switch check.Form {
+	case model.Helper:
+		r.readHelper(check, operands)
+	case model.Tentative:
+		check.OnError = true
+	case model.Raises: // A test that starts itself as a child process exits there on an outside condition.
+		decider := check.Must
+		check.Setup = check.Setup || decider != nil && r.dependsOn(decider, outside) && r.staysOutside(decider)
+	}
+	names := map[string]bool{}
+	for _, operand := range operands {
+		spelled, _ := mentions(operand)
+		maps.Copy(names, spelled)
+		for _, value := range looksAt(operand) {
+			check.Values = append(check.Values, r.point(model.ValuePoint, value))
+			if root := value.Root(); root != nil {
+				given, _ := mentions(latest(root))
+				maps.Copy(names, given)
+			}
+		}
+	}
+	check.Names = slices.Sorted(maps.Keys(names))
+	if check.Must != nil && check.Gate != nil {
+		check.Apart = r.standsApart(operands, check.Gate.Node)
+	}
+}
+
+// looksAt returns the variables, members and calls whose values an expression works with.
+func looksAt(expression *model.Node) (values []*model.Node) {
+	expression.Walk(func(n *model.Node) bool {
+		switch {
+		case n.Kind == model.Function, n.Kind == model.Block, n.Role == model.Target, n.Is(model.Builtin):
+			return false
+		case n.Kind == model.Call && n.Kid(model.Callee).Is(model.Builtin):
+			return true
+		case n.Kind == model.Name, n.Kind == model.Member, n.Kind == model.Call, n.Kind == model.Await:
+			if n.End > n.Start {
+				values = append(values, n)
+			}
+			return false
+		}
+		return true
+	})
+	return values
+}
+
+// readDemand notes the errors and the values whose presence keeps a condition from having the wanted value.
+func (r *Reader) readDemand(check *model.Check, condition *model.Node, want bool) {
+	condition = condition.Resolved()
+	if condition.Kind == model.Call && !want {
+		r.ban(check, condition)
+	}
+	if condition.Kind != model.Operator {
+		return
+	}
+	operands := condition.Kids
+	switch equal := (condition.Text == "!=") != want; condition.Text {
+	case "!":
+		r.readDemand(check, operands[0], !want)
+	case "&&", "||":
+		for _, operand := range operands {
+			r.readDemand(check, operand, want)
+		}
+	case "==", "!=", "is", "in":
+		if operands[1].Is(model.Nil) {
+			check.OnError = check.OnError || equal && operands[0].Is(model.Error)
+		} else if !equal {
+			r.ban(check, operands...)
+		}
+		fallthrough
+	default:
+		if r.countsText(operands) {
+			r.ban(check, operands[0].Resolved())
+		}
+	}
+}
+
+// countsText reports a comparison such as count(log, "secret") == 0, or indexOf("secret") < 0.
+func (r *Reader) countsText(operands []*model.Node) bool {
+	if len(operands) != 2 || operands[1].Kind != model.Literal {
+		return false
+	}
+	call := operands[0].Resolved()
+	isNone := slices.Contains([]string{"0", "-1", "false", ""}, operands[1].Text)
+	return isNone && call.Kind == model.Call && !r.callsGuarded(call) && call.Holds(isText)
+}
+
+func isText(n *model.Node) bool {
+	return n.Kind == model.Literal && (n.Is(model.Text) || n.Is(model.Pattern))
+}
+
+// ban takes the constants that some operands hold or come from, short of calls of the guarded code.
+func (r *Reader) ban(check *model.Check, operands ...*model.Node) {
+	check.Forbids = true
+	for _, operand := range operands {
+		r.sources(operand, func(n *model.Node) bool {
+			if n.Kind == model.Function || r.callsGuarded(n) || len(check.Bans) >= mostBans {
+				return false
+			}
+			if _, err := strconv.ParseInt(n.Text, 10, 32); err == nil && n.Is(model.Number) {
+				check.Numbers = append(check.Numbers, n.Text)
+			}
+			if isText(n) && n.Text != "" {
+				check.Bans = append(check.Bans, spellings(n)...)
+			}
+			return true
+		})
+	}
+}
+
+// spellings returns the texts that a literal may stand for.
+func spellings(literal *model.Node) []string {
+	if literal.Is(model.Pattern) {
+		return examples("(" + literal.Text + ")")[1:]
+	}
+	return examples(literal.Text)
+}
+
+// checksSetup reports whether a condition has the wanted value just when calls outside the guarded code succeed.
+func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
+	succeeded := func(outcome *model.Node) bool {
+		call := latest(outcome)
+		return call.Has(model.Call) && r.staysOutside(call)
+	}
+	if condition.Kind != model.Operator {
+		isSecondResult := condition.Kind == model.Name && condition.Is(model.Boolean) && condition.Resolved() == condition
+		return want && isSecondResult && succeeded(condition)
+	}
+	switch operands := condition.Kids; condition.Text {
+	case "!":
+		return r.checksSetup(operands[0], !want)
+	case "&&":
+		return r.checksSetup(operands[0], want) && (!want || r.checksSetup(operands[1], want))
+	case "||":
+		return r.checksSetup(operands[0], want) && r.checksSetup(operands[1], want)
+	case "==", "!=":
+		wantsNil := (condition.Text == "==") == want
+		return operands[1].Is(model.Nil) && wantsNil && operands[0].Is(model.Error) && succeeded(operands[0])
+	}
+	return false
+}
+
+// readHelper describes the call of a helper by the checks that it holds.
+func (r *Reader) readHelper(check *model.Check, arguments []*model.Node) {
+	every := func(holds func(*model.Check) bool) bool {
+		return !slices.ContainsFunc(check.Inner, func(inner *model.Check) bool { return !holds(inner) })
+	}
+	call := check.Node
+	errors := slices.DeleteFunc(slices.Clone(arguments), func(n *model.Node) bool { return !n.Is(model.Error) })
+	onOutsideError := len(errors) == 1 && latest(errors[0]) != nil && r.staysOutside(latest(errors[0])) &&
+		every(func(inner *model.Check) bool { return inner.OnError })
+	builds := call.Statement() != call && !call.Parent.Has(model.Return) && !call.Parent.Has(model.Await) &&
+		!r.dependsOn(call, guarded) && every(func(inner *model.Check) bool { return inner.Form == model.Raises })
+	check.Setup = onOutsideError || builds || every(func(inner *model.Check) bool { return inner.Setup })
+	check.OnError = len(errors) > 0 || every(func(inner *model.Check) bool { return inner.OnError })
+	for _, inner := range check.Inner {
+		if inner.Forbids && !check.Forbids {
+			r.ban(check, arguments...)
+		}
+		check.Bans = append(check.Bans, inner.Bans...)
+	}
+}

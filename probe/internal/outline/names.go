@@ -1,0 +1,184 @@
+package outline
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// Lack is what one form of the guarded code has and another lacks. A test that trips over such a name when it runs
+// would not have compiled, in a language that compiles.
+type Lack struct {
+	Names    map[string]bool // Of modules, declarations, members and parameters.
+	Reshaped map[string]bool // The functions that both have, with other parameters.
+
+	has, lacks *Index
+	files      []string
+}
+
+// NewLack compares some files of the guarded code, which both indexes have loaded.
+func NewLack(has, lacks *Index, files []string) Lack {
+	l := Lack{Names: map[string]bool{}, Reshaped: map[string]bool{}, has: has, lacks: lacks, files: files}
+	for _, file := range files {
+		if has.File(file).Root != nil && lacks.File(file).Data == nil {
+			l.Names[moduleName(file)] = true
+		}
+	}
+	present, absent := has.declared(files), lacks.declared(files)
+	for key, parameters := range present {
+		old, known := absent[key]
+		if !known {
+			l.Names[key.name] = true
+		} else if old != parameters {
+			l.Reshaped[key.name] = true
+		}
+	}
+	return l
+}
+
+// moduleName returns the last word of the name by which a file is imported.
+func moduleName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	if name == "index" || name == "__init__" {
+		return path.Base(path.Dir(file))
+	}
+	return name
+}
+
+// A qualified name is one that other code could use, with what holds it.
+type qualified struct{ file, holder, name string }
+
+// declared returns the names that some files offer. A function has the names of its parameters as its value.
+func (x *Index) declared(files []string) map[qualified]string {
+	names := map[qualified]string{}
+	for _, file := range files {
+		x.File(file).Root.Walk(func(n *model.Node) bool {
+			if key, ok := offered(n); ok {
+				key.file = file
+				names[key] += parameterList(n)
+			}
+			return true
+		})
+	}
+	return names
+}
+
+func offered(n *model.Node) (key qualified, ok bool) {
+	function := n.Around(model.Function)
+	if class := n.Around(model.Class); class != nil {
+		key.holder = class.Text
+	}
+	key.name = n.Text
+	switch owner, name, isMethod := strings.Cut(n.Text, "."); {
+	case n.Text == "":
+		return key, false
+	case n.Kind == model.Function && isMethod:
+		return qualified{holder: owner, name: name}, true
+	case n.Is(model.Exported) && !n.Is(model.Declares):
+		return qualified{holder: "exports", name: n.Text}, true
+	case n.Kind == model.Member && n.Role == model.Target, n.Kind == model.Pair && function == nil:
+		return key, true
+	case n.Role == model.Target && n.Parent == function:
+		key.holder += "." + function.Text
+		return key, true
+	}
+	return key, n.Is(model.Declares) && function == nil
+}
+
+func parameterList(n *model.Node) (list string) {
+	if n.Kind == model.Name {
+		n, _ = n.Given()
+	}
+	if n.Has(model.Function) {
+		for _, parameter := range n.All(model.Target) {
+			list += parameter.Text + ","
+		}
+	}
+	return list
+}
+
+// Trips returns what tells whether a test's failure over a name comes from this lack. It does if the test side itself
+// asked for the name. Guarded code that trips over a name by itself shows a real defect.
+func (l Lack) Trips(tests *Index, test model.Test) func(name string, at model.Place) bool {
+	spelled, texts := mentions(tests.closure(test).all()...)
+	return func(name string, at model.Place) bool {
+		inText := func(text string) bool { return text == name || strings.HasSuffix(text, "."+name) }
+		asked := at.File == "" || tests.onTestSide(at.File) || spelled[name] || slices.ContainsFunc(texts, inText)
+		return asked && (l.Names[name] || l.Reshaped[name])
+	}
+}
+
+// Imported reports whether a test imports something that is lacking. Some languages let that pass, and go on with an
+// undefined value.
+func (l Lack) Imported(tests *Index, test model.Test) bool {
+	return slices.ContainsFunc(tests.closure(test).used, func(piece *model.Node) bool {
+		return piece.Holds(func(n *model.Node) bool {
+			if n.Kind == model.Import {
+				return l.lacksExport(n.Home, n.Member)
+			}
+			if n.Kind != model.Member {
+				return false
+			}
+			module := importOf(n.Kids[0].Symbol)
+			return module != nil && module.Member == "" && l.lacksExport(module.Home, n.Text)
+		})
+	})
+}
+
+// lacksExport reports whether a file, or its export of a name, is lacking. A file that does not spell the name can
+// only pass it on from another.
+func (l Lack) lacksExport(file, name string) bool {
+	if _, exists := l.has.tree.Mode(file); !exists || l.has.onTestSide(file) {
+		return false
+	}
+	other, err := l.lacks.tree.ReadFile(file)
+	if err != nil {
+		return true
+	}
+	if slices.Contains(l.files, file) && l.has.exports(file, name) {
+		return !l.lacks.exports(file, name)
+	}
+	exportedBy := func(x *Index) bool {
+		return slices.ContainsFunc(l.files, func(changed string) bool { return x.exports(changed, name) })
+	}
+	return !bytes.Contains(other, []byte(name)) && exportedBy(l.has) && !exportedBy(l.lacks)
+}
+
+func (x *Index) exports(file, name string) bool {
+	root, fact := x.File(file).Root, model.Declares
+	if root.Holds(func(n *model.Node) bool { return n.Is(model.Exported) }) {
+		fact = model.Exported
+	}
+	return name != "" && root.Holds(func(n *model.Node) bool {
+		return n.Is(fact) && n.Text == name && n.Around(model.Function) == nil && n.Around(model.Class) == nil
+	})
+}
+
+// UsedBy reports whether a test names something that is lacking.
+func (l Lack) UsedBy(tests *Index, test model.Test) bool {
+	names, _ := mentions(tests.closure(test).all()...)
+	for name := range names {
+		if l.Names[name] {
+			return true
+		}
+	}
+	return l.Imported(tests, test)
+}
+
+// SameCode reports whether a file that two indexes have loaded differs only in layout and comments.
+func SameCode(a, b *Index, file string) bool {
+	first, second := a.File(file).Root, b.File(file).Root
+	return first != nil && second != nil && digest(first) == digest(second)
+}
+
+// StillWritten reports whether a test of the base is still declared in its file, whether or not a runner takes it.
+func (d Diff) StillWritten(old model.Test) bool {
+	return slices.ContainsFunc(d.Base.declarations(old.Bodies), func(body *model.Node) bool {
+		return d.Now.File(old.File).Root.Holds(func(n *model.Node) bool {
+			return n.Is(model.IsTest) && n.Kind == body.Kind && n.Text == body.Text
+		})
+	})
+}

@@ -1,0 +1,163 @@
+package outline
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
+)
+
+// Profiles reads some tests. The code of a test that lies within another's is not that other's. A test that only
+// holds others is no guard, and gets no profile.
+func (r *Reader) Profiles(tests []model.Test) (profiles []*model.Profile) {
+	bodies := map[*model.Node]bool{}
+	for _, test := range tests {
+		for _, body := range r.declarations(test.Bodies) {
+			bodies[body] = true
+		}
+	}
+	for i, test := range tests {
+		profile := r.profile(test, bodies)
+		holdsOthers := i+1 < len(tests) && tests[i+1].TopID() == test.TopID() && extends(tests[i+1].Name, test.Name)
+		if !holdsOthers || slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return !check.Setup }) ||
+			r.isSibling(tests[i+1], test) {
+			profiles = append(profiles, profile)
+		}
+	}
+	return profiles
+}
+
+func extends(name, start string) bool { return len(name) > len(start) && name[:len(start)] == start }
+
+// isSibling tells a test whose name merely starts with another's from a part of that other.
+func (r *Reader) isSibling(test, other model.Test) bool {
+	inner, outer := r.declarations(test.Bodies), r.declarations(other.Bodies)
+	return len(inner) > 0 && len(outer) > 0 && inner[0].Kind != model.Function && !inner[0].Within(outer[0])
+}
+
+func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Profile {
+	c := r.closure(test)
+	p := &model.Profile{Test: test, Place: model.Place{File: test.File, Line: test.Line}, Calls: map[string]bool{}}
+	if len(c.bodies) == 0 {
+		p.Opaque, p.Outward = true, true // It cannot be read, and running it will show why.
+		return p
+	}
+	p.Place = c.bodies[0].Place()
+	var found, around findings
+	for _, body := range c.bodies {
+		r.find(&found, body, parts)
+	}
+	for _, piece := range c.all() {
+		if !piece.Is(model.IsTest) && !r.isHelperOf(piece, c.bodies) {
+			r.find(&around, piece, parts)
+		}
+	}
+	if !slices.ContainsFunc(found.checks, func(check *model.Check) bool { return !check.Setup }) {
+		r.findTentative(&found, c.bodies)
+	}
+	p.Checks = found.checks
+	slices.SortStableFunc(p.Checks, func(a, b *model.Check) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	p.Hidden = slices.Concat(found.hidden, around.checks, around.hidden)
+	p.Opaque = found.opaque || around.opaque
+	p.CrashGuard = found.survives || test.Fuzzes || r.saysCrashGuard(test, c.bodies)
+	p.Gated = test.Fuzzes || slices.ContainsFunc(c.used, func(piece *model.Node) bool { return r.gates(piece, c.bodies) })
+	p.Direct, _ = mentions(c.bodies...)
+	p.Names, _ = mentions(c.all()...)
+	r.survey(p, c, parts)
+	return p
+}
+
+// isHelperOf reports whether a piece is a function whose checks are counted where it is called.
+func (r *Reader) isHelperOf(piece *model.Node, bodies []*model.Node) bool {
+	function := piece
+	if piece.Kind == model.Assign {
+		function = piece.Kid(model.Value)
+	}
+	if !function.Has(model.Function) || function.Is(model.Hook) {
+		return false
+	}
+	return isLocalHelper(function) || slices.ContainsFunc(bodies, func(body *model.Node) bool {
+		return body.Holds(func(n *model.Node) bool { return slices.Contains(helpersOf(n), function) })
+	})
+}
+
+// findTentative adds the statements that hand something to a library, which may be one for checking it.
+func (r *Reader) findTentative(into *findings, bodies []*model.Node) {
+	for _, call := range collect(bodies, func(n *model.Node) bool { return n.Kind == model.Call && n.Claim == nil }) {
+		whole := call
+		for whole.Parent.Has(model.Await) || whole.Parent.Has(model.Return) {
+			whole = whole.Parent
+		}
+		stands := whole.Parent.Has(model.Block) || whole.Role == model.Body
+		if root := call.Root(); stands && root != nil && !call.Is(model.IsTest) && r.originOf(root) == outside {
+			into.add(r.check(call, model.Tentative, nil))
+		}
+	}
+}
+
+// gates reports whether a piece has a test branch on something that neither it nor the guarded code decides, such as
+// the platform or a variable of the environment.
+func (r *Reader) gates(piece *model.Node, bodies []*model.Node) bool {
+	isOwn := slices.Contains(bodies, piece) || piece.Kind == model.If
+	return isOwn && piece.Holds(func(n *model.Node) bool {
+		if n.Kind == model.Catch {
+			return n.Holds(func(inner *model.Node) bool { return inner.Kind == model.Return }) &&
+				!r.dependsOn(n.Parent.Kid(model.Body), guarded)
+		}
+		condition := n.Kid(model.Condition)
+		if n.Kind != model.If || condition == nil || r.dependsOn(condition, guarded) {
+			return false
+		}
+		onlyFails := len(n.Kid(model.Body).Kids) > 0 && r.failsAtOnce(n.Kid(model.Body).Kids[0])
+		return !onlyFails && r.dependsOn(condition, outside)
+	})
+}
+
+func (r *Reader) failsAtOnce(statement *model.Node) bool {
+	return statement.Claim != nil && statement.Claim.Form == model.Fails
+}
+
+// survey notes what a test calls, imports and spells out.
+func (r *Reader) survey(p *model.Profile, c closure, parts map[*model.Node]bool) {
+	for _, piece := range c.all() {
+		isOwn := slices.Contains(c.used, piece)
+		piece.Walk(func(n *model.Node) bool {
+			if n != piece && parts[n] {
+				return false
+			}
+			origin := r.originOf(n)
+			p.Outward = p.Outward || origin == outside || origin == guarded && !isCalled(n) && n.Kind != model.Import
+			switch {
+			case !isOwn:
+			case n.Kind == model.Import && origin == guarded:
+				p.Imports = append(p.Imports, n.Home)
+			case n.Kind == model.Call && n.Claim == nil && !n.Is(model.IsTest):
+				r.surveyCall(p, n)
+			case n.Kind == model.List:
+				p.Duplicates = append(p.Duplicates, rule.Duplicates(n)...)
+			case isText(n) && !n.Parent.Is(model.IsTest) && !r.failsAtOnce(n.Parent) && !n.Parent.Is(model.Prints):
+				p.Literals = append(p.Literals, spellings(n)...)
+			}
+			return true
+		})
+	}
+}
+
+func (r *Reader) surveyCall(p *model.Profile, call *model.Node) {
+	callee := call.Kid(model.Callee)
+	if r.callsGuarded(call) {
+		p.Calls[call.Called()] = true
+		if imported := importOf(callee.Symbol); imported != nil {
+			p.Calls[imported.Member] = true
+		}
+	} else if callee.Kind != model.Member || callee.Is(model.Outside) || !r.dependsOn(callee, guarded) {
+		return
+	}
+	if call.Parent.Has(model.Await) {
+		call = call.Parent
+	}
+	p.Results = append(p.Results, r.point(model.ValuePoint, call))
+}

@@ -1,0 +1,174 @@
+package outline
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A Diff is a change to one language's test side. Both indexes have the changed code loaded, and Now the tests too.
+type Diff struct {
+	Base, Now *Index
+	Code      []string         // The changed files that the language can outline.
+	Data      []string         // The other changed files of the test side.
+	Stored    lang.Snapshotter // Nil if the language keeps no snapshots.
+}
+
+// A Touch is a test that a change added or edited.
+type Touch struct {
+	model.Test
+	Indirect bool // Only something that it shares with all tests around it changed, such as a hook.
+}
+
+// Touched returns those of the tests whose code, helpers, tables, hooks, data or snapshots changed. Moving a test or a
+// helper to another file touches nothing.
+func (d Diff) Touched(tests []model.Test) (touched []Touch) {
+	isNew := d.newPieces()
+	for _, test := range tests {
+		c := d.Now.closure(test)
+		unreadable := len(c.bodies) == 0 && slices.Contains(d.Code, test.File)
+		switch {
+		case unreadable, slices.ContainsFunc(c.used, isNew), d.readsData(test, c), d.snapshotChanged(test):
+			touched = append(touched, Touch{Test: test})
+		case slices.ContainsFunc(c.shared, isNew), d.mayComputeName(test):
+			touched = append(touched, Touch{Test: test, Indirect: true})
+		}
+	}
+	return touched
+}
+
+// Chosen leaves out the tests that are touched only indirectly, wherever their group has one that is touched directly:
+// a hook is mostly changed for the sake of that one.
+func Chosen(touched []Touch) (tests []model.Test) {
+	direct := map[string]bool{}
+	for _, touch := range touched {
+		direct[touch.Group] = direct[touch.Group] || !touch.Indirect
+	}
+	for _, touch := range touched {
+		if !touch.Indirect || !direct[touch.Group] {
+			tests = append(tests, touch.Test)
+		}
+	}
+	return tests
+}
+
+// newPieces returns what tells a piece that the base has neither in the same file, nor in one that has lost it.
+// A new file may repeat the imports and helpers of another, but a test that it repeats is one more test.
+func (d Diff) newPieces() func(*model.Node) bool {
+	before, after := d.Base.digests(d.Code), d.Now.digests(d.Code)
+	return func(piece *model.Node) bool {
+		file, key := piece.File.Path, digest(piece)
+		if !slices.Contains(d.Code, file) || before[file][key] {
+			return false
+		}
+		repeats := d.Base.File(file).Root == nil && !piece.Is(model.IsTest)
+		return !slices.ContainsFunc(d.Code, func(other string) bool {
+			return before[other][key] && (repeats || !after[other][key])
+		})
+	}
+}
+
+// digests returns, for each file, the digests of all that could be a piece.
+func (x *Index) digests(files []string) map[string]map[string]bool {
+	all := map[string]map[string]bool{}
+	for _, file := range files {
+		all[file] = map[string]bool{}
+		x.File(file).Root.Walk(func(n *model.Node) bool {
+			all[file][digest(n)] = true
+			return n.Parent == nil || n.Kind == model.Block || n.Kind == model.Class || holdsTest(n) || n.Kind == model.List ||
+				n.Kind == model.Pair || n.Kind == model.Assign
+		})
+	}
+	return all
+}
+
+func (d Diff) snapshotChanged(test model.Test) bool {
+	return d.Stored != nil && len(d.Data) > 0 &&
+		d.Stored.Snapshots(d.Base.tree, test) != d.Stored.Snapshots(d.Now.tree, test)
+}
+
+// mayComputeName reports whether changed data lies in the folder that is kept for the data of the test's package.
+func (d Diff) mayComputeName(test model.Test) bool {
+	return slices.ContainsFunc(d.Data, func(file string) bool {
+		return strings.HasPrefix(file, path.Join(path.Dir(test.File), "testdata")+"/")
+	})
+}
+
+// readsData reports whether a test spells the name of a changed file, a pattern for it, or its folder. A folder
+// counts unless the test picks another file from it.
+func (d Diff) readsData(test model.Test, c closure) bool {
+	if len(d.Data) == 0 {
+		return false
+	}
+	_, texts := mentions(c.all()...)
+	for _, piece := range c.all() {
+		if piece.Kind == model.Import {
+			texts = append(texts, piece.Home)
+		}
+	}
+	home := path.Dir(test.File)
+	names := func(file string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return spells(text, file, home) })
+	}
+	return slices.ContainsFunc(d.Data, func(file string) bool {
+		for entry := file; !strings.HasPrefix(home+"/", entry+"/") && entry != "."; entry = path.Dir(entry) {
+			if names(entry) {
+				return entry == file || !slices.ContainsFunc(lang.Below(d.Now.tree.Paths(), entry), names)
+			}
+		}
+		return false
+	})
+}
+
+var formatVerbs = strings.NewReplacer("%s", "*", "%v", "*", "%d", "*")
+
+// spells reports whether a text in a test of the folder home names a file or folder: by the end of its path, by a
+// pattern with more than an extension in it, or, away from the test's own folder, by its name without the extension.
+func spells(text, file, home string) bool {
+	const longestPath = 200
+	pattern := strings.TrimLeft(path.Clean("/"+formatVerbs.Replace(text)), "/")
+	if len(text) > longestPath || strings.Trim(pattern, "./*") == "" || strings.HasPrefix(pattern, "*.") {
+		return false
+	}
+	parts := strings.Split(file, "/")
+	end := strings.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):], "/")
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	matches, _ := path.Match(pattern, end)
+	return matches || pattern == end || pattern == stem && path.Dir(file) != home
+}
+
+// OnlyGrew reports whether the change can only have added to what an old test does: each piece that the test had is
+// still there, at most with more rows, and nothing new acts on it.
+func (d Diff) OnlyGrew(old, now model.Test) bool {
+	before, after := d.Base.closure(old), d.Now.closure(now)
+	kept := func(piece *model.Node) bool {
+		return slices.ContainsFunc(after.all(), func(other *model.Node) bool { return grewInto(piece, other) })
+	}
+	actsAnew := func(piece *model.Node) bool {
+		acts := piece.Is(model.Hook) || piece.Kind == model.Call
+		return acts && !slices.ContainsFunc(before.all(), func(other *model.Node) bool { return grewInto(other, piece) })
+	}
+	return len(before.bodies) > 0 && !d.readsData(now, after) && !d.snapshotChanged(now) && !d.mayComputeName(now) &&
+		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
+		!slices.ContainsFunc(after.all(), actsAnew)
+}
+
+// grewInto reports whether two nodes differ at most by rows that were added to lists of rows.
+func grewInto(old, now *model.Node) bool {
+	if old.Kind != now.Kind || old.Text != now.Text {
+		return false
+	}
+	rest := old.Kids
+	for _, kid := range now.Kids {
+		isRow := now.Kind == model.List && (kid.Kind == model.List || now.Is(model.Rows))
+		if len(rest) > 0 && grewInto(rest[0], kid) {
+			rest = rest[1:]
+		} else if !isRow {
+			return false
+		}
+	}
+	return len(rest) == 0
+}

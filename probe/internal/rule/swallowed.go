@@ -1,0 +1,48 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+var swallowed = &Rule{
+	ID:          "swallowed",
+	Explanation: "The check was seen to fail while the test passed, because a handler around it discards the failure.",
+	Cure:        "Take it out of the handler, or let the handler pass the failure on.",
+	Fixtures: map[string]string{
+		"python": "try:\n    assert double(2) == 4\nexcept Exception:\n    pass",
+		"js":     "try {\n  expect(double(2)).toBe(4);\n} catch (error) {\n  console.log(error);\n}",
+	},
+	Propose: func(check *model.Check) string {
+		if check.Form == model.Raises || check.Form == model.Tentative || countsAssertions(check.Node) {
+			return ""
+		}
+		for inner := range check.Node.Upward() {
+			if inner.Kind == model.Function {
+				break
+			}
+			if inner.Role == model.Body && inner.Parent.Has(model.Try) && discards(inner.Parent) {
+				return "its failure is caught and discarded"
+			}
+		}
+		return ""
+	},
+	Stands: func(_ *model.Check, seen Seen) bool { return seen.Lost || seen.Staged },
+}
+
+// discards reports whether a try statement has a handler that at most prints, and no sign that a failure is expected
+// or tried again: no other branch, and no way out of its body that would skip what follows.
+func discards(try *model.Node) bool {
+	leaves := func(n *model.Node) bool { return n.Kind == model.Return || n.Kind == model.Jump }
+	acts := func(statement *model.Node) bool { return !statement.Is(model.Prints) }
+	return try.Kid(model.Else) == nil && !try.Kid(model.Body).Holds(leaves) && !notesItsEnd(try.Kid(model.Body)) &&
+		slices.ContainsFunc(try.Kids, func(kid *model.Node) bool {
+			return kid.Kind == model.Catch && !slices.ContainsFunc(kid.Kid(model.Body).Kids, acts)
+		})
+}
+
+// notesItsEnd reports a body that goes on to note that it was not left, as a test of an assertion does.
+func notesItsEnd(body *model.Node) bool {
+	return len(body.Kids) > 1 && body.Kids[len(body.Kids)-1].Kind == model.Assign
+}
