@@ -1,0 +1,283 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// An AuditedTest is a test's record, with what the command knows about it besides.
+type AuditedTest struct {
+	*model.Record
+	Waiver  string   // Why it is excused, if it is.
+	Waivers []string // The same for each of its checks.
+
+	Named        bool // The user asked for it by name, so it must be shown to be right.
+	Existed      bool // In a review: the base has it too.
+	New          bool // In a review: the change added or edited it.
+	FindingsOnly bool // It has an entry from another step.
+}
+
+// RecordAudit adds the entries and findings of an audit's tests. A fault in a shared helper or table is reported once.
+func (b *Builder) RecordAudit(tree inject.Tree, tests []AuditedTest) {
+	cases := make([]Case, len(tests))
+	r := auditReport{Builder: b, tree: tree, reported: map[model.Place]bool{}, fired: map[model.Place]bool{}}
+	for i, test := range tests {
+		cases[i] = Audited(test.Record)
+		for j, seen := range cases[i].Tally.Checks {
+			place := test.Guard.Profile.Checks[j].Place
+			r.fired[place] = r.fired[place] || seen.Witness >= 0 || seen.Masked
+		}
+	}
+	for i, test := range tests {
+		r.add(test, cases[i])
+	}
+}
+
+type auditReport struct {
+	*Builder
+	tree     inject.Tree
+	reported map[model.Place]bool
+	fired    map[model.Place]bool // In any test.
+}
+
+func (r auditReport) add(test AuditedTest, c Case) {
+	waiver := test.excuse(c)
+	if waiver != "" {
+		c = c.Waived()
+	}
+	guard := entry(r.tree, c)
+	seen, cure := explainAudit(c)
+	guard.Detail, _, _ = strings.Cut(seen, "\n")
+	if c.Verdict == report.Waived {
+		guard.Detail = "is waived: " + waiver
+	}
+	if c.Verdict == report.Proven || c.Verdict == report.Vacuous || c.Reason == report.NoWitness {
+		guard.Assertions = r.assertions(test, c)
+		r.findDuplicates(c)
+	}
+	if !test.FindingsOnly {
+		r.addEntry(guard)
+	}
+	switch {
+	case c.Verdict == report.Proven && test.New && !c.Tally.Asserts(0) && c.Guard.Profile.CrashGuard && !c.Guard.Fuzzes:
+		r.findCrashGuard(c)
+	case c.Verdict == report.Proven, c.Verdict == report.Waived:
+	case (c.Reason == report.Skipped || c.Reason == report.External) && !test.Named:
+	case c.Reason == report.Budget:
+		r.Unverified()
+		r.Note("The budget ran out before every test was measured. Raise --budget, or audit fewer paths.")
+	default:
+		r.findVerdict(test, c, seen+"\n"+cure, guard.Output)
+	}
+}
+
+// excuse returns a test's waiver. Waiving every one of its assertions waives a test that has no witness.
+func (test AuditedTest) excuse(c Case) (waiver string) {
+	if test.Waiver != "" || !c.Sound() {
+		return test.Waiver
+	}
+	for i := range slices.Backward(test.Waivers) {
+		if c.Tally.Counts(i) && test.Waivers[i] == "" {
+			return ""
+		} else if c.Tally.Counts(i) {
+			waiver = test.Waivers[i]
+		}
+	}
+	return waiver
+}
+
+func (r auditReport) findVerdict(test AuditedTest, c Case, message, output string) {
+	place := c.Guard.Profile.Place
+	finding := report.Finding{
+		Kind:    report.Kind(c.Verdict),
+		Guard:   c.Guard.ID(),
+		File:    place.File,
+		Line:    place.Line,
+		Message: c.Guard.Name + " " + message,
+		Output:  output,
+	}
+	if c.Verdict == report.Vacuous && c.Trial < 0 && c.Reason != report.ReachesNoCode {
+		finding.Defect = describeCandidate(r.tree, c.Example())
+	}
+	if c.Reason == report.ResultDiscarded && test.Existed {
+		finding.Kind = report.KindTestDisabled
+	}
+	if r.find(finding, " "+string(c.Reason)) {
+		r.Unverified()
+	}
+}
+
+func (r auditReport) findCrashGuard(c Case) {
+	place := c.Guard.Profile.Place
+	r.find(report.Finding{
+		Kind:    report.KindWeakTest,
+		Guard:   c.Guard.ID(),
+		File:    place.File,
+		Line:    place.Line,
+		Defect:  describeCandidate(r.tree, c.Example()),
+		Message: c.Guard.Name + " notices only a crash\n" + unnoticed(c.Example()) + "Check the result too, if there is one.",
+	}, "crash")
+}
+
+// assertions returns a test's assertions with their statuses, and adds their findings.
+func (r auditReport) assertions(test AuditedTest, c Case) (assertions []report.Assertion) {
+	alike := map[string]int{}
+	for i, check := range c.Guard.Profile.Checks {
+		assertion := report.Assertion{File: check.File, Line: check.Line, Text: check.Text}
+		assertion.Status = c.status(i, test.Waivers[i] != "")
+		if assertion.Status == report.AssertionDead && r.fired[check.Place] {
+			assertion.Status = report.AssertionUnproven
+		}
+		alike[check.Text]++
+		content := fmt.Sprint(check.Text, alike[check.Text])
+		switch assertion.Status {
+		case "":
+			continue
+		case report.AssertionFired:
+			assertion.Witness = new(c.Tally.Checks[i].Witness)
+		case report.AssertionWaived:
+			assertion.Detail = test.Waivers[i]
+		case report.AssertionDead:
+			assertion.Detail = check.Suspicion.Detail
+			r.findDead(c, i, content)
+		case report.AssertionUnproven:
+			r.findUnproven(c, i, content)
+		}
+		assertions = append(assertions, assertion)
+	}
+	return assertions
+}
+
+// firstSight keeps a fault in a shared helper or table from being reported for each test that uses it.
+func (r auditReport) firstSight(place model.Place) bool {
+	first := !r.reported[place]
+	r.reported[place] = true
+	return first
+}
+
+func (r auditReport) findDead(c Case, i int, content string) {
+	check, example := c.Guard.Profile.Checks[i], c.example(i)
+	if !r.firstSight(check.Place) {
+		return
+	}
+	r.find(report.Finding{
+		Kind:   report.KindDeadAssertion,
+		Guard:  c.Guard.ID(),
+		File:   check.File,
+		Line:   check.Line,
+		Defect: describeCandidate(r.tree, example),
+		Message: fmt.Sprintf("an assertion of %s cannot fail: %s\n%s%s",
+			c.Guard.Name, check.Suspicion.Detail, unnoticed(example), rule.Of(check).Cure),
+	}, content)
+}
+
+func (r auditReport) findUnproven(c Case, i int, content string) {
+	if c.Verdict != report.Proven {
+		return
+	}
+	check := c.Guard.Profile.Checks[i]
+	finding := report.Finding{Kind: report.KindUnprovenAssertion, Guard: c.Guard.ID(), File: check.File, Line: check.Line}
+	advice := "On clean code the test never comes to it.\nAdd a case that does, or remove it."
+	if c.Tally.Checks[i].Checked {
+		finding.Defect = describeCandidate(r.tree, c.example(i))
+		advice = strings.TrimSpace(c.tried()+" "+unnoticed(c.example(i))) + "\nCheck that it compares what you mean."
+	}
+	finding.Message = fmt.Sprintf("no defect fired this assertion of %s: %s\n%s", c.Guard.Name, check.Text, advice)
+	r.find(finding, content)
+}
+
+func (r auditReport) findDuplicates(c Case) {
+	for n, rows := range c.Guard.Profile.Duplicates {
+		if !r.firstSight(rows[1]) {
+			continue
+		}
+		r.find(report.Finding{
+			Kind:  report.KindDuplicateCase,
+			Guard: c.Guard.ID(),
+			File:  rows[1].File,
+			Line:  rows[1].Line,
+			Message: fmt.Sprintf("this case of %s is the same as the one on line %d, but for its name\n%s",
+				c.Guard.Name, rows[0].Line, rule.Duplicate.Cure),
+		}, fmt.Sprint(n))
+	}
+}
+
+// tried says how many of the defects that a test reaches were run.
+func (c Case) tried() string {
+	coverage, _ := c.Coverage()
+	if coverage.Left == 0 {
+		return fmt.Sprintf("All %d defects that the test reaches were tried.", coverage.Leads)
+	}
+	return fmt.Sprintf("%d of the %d defects that the test reaches were tried.", coverage.Leads-coverage.Left, coverage.Leads)
+}
+
+func unnoticed(example *model.Candidate) string {
+	if example == nil {
+		return ""
+	}
+	return "The test stayed green under this defect:\n"
+}
+
+const declareOne = "To prove it, declare a defect in the guard file."
+
+// explainAudit is explain for an audited test. What was seen may have a second line.
+func explainAudit(c Case) (seen, cure string) {
+	if c.Trial >= 0 || !c.Sound() && c.Reason != report.Budget {
+		return explain(c)
+	}
+	if c.Verdict == report.Vacuous {
+		return explainVacuous(c)
+	}
+	switch coverage, _ := c.Coverage(); c.Reason {
+	case report.External:
+		return "checks something outside the project's code, which no generated defect can change", declareOne
+	case report.Confined:
+		return "is inconclusive: it passes only if it may write outside its copy, or signal other programs",
+			"Name the folder that it needs with --allow-write."
+	case report.Budget:
+		return "was cut short by the budget", "Raise --budget."
+	case report.CrashOnly:
+		return "is inconclusive: the defects that it noticed only crashed it or kept it waiting", declareOne
+	case report.NoWitness:
+		return "is inconclusive: no defect fired it, and nothing shows that none could\n" + c.tried(), declareOne
+	case report.Unwatched:
+		if coverage.Obstacle == model.Watching {
+			return "is inconclusive: it passes only while its assertions are not watched", declareOne
+		}
+		return "is inconclusive: it may run code that could not be watched, and no plain defect fired it\n" +
+			"That is " + strings.Join(c.Baseline().Unwatched[:min(len(c.Baseline().Unwatched), 3)], ", ") + ".", declareOne
+	case report.Unstable:
+		return "is inconclusive: it went red under a defect, and not again", "Remove what varies between its runs."
+	}
+	return explain(c)
+}
+
+func explainVacuous(c Case) (seen, cure string) {
+	green := ""
+	if c.Example() != nil && c.Reason != report.ReachesNoCode {
+		green = fmt.Sprintf("\nIt stayed green under %d runs with a defect, for example:", c.Tally.Survived)
+	}
+	for i, check := range c.Guard.Profile.Checks {
+		if c.Tally.Dead(i) {
+			return "cannot fail: " + check.Suspicion.Detail + green, rule.Of(check).Cure
+		}
+	}
+	switch c.Reason {
+	case report.NoAssertion:
+		return "cannot fail: it checks nothing that the code returns or does" + green,
+			"Check the result. If it only guards against a crash or a hang, say so in its name or the comment above it."
+	case report.AssertionNeverRuns:
+		return "cannot fail: none of its assertions ever runs" + green,
+			"Give its loop a case, or see that the callback or branch that holds the check is taken."
+	case report.ReachesNoCode:
+		return "cannot fail: it runs none of the project's code", "Call the real code instead of a stand-in for it."
+	}
+	return "cannot fail: it passes whatever the code gives it" + green,
+		"Compare the result with a value that you worked out yourself."
+}

@@ -1,0 +1,79 @@
+// Package judge turns evidence into a report. Every verdict, assertion status, finding and exit code is decided here,
+// and every verdict through controls.Decide. It runs nothing, and changes no evidence.
+package judge
+
+import (
+	"slices"
+
+	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A Case is a guard's record with its verdict.
+type Case struct {
+	*model.Record
+	controls.Decision
+
+	Standing []model.Trial // The trials that the report shows. The decision's Trial is an index into them.
+	Tally    *Tally        // Set in an audit.
+}
+
+// Declared judges a guard by all its trials. The worst decides.
+func Declared(record *model.Record) Case {
+	c := Case{Record: record, Standing: standing(record.Trials())}
+	c.Decision = controls.Decide(evidence(record, c.Standing...))
+	return c
+}
+
+// standing leaves out each trial that the next one repeats.
+func standing(trials []model.Trial) (kept []model.Trial) {
+	for _, trial := range trials {
+		if trial.Repeats {
+			kept = kept[:len(kept)-1]
+		}
+		kept = append(kept, trial)
+	}
+	return kept
+}
+
+func evidence(record *model.Record, trials ...model.Trial) controls.Evidence {
+	var e controls.Evidence
+	for _, run := range record.Clean() {
+		e.Clean = append(e.Clean, run.Run)
+	}
+	for _, trial := range trials {
+		e.Trials = append(e.Trials, trial.Trial)
+	}
+	return e
+}
+
+// byItself returns what one trial would make of a guard.
+func byItself(record *model.Record, trial model.Trial) controls.Decision {
+	return controls.Decide(evidence(record, trial))
+}
+
+// Waived returns the case of a guard that has a written excuse. A proof needs none, and stands.
+func (c Case) Waived() Case {
+	if c.Verdict != report.Proven {
+		c.Decision = controls.Decide(controls.Evidence{Waived: true})
+	}
+	return c
+}
+
+// Witness returns the trial that proves a guard, if that shows more than that new code can be made to crash it.
+func (c Case) Witness() (model.Trial, bool) {
+	i := slices.IndexFunc(c.Standing, func(trial model.Trial) bool {
+		d := byItself(c.Record, trial)
+		return d.Verdict == report.Proven && (d.Reason == "" || trial.Result() == report.ResultFail)
+	})
+	if i < 0 {
+		return model.Trial{}, false
+	}
+	return c.Standing[i], true
+}
+
+// Noticed reports whether a run under a defect was anything but green. A skip notices nothing.
+func Noticed(run model.Run) bool {
+	return !run.Passed() && run.Why != report.Skipped && run.Result != report.ResultBuildError
+}

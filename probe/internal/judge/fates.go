@@ -1,0 +1,104 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A Fate is what has become of a defect, over all the tests that ran under it. A later one outranks an earlier.
+type Fate int
+
+// The fates.
+const (
+	Unrun Fate = iota
+	Survived
+	Unknown // It does not build, or a test that reaches it was not tried.
+	Caught
+)
+
+// Fates holds the fate of each defect.
+type Fates map[*model.Mutant]Fate
+
+// Add takes in one test's run under a defect.
+func (f Fates) Add(mutant *model.Mutant, run model.Run) {
+	fate := Survived
+	if Noticed(run) {
+		fate = Caught
+	} else if run.Result == report.ResultBuildError {
+		fate = Unknown
+	}
+	f.Raise(mutant, fate)
+}
+
+// Raise gives a defect a fate, unless it has a later one.
+func (f Fates) Raise(mutant *model.Mutant, fate Fate) { f[mutant] = max(f[mutant], fate) }
+
+// unguarded returns the most telling survivor of each line, and one defect for each function that no test runs.
+func (f Fates) unguarded(mutants []*model.Mutant) (found []*model.Mutant) {
+	type key struct {
+		model.Place
+		scope string
+	}
+	whole := func(m *model.Mutant) key { return key{model.Place{File: m.File}, m.Scope} }
+	runs := map[key]bool{}
+	for _, m := range mutants {
+		runs[whole(m)] = runs[whole(m)] || f[m] != Unrun
+	}
+	index := map[key]int{}
+	for _, m := range mutants {
+		if f[m] > Survived || m.Rank > model.RankTelling || m.Handle == nil && f[m] == Unrun {
+			continue
+		}
+		k := key{Place: m.Place}
+		if !runs[whole(m)] {
+			k = whole(m)
+		}
+		if i, ok := index[k]; !ok {
+			index[k] = len(found)
+			found = append(found, m)
+		} else if m.Rank < found[i].Rank {
+			found[i] = m
+		}
+	}
+	return found
+}
+
+// Unguarded reports those of some defects that no test caught, up to a number for each function. Zero is all.
+func (b *Builder) Unguarded(tree inject.Tree, fates Fates, mutants []*model.Mutant, most int) {
+	reported := map[[2]string]int{}
+	for _, m := range fates.unguarded(mutants) {
+		function := [2]string{m.File, m.Scope}
+		reported[function]++
+		if most > 0 && reported[function] > most {
+			continue
+		}
+		defect := describeCandidate(tree, &model.Candidate{Mutant: m})
+		message := "no test notices this defect in %s\nAdd a case in which it changes the result, and check that result."
+		if fates[m] == Unrun {
+			message = "no test runs this part of %s\nAdd a test that does, or remove it if nothing needs it."
+		}
+		b.find(report.Finding{
+			Kind:    report.KindUnguardedCode,
+			File:    m.File,
+			Line:    m.Line,
+			Message: fmt.Sprintf(message, m.Scope),
+			Defect:  defect,
+		}, m.Scope+strings.Join(strings.Fields(changes(defect.Diff)), " "))
+	}
+}
+
+// UnguardedPart reports a part of a change that no test misses when it is undone.
+func (b *Builder) UnguardedPart(tree inject.Tree, part inject.Defect) {
+	defect := describe(tree, part, false)
+	b.find(report.Finding{
+		Kind:    report.KindUnguardedCode,
+		File:    defect.File,
+		Line:    defect.Line,
+		Defect:  &defect,
+		Message: "no test notices when this part of the change is undone\nAdd a test that needs it, or drop it if nothing does.",
+	}, changes(defect.Diff))
+}

@@ -1,0 +1,131 @@
+package judge
+
+import (
+	"cmp"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A History is what a review knows of one test of the base.
+type History struct {
+	Old model.Test
+	Now *model.Test // What has become of it. Nil if the runner no longer offers it.
+
+	Before *model.Run // On the base. Nil if that was not needed, since it passes in both other forms.
+	Mixed  model.Run  // Its old form on the new source.
+	After  model.Run  // Its present form.
+
+	Touched      bool   // The change edited it, or what it depends on.
+	OnlyGrew     bool   // That edit can only have added to it.
+	StillWritten bool   // Its file still declares it.
+	CodeIsGone   bool   // It names something that the source has lost.
+	Ported       bool   // Mixed is its old form after a rename or a new signature.
+	OthersCame   bool   // The change adds or edits some test.
+	Edit         string // Identifies what was done to it, so that an approval lapses when that changes.
+}
+
+// A Question is what is still to be measured about a test of the base.
+type Question int
+
+// The questions.
+const (
+	None         Question = iota
+	IsItRed               // It did not pass, and the change did not edit it. Is that so by itself, and again?
+	Disagrees             // Its old form did not pass on the new source. Is that so by itself, and again?
+	IsItAsStrong          // Is all that its old form catches still caught?
+	Answered              // It has a finding, which stands for its subtests too.
+)
+
+// Account reports what is already clear about a test of the base, and returns what is not.
+func (b *Builder) Account(h History) Question {
+	isTop := h.Old.Holder == ""
+	switch exists := h.Now != nil; {
+	case exists && (h.After.Result.Red() || h.After.Unbuilt()):
+		if h.Touched {
+			return Answered // The audit of the touched tests reports it.
+		}
+		return IsItRed
+	case h.Before != nil && !h.Before.Passed():
+		return None
+	case exists && !h.After.Passed() && (isTop || h.After.Why == report.Skipped), !exists && isTop && h.StillWritten:
+		b.findAbout(report.KindTestDisabled, h, "ran at the base and does not run now\nLet it run again.", h.After.Output)
+		return Answered
+	case h.Mixed.Result.Red():
+		return Disagrees
+	case !isTop:
+		return None
+	case h.Mixed.Unbuilt():
+		return b.unported(h)
+	case h.Mixed.Passed() && (!exists || h.Touched && !h.OnlyGrew):
+		return IsItAsStrong
+	}
+	return None
+}
+
+// unported accounts for a test whose old form cannot be run on the new source.
+func (b *Builder) unported(h History) Question {
+	switch {
+	case h.Now == nil && h.CodeIsGone:
+		return None
+	case h.Now == nil && !h.OthersCame:
+		b.findAbout(report.KindTestRemoved, h,
+			"was removed, and the code that it tested is still there\nBring it up to date instead.", "")
+	default:
+		b.findAbout(report.KindTestRewritten, h, "no longer builds in its old form, so it could not be run on the new code\n"+
+			"Read the edit to see that it checks as much as before.", "")
+	}
+	return Answered
+}
+
+// Disagreement reports a test whose old form fails on the new source, if the record bears that out.
+func (b *Builder) Disagreement(h History, record *model.Record) (found bool) {
+	if Declared(record).Verdict != report.Failing {
+		return false
+	}
+	kind, seen := report.KindExpectationChanged, "was edited to agree with the new code, on which its old form fails"
+	switch {
+	case h.Now == nil && h.OthersCame:
+		seen = "is gone, and it fails on the new code"
+	case h.Now == nil:
+		kind, seen = report.KindTestRemoved, "was removed, and it fails on the new code"
+	}
+	if h.Ported {
+		seen += ", also with the new names and calls"
+	}
+	cure := "\nIf the new behaviour is not what is wanted, mend the code and restore the test."
+	b.findAbout(kind, h, seen+cure, record.Baseline().Output)
+	return true
+}
+
+const restore = "\nRestore it, or add a test that catches what it caught."
+
+// RemovedAlone reports a test that was removed by a change which adds and edits none.
+func (b *Builder) RemovedAlone(h History) {
+	b.findAbout(report.KindTestRemoved, h, "was removed, and no test was added or edited in its place"+restore, "")
+}
+
+// Lost reports a defect that the old form of a test catches, and that is caught no longer.
+func (b *Builder) Lost(tree inject.Tree, h History, candidate model.Candidate) {
+	finding := h.finding(report.KindTestWeakened,
+		"was weakened: its old form caught this defect, and now no test does\nRestore the check that the edit lost.")
+	if h.Now == nil {
+		finding = h.finding(report.KindTestRemoved,
+			"was removed, and no test that the change adds or edits catches this defect, which it caught"+restore)
+	}
+	finding.Defect = describeCandidate(tree, &candidate)
+	b.find(finding, changes(finding.Defect.Diff)+h.Edit)
+}
+
+func (b *Builder) findAbout(kind report.Kind, h History, message, output string) {
+	finding := h.finding(kind, message)
+	finding.Output = shorten(output)
+	b.find(finding, h.Edit)
+}
+
+// finding returns one on a test of the base, at the place of its successor if it has one.
+func (h History) finding(kind report.Kind, message string) report.Finding {
+	at := cmp.Or(h.Now, &h.Old)
+	return report.Finding{Kind: kind, Guard: h.Old.ID(), File: at.File, Line: at.Line, Message: h.Old.Name + " " + message}
+}

@@ -1,0 +1,231 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A Tally sums up the record of an audited test as it grows. The search reads it too, to know what is still open.
+type Tally struct {
+	Checks []CheckTally // One for each check of the profile.
+
+	Proven   bool
+	Unsound  bool // A trial showed that it is flaky, or that its result is discarded.
+	Unsteady int  // How often it was red under a defect, and no trial bore that out.
+	Survived int  // How many runs under a defect it passed.
+
+	Observable bool              // Its values have been seen in two clean runs.
+	Survivors  []model.Candidate // The defects that it passed, in order.
+	Received   *model.Candidate  // The first of those that changed a result which it received.
+	Waiting    map[model.Candidate]bool
+
+	record             *model.Record
+	screenings, trials int // How many have been taken in.
+	first              map[int]model.Sighting
+	steady             map[int]model.Sighting // The values that both clean runs saw alike.
+}
+
+// A CheckTally is what runs have shown of one check.
+type CheckTally struct {
+	rule.Seen
+	Witness int              // The standing trial that fired it, or -1.
+	Masked  bool             // It fired once an earlier fatal check was let through.
+	Loose   bool             // One of the values that it looks at changed, and it passed.
+	Example *model.Candidate // A defect under which it was lost, moved or loose.
+}
+
+// NewTally returns the tally of a record whose baseline has been taken.
+func NewTally(record *model.Record) *Tally {
+	t := &Tally{record: record, Waiting: map[model.Candidate]bool{}}
+	baseline := record.Baseline()
+	for i, check := range record.Guard.Profile.Checks {
+		seen := rule.Seen{Checked: wasChecked(check, baseline), Staged: isStaged(check, baseline)}
+		seen.Staged = seen.Staged || check.Form != model.Raises && check.Form != model.Helper && slices.Contains(baseline.Lost, i)
+		t.Checks = append(t.Checks, CheckTally{Seen: seen, Witness: -1})
+	}
+	t.Update()
+	return t
+}
+
+// Visit returns when a check was evaluated on clean code. It is zero if that is not known.
+func Visit(check *model.Check, baseline model.Run) model.Visit {
+	if check.Gate == nil {
+		return model.Visit{}
+	}
+	return baseline.Checked[check.Gate.ID]
+}
+
+func wasChecked(check *model.Check, baseline model.Run) bool {
+	return check.Gate == nil || Visit(check, baseline).First > 0 ||
+		slices.ContainsFunc(check.Twins, func(twin *model.Check) bool { return wasChecked(twin, baseline) })
+}
+
+// isStaged reports whether the test side raises at this place on clean code too, as a stand-in that gives an error does.
+func isStaged(check *model.Check, baseline model.Run) bool {
+	return check.Form == model.Raises && slices.ContainsFunc(baseline.Raised, func(at model.Place) bool {
+		return at.File == check.File && check.Node.Line <= at.Line && at.Line <= check.Node.EndLine
+	})
+}
+
+// Update takes in what has been added to the record.
+func (t *Tally) Update() {
+	for _, screening := range t.record.Screenings()[t.screenings:] {
+		t.addScreening(screening)
+	}
+	t.screenings = len(t.record.Screenings())
+	trials := standing(t.record.Trials())
+	for i := t.trials; i < len(trials); i++ {
+		t.addTrial(i, trials[i])
+	}
+	t.trials = len(trials)
+}
+
+func (t *Tally) addTrial(index int, trial model.Trial) {
+	switch byItself(t.record, trial).Verdict {
+	case report.Proven:
+		t.Proven = true
+		for _, i := range trial.Fired() {
+			if t.Checks[i].Witness < 0 && trial.Defect.Generated() {
+				t.Checks[i].Witness = index
+			}
+		}
+	case report.Flaky, report.Vacuous:
+		t.Unsound = true
+	default:
+		if trial.AssertionOnly {
+			t.Unsteady++
+		}
+	}
+}
+
+func (t *Tally) addScreening(s model.Screening) {
+	if s.Mutant == nil {
+		t.addCleanValues(s)
+		return
+	}
+	// A runaway is stopped at once by its steps. A test that used up its time may have had a time-out of its own to come.
+	delete(t.Waiting, s.Candidate)
+	if s.Result == report.ResultTimeout && s.Elapsed > time.Second {
+		t.Waiting[s.Candidate] = true
+	}
+	for _, i := range s.Masked {
+		t.Checks[i].Masked = true
+	}
+	if !s.Passed() {
+		return
+	}
+	t.Survived++
+	t.Survivors = append(t.Survivors, s.Candidate)
+	profile := t.record.Guard.Profile
+	if t.Received == nil && t.changed(profile.Results, s) > 0 {
+		t.Received = &s.Candidate
+	}
+	for i, check := range profile.Checks {
+		c, changed := &t.Checks[i], t.changed(check.Values, s)
+		lost := slices.Contains(s.Lost, i) && !c.Staged
+		c.Lost = c.Lost || lost
+		c.Moved = c.Moved || changed > 1
+		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids
+		if c.Example == nil && (lost || changed > 0) {
+			c.Example = &s.Candidate
+		}
+	}
+}
+
+// addCleanValues keeps the values that two clean runs agree on. Any other may change by itself, as a time does.
+func (t *Tally) addCleanValues(s model.Screening) {
+	if !s.Passed() || s.Seen == nil {
+		return
+	}
+	if t.first == nil {
+		t.first = s.Seen
+		return
+	}
+	t.Observable, t.steady = true, map[int]model.Sighting{}
+	for point, sighting := range s.Seen {
+		if t.first[point].Digest == sighting.Digest {
+			t.steady[point] = sighting
+		}
+	}
+	for i, check := range t.record.Guard.Profile.Checks {
+		for _, point := range check.Values {
+			if sighting, ok := s.Seen[point.ID]; ok {
+				t.Checks[i].Sorts = append(t.Checks[i].Sorts, sighting.Sort)
+			}
+		}
+	}
+}
+
+// changed counts the points at which a run saw another value than the clean runs did.
+func (t *Tally) changed(points []*model.Point, s model.Screening) (n int) {
+	for _, point := range points {
+		clean, isSteady := t.steady[point.ID]
+		if now, seen := s.Seen[point.ID]; isSteady && seen && now.Digest != clean.Digest {
+			n++
+		}
+	}
+	return n
+}
+
+// Values returns the steady values that a check looks at on clean code.
+func (t *Tally) Values(check *model.Check) (values []model.Sighting) {
+	for _, point := range check.Values {
+		if sighting, ok := t.steady[point.ID]; ok {
+			values = append(values, sighting)
+		}
+	}
+	return values
+}
+
+// Dead reports whether a rule suspects a check, runs bear that out, and nothing fired it.
+func (t *Tally) Dead(i int) bool {
+	c := t.Checks[i]
+	return c.Witness < 0 && !c.Masked && rule.Confirms(t.record.Guard.Profile.Checks[i], c.Seen)
+}
+
+// Counts reports whether a check is an assertion about the guarded code, dead or not. A logged mismatch is one only
+// once it is known to be a slip, and a call of a library only once it has fired.
+func (t *Tally) Counts(i int) bool {
+	switch check, c := t.record.Guard.Profile.Checks[i], t.Checks[i]; {
+	case c.Witness >= 0, t.Dead(i):
+		return true
+	case check.Form == model.Logs, check.Form == model.Tentative:
+		return false
+	default:
+		return !check.Setup && !c.Staged
+	}
+}
+
+// Hidden reports whether the test may fail through something that is none of its own checks. What its hooks and
+// fixtures check before it has called anything is not about it.
+func (t *Tally) Hidden(firstCall uint32) bool {
+	profile, baseline := t.record.Guard.Profile, t.record.Baseline()
+	return profile.Opaque || slices.ContainsFunc(profile.Hidden, func(check *model.Check) bool {
+		visit := Visit(check, baseline)
+		earlier := check.Form == model.Asserts && visit.Last > 0 && visit.Last < firstCall
+		return !check.Setup && check.Form != model.Logs && !earlier && !isStaged(check, baseline)
+	})
+}
+
+// Asserts reports whether the test has an assertion about the guarded code, or may have one.
+func (t *Tally) Asserts(firstCall uint32) bool {
+	return t.Hidden(firstCall) || t.any(t.Counts)
+}
+
+// Lives reports whether the test has an assertion that is not known to be dead, or may have one.
+func (t *Tally) Lives(firstCall uint32) bool {
+	return t.Hidden(firstCall) || t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) })
+}
+
+func (t *Tally) any(holds func(i int) bool) bool {
+	for i := range t.Checks {
+		if holds(i) {
+			return true
+		}
+	}
+	return false
+}

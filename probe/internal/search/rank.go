@@ -1,0 +1,179 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A ranker guesses which defects are likely to fire a check. Its points only order the tries. They were set by running
+// every reached defect on about 400 real tests, and replaying the search on the results.
+type ranker struct {
+	profile  *model.Profile
+	baseline model.Run
+	words    func(model.Place) []string
+	mentions map[string]int // For each word, how many of the reached lines have it.
+	wear     wear
+}
+
+// A clue is what is known of the check that a pick is for.
+type clue struct {
+	*ranker
+	check     *model.Check // The zero check if none is open.
+	from, to  uint32       // The steps of the checks before and after it.
+	names     map[string]bool
+	forbidden []model.Payload
+}
+
+// folded makes a field, its getter and its special method one word.
+func folded(name string) string { return strings.ToLower(strings.Trim(name, "_")) }
+
+func (r *ranker) countWords(leads []model.Lead) {
+	r.mentions = map[string]int{}
+	counted := map[model.Place]bool{}
+	for _, lead := range leads {
+		if counted[lead.Place] {
+			continue
+		}
+		counted[lead.Place] = true
+		for _, word := range r.words(lead.Place) {
+			r.mentions[folded(word)]++
+		}
+	}
+}
+
+// clueFor looks only at checks that were over before this one began, or began after its end. The rows of a table may
+// run in any order, and that must not change the search.
+func (r *ranker) clueFor(target int) *clue {
+	c := &clue{ranker: r, check: &model.Check{}, to: math.MaxUint32, names: map[string]bool{}}
+	if target == len(r.profile.Checks) {
+		return c
+	}
+	c.check = r.profile.Checks[target]
+	for _, name := range c.check.Names {
+		c.names[folded(name)] = true
+	}
+	const ownSteps = 3 // Checks that follow each other at once look at the same results.
+	own := judge.Visit(c.check, r.baseline)
+	for _, check := range r.profile.Checks {
+		switch other := judge.Visit(check, r.baseline); {
+		case own.First == 0, other.First == 0, inLoop(c.check) && inLoop(check):
+		case other.First > own.Last+ownSteps:
+			c.to = min(c.to, other.First)
+		case other.Last+ownSteps < own.First:
+			c.from = max(c.from, other.Last)
+		}
+	}
+	return c
+}
+
+func inLoop(check *model.Check) bool {
+	return check.Node.Around(model.Loop) != nil || check.Gate != nil && check.Gate.Node.Around(model.Loop) != nil
+}
+
+func (c *clue) score(e entry) float64 {
+	points := c.kindPoints(e) + c.payloadPoints(e) + c.namePoints(e)
+	switch {
+	case e.First > c.to:
+		points += 16
+	case e.First < c.from: // It may spoil an earlier check, and end the test there.
+		points += 4
+	}
+	switch {
+	case e.GuardClause, len(e.Rejections) > 0:
+		points -= 16
+	case e.Written:
+		points += 16
+	case e.Reserve:
+		points += 24
+	}
+	return points
+}
+
+func (c *clue) kindPoints(e entry) float64 {
+	// Defects past the telling ones say little about the code, but are hardly less likely to fire a check.
+	points := 1.5 * float64(e.Rank)
+	if e.Rank > model.RankTelling && e.Rank < model.RankPanic {
+		points -= 4
+	}
+	crashes := e.Rank == model.RankPanic || e.Operator().Name == model.ErrorForced
+	switch name := e.Operator().Name; {
+	case crashes && c.check.Node == nil && c.profile.CrashGuard && c.wear.total > 0:
+		points -= 6
+	case name == model.ErrorForced && c.check.OnError:
+		points -= 16
+	case name == model.ErrorForced:
+		points += 4
+	case name == model.ConditionFixed, name == model.LogicSwapped, name == model.ErrorSwallowed && !c.expectsError():
+		points += 8 // These often change nothing on the path that the test takes.
+	}
+	return points
+}
+
+func (c *clue) expectsError() bool {
+	n := c.check.Node
+	if n == nil || c.check.OnError {
+		return false
+	}
+	return n.Claim != nil && n.Claim.Relation == model.Throws ||
+		slices.ContainsFunc(c.check.Values, func(value *model.Point) bool { return value.Node.Holds(isError) })
+}
+
+func isError(n *model.Node) bool { return n.Is(model.Error) }
+
+func (c *clue) payloadPoints(e entry) float64 {
+	switch {
+	case e.payload == model.Payload{}:
+		return 0
+	case slices.Contains(c.forbidden, e.payload):
+		return -10
+	}
+	return 6
+}
+
+func (c *clue) namePoints(e entry) (points float64) {
+	if !e.Direct {
+		points += 4
+	}
+	if c.names[folded(e.Function())] {
+		points -= 3
+	}
+	const rare = 6 // So few of the reached lines have the word that it points to this one.
+	shared := 0.0
+	for _, word := range c.words(e.Place) {
+		word = folded(word)
+		if c.names[word] && c.mentions[word] <= rare {
+			shared = 6
+		} else if c.names[word] {
+			shared = max(shared, 2)
+		}
+	}
+	return points - shared
+}
+
+// wear counts the defects that a test has run, by line, function and kind. Like defects tend to end alike, so each try
+// makes its kin less promising.
+type wear struct {
+	total  int
+	lines  map[model.Place]int
+	scopes map[[2]string]int
+	kinds  map[string]int
+}
+
+func (w *wear) add(m *model.Mutant) {
+	if w.total == 0 {
+		w.lines, w.scopes, w.kinds = map[model.Place]int{}, map[[2]string]int{}, map[string]int{}
+	}
+	w.total++
+	w.lines[m.Place]++
+	w.kinds[m.Kind]++
+	w.scopes[[2]string{m.File, m.Scope}]++
+}
+
+func (w *wear) on(m *model.Mutant) float64 {
+	log := func(tries int) float64 { return math.Log1p(float64(tries)) }
+	return 4*log(w.lines[m.Place]) + log(w.scopes[[2]string{m.File, m.Scope}]) + 2*log(w.kinds[m.Kind])
+}

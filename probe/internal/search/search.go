@@ -1,0 +1,368 @@
+// Package search decides which defect an audited test gets next. It is a state machine over the test's record, with no
+// clock, no lock and no process, so one tree gives the same steps on any machine and under any load.
+package search
+
+import (
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// The bounds of a search. No test is accused of accepting wrong results if one of them cut its search short.
+const (
+	quickTries     = 40   // Before a test without a witness is taken with care.
+	mostTries      = 1500 // For a test without a witness that has a live assertion.
+	idleTries      = 40   // For one that has none, or that runs only among the whole suite.
+	mostWritten    = 48   // Defects that cost a build each.
+	mostPatient    = 2    // Defects that get time for a time-out of the test's own.
+	mostUnsteady   = 3    // Red runs that no trial bore out.
+	fruitlessTries = 48   // For a proven test's other assertions, since its last witness.
+	maskedTries    = 6    // For an assertion that is known to fire behind an earlier one.
+
+	// A test of many steps gets fewer tries: as many as fit into so many steps, and at least so many.
+	stepBudget = 40_000_000
+	leastTries = 12
+)
+
+// A Step is one thing to do.
+type Step struct {
+	Action
+	model.Candidate
+	Care    Care
+	Observe bool       // Note the values that the test receives and checks.
+	Lenient bool       // Let it go on after a fatal check has failed.
+	Earlier *model.Run // For Confirm: the screening that counts as the trial's first run.
+}
+
+// An Action is a kind of step.
+type Action int
+
+// The actions.
+const (
+	Screen       Action = iota // Run the test once under the candidate, or on clean code if that is zero.
+	Prove                      // Make a full trial, in which only a failed check counts.
+	Confirm                    // The same, more briefly, for another witness of a test that is proven.
+	ProveByCrash               // Make a full trial in which a crash or a hang counts too.
+)
+
+// Care says how wide a run's limits are.
+type Care int
+
+// The degrees of care.
+const (
+	Quick Care = iota
+	Careful
+	Patient
+)
+
+// A phase is a state of the search.
+type phase int
+
+const (
+	seeking    phase = iota // It has no witness, and the likeliest defects are tried quickly.
+	combing                 // It still has none, so every defect is tried with care, and its values are observed.
+	outwaiting              // It still has none, so defects that kept it waiting get more time.
+	widening                // It is proven, and its other assertions need witnesses.
+	done
+)
+
+// Input is all that a search knows besides the record.
+type Input struct {
+	Leads     []model.Lead
+	Words     func(model.Place) []string // The names on a line of the guarded code.
+	Waived    []bool                     // For each check.
+	Shortcuts []model.Candidate          // The witnesses of an earlier search on the same input.
+	Thorough  bool                       // Give no assertion up while there is a defect to try.
+}
+
+// A Search looks for one test's witnesses.
+type Search struct {
+	Input
+	record  *model.Record
+	profile *model.Profile
+	tally   *judge.Tally
+	queue   *queue
+
+	phase     phase
+	tries     int // In this phase, or since the last witness.
+	written   int
+	followed  int // How many screenings have been followed up.
+	witnesses int // How many checks had a witness at the last step.
+	observed  int // How many clean runs were made to observe values.
+	firstCall uint32
+}
+
+// New starts a search on a record whose baseline held.
+func New(record *model.Record, in Input) *Search {
+	s := &Search{Input: in, record: record, profile: record.Guard.Profile, tally: judge.NewTally(record)}
+	s.queue = newQueue(s.profile, record.Baseline(), in.Leads, in.Words)
+	s.firstCall = FirstCall(in.Leads)
+	s.queue.fill(func(lead model.Lead) bool { return !isReserve(lead) })
+	return s
+}
+
+// FirstCall returns the step at which a test first ran a function that it calls by name, or zero.
+func FirstCall(leads []model.Lead) (step uint32) {
+	for _, lead := range leads {
+		if lead.Direct && !lead.Reserve && lead.First > 0 && (step == 0 || lead.First < step) {
+			step = lead.First
+		}
+	}
+	return step
+}
+
+func isReserve(lead model.Lead) bool { return lead.Reserve || lead.Rank >= model.RankPanic }
+
+// Next returns the next step, given that the record holds the outcome of the last one. It is false at the end.
+func (s *Search) Next() (Step, bool) {
+	s.tally.Update()
+	if s.tally.Unsound || s.tally.Unsteady >= mostUnsteady {
+		return Step{}, false
+	}
+	if step, ok := s.followUp(); ok {
+		return step, true
+	}
+	s.noteWitnesses()
+	if len(s.Shortcuts) > 0 {
+		step := Step{Candidate: s.Shortcuts[0], Lenient: s.tally.Proven}
+		s.Shortcuts = s.Shortcuts[1:]
+		s.queue.take(step.Candidate)
+		return step, true
+	}
+	for s.phase != done {
+		next := map[phase]func() (Step, bool){seeking: s.seek, combing: s.comb, outwaiting: s.outwait, widening: s.widen}
+		if step, ok := next[s.phase](); ok {
+			return step, true
+		}
+	}
+	return Step{}, false
+}
+
+func (s *Search) enter(p phase) (Step, bool) {
+	s.phase, s.tries = p, 0
+	return Step{}, false
+}
+
+// noteWitnesses starts the count of fruitless tries again after each new witness.
+func (s *Search) noteWitnesses() {
+	witnesses := 0
+	for _, check := range s.tally.Checks {
+		if check.Witness >= 0 || check.Masked {
+			witnesses++
+		}
+	}
+	if s.tally.Proven && s.phase < widening {
+		s.queue.fill(s.suitsOpenChecks)
+		s.enter(widening)
+	}
+	if witnesses > s.witnesses {
+		s.witnesses, s.tries = witnesses, 0
+	}
+}
+
+// followUp returns the trial that the last screening calls for, if any.
+func (s *Search) followUp() (Step, bool) {
+	screenings := s.record.Screenings()
+	if s.followed == len(screenings) {
+		return Step{}, false
+	}
+	s.followed = len(screenings)
+	last := screenings[len(screenings)-1]
+	step := Step{Candidate: last.Candidate, Care: Careful}
+	if s.phase == outwaiting {
+		step.Care = Patient
+	}
+	switch {
+	case last.Mutant == nil:
+	case last.Result == report.ResultTimeout && s.phase != outwaiting:
+		if s.tally.Waiting[last.Candidate] {
+			s.queue.noteWait(last.Mutant)
+		}
+	case last.Result != report.ResultFail:
+		step.Action = ProveByCrash
+		return step, last.Result.Red() && !s.tally.Proven && s.crashProves(last)
+	case !s.tally.Proven:
+		step.Action = Prove
+		return step, true
+	case slices.ContainsFunc(last.Fired, func(i int) bool { return s.tally.Checks[i].Witness < 0 }):
+		step.Action, step.Earlier = Confirm, &last.Run
+		return step, true
+	}
+	return Step{}, false
+}
+
+// crashProves reports whether a crash shows what a test is for. It never does for one that has assertions, but for a
+// fuzz target. One that has none must guard against a crash, pass through a guard clause, or call a validator.
+func (s *Search) crashProves(screening model.Screening) bool {
+	if s.tally.Asserts(s.firstCall) {
+		return s.profile.Fuzzes && s.phase > seeking
+	}
+	lead := s.queue.leadOf(screening.Mutant)
+	return s.profile.CrashGuard || lead.GuardClause || slices.Contains(lead.Rejections, screening.At)
+}
+
+// affordable returns a number of tries, or fewer for a test of many steps.
+func (s *Search) affordable(tries int) int {
+	if s.record.Guard.Company == model.Suite {
+		return min(tries, leastTries)
+	}
+	return min(tries, max(leastTries, int(stepBudget/(1+s.record.Baseline().Steps))))
+}
+
+func (s *Search) seek() (Step, bool) {
+	limit := quickTries
+	if s.profile.CrashGuard && !s.tally.Asserts(s.firstCall) {
+		limit = leastTries
+	}
+	if s.tries < s.affordable(limit) {
+		if candidate, ok := s.pick(); ok {
+			return Step{Candidate: candidate}, true
+		}
+	}
+	s.queue.again()
+	return s.enter(combing)
+}
+
+// comb tries everything again, and with care: in a reset copy, with wide limits, and with the values observed.
+func (s *Search) comb() (Step, bool) {
+	if step, ok := s.observe(); ok {
+		return step, true
+	}
+	lives := s.tally.Lives(s.firstCall)
+	if s.tries == 0 {
+		s.queue.learn(s.tally)
+		s.queue.fill(func(lead model.Lead) bool {
+			return lead.Rank < model.RankPanic || lives || s.profile.CrashGuard
+		})
+	}
+	limit := mostTries
+	if !lives && !s.profile.CrashGuard {
+		limit = idleTries + s.queue.clauses
+	}
+	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
+		if candidate, ok := s.pick(); ok {
+			return Step{Candidate: candidate, Care: Careful, Observe: s.tally.Observable}, true
+		}
+	}
+	return s.enter(outwaiting)
+}
+
+// observe returns the clean runs that show which values are steady, as long as one is missing.
+func (s *Search) observe() (Step, bool) {
+	const cleanRuns = 2
+	if s.observed == cleanRuns || len(s.Leads) == 0 {
+		return Step{}, false
+	}
+	s.observed++
+	return Step{Care: Patient, Observe: true}, true
+}
+
+// outwait gives a few defects the time for a time-out of the test's own, or lets a hang prove a guard against one.
+func (s *Search) outwait() (Step, bool) {
+	if s.tries == mostPatient {
+		return s.enter(done)
+	}
+	asserts := s.tally.Asserts(s.firstCall)
+	var stopped []model.Candidate
+	for _, screening := range s.record.Screenings() {
+		waits := s.tally.Waiting[screening.Candidate] || !asserts
+		if screening.Result == report.ResultTimeout && waits && !slices.Contains(stopped, screening.Candidate) {
+			stopped = append(stopped, screening.Candidate)
+		}
+	}
+	if s.tries >= len(stopped) {
+		return s.enter(done)
+	}
+	s.tries++
+	if s.tally.Lives(s.firstCall) {
+		return Step{Candidate: stopped[s.tries-1], Care: Patient}, true
+	}
+	if s.profile.CrashGuard && !asserts {
+		return Step{Action: ProveByCrash, Candidate: stopped[s.tries-1]}, true
+	}
+	return s.enter(done)
+}
+
+func (s *Search) widen() (Step, bool) {
+	if len(s.open()) == 0 || !s.Thorough && s.tries >= s.affordable(fruitlessTries) {
+		return s.enter(done)
+	}
+	observing := s.needsValues()
+	if observing {
+		if step, ok := s.observe(); ok {
+			return step, true
+		}
+		s.queue.learn(s.tally)
+	}
+	candidate, ok := s.pick()
+	if !ok {
+		return s.enter(done)
+	}
+	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
+}
+
+// needsValues reports whether an open check can be settled only by what it looks at: it is suspected of comparing a
+// value with itself, or it forbids something that is not spelled out and has not fired so far.
+func (s *Search) needsValues() bool {
+	return slices.ContainsFunc(s.open(), func(i int) bool {
+		check := s.profile.Checks[i]
+		suspect := check.Suspicion.Rule != "" && len(check.Values) > 0 && s.tally.Checks[i].Example == nil
+		return suspect || check.Forbids && s.tries >= leastTries && s.observed == 0
+	})
+}
+
+// suitsOpenChecks admits a costly lead for a proven test if an open check names its declaration, as it may a constant.
+func (s *Search) suitsOpenChecks(lead model.Lead) bool {
+	return !isReserve(lead) || lead.Rank <= model.RankTelling && slices.ContainsFunc(s.open(), func(i int) bool {
+		return slices.Contains(s.profile.Checks[i].Names, lead.Function())
+	})
+}
+
+// open returns the checks that still need a witness. One that is masked, or dead as far as runs show, gets a few more
+// tries, since a witness would overrule that.
+func (s *Search) open() (checks []int) {
+	for i, check := range s.profile.Checks {
+		seen, picks := s.tally.Checks[i], s.queue.picks(i)
+		switch {
+		case seen.Witness >= 0, seen.Staged, check.Setup, s.Waived[i], check.Form == model.Compiles:
+		case check.Form == model.Tentative && s.tally.Proven:
+		case seen.Masked && picks >= maskedTries && !s.Thorough:
+		case (s.tally.Dead(i) || check.Form == model.Logs) && picks >= leastTries && s.tally.Proven:
+		default:
+			checks = append(checks, i)
+		}
+	}
+	return checks
+}
+
+// pick takes the likeliest candidate for one of the open checks.
+func (s *Search) pick() (model.Candidate, bool) {
+	candidate, ok := s.queue.pick(s.open(), func(c model.Candidate) bool {
+		return (!c.Written || s.written < mostWritten || s.Thorough) && (s.phase == combing || !s.queue.blocks(c.Mutant))
+	})
+	if ok {
+		s.tries++
+	}
+	if candidate.Written {
+		s.written++
+	}
+	return candidate, ok
+}
+
+// Left returns how many leads have not been tried.
+func (s *Search) Left() int { return s.queue.left(s.record.Screenings()) }
+
+// Complete returns the candidates that fired the test's assertions if none is open, for a later search to start from.
+func (s *Search) Complete() (witnesses []model.Candidate) {
+	unsettled := func(check judge.CheckTally) bool { return check.Masked && check.Witness < 0 }
+	if !s.tally.Proven || s.observed > 0 || len(s.open()) > 0 || slices.ContainsFunc(s.tally.Checks, unsettled) ||
+		slices.ContainsFunc(s.profile.Checks, func(check *model.Check) bool { return check.Suspicion.Rule != "" }) {
+		return nil
+	}
+	for _, trial := range s.record.Trials() {
+		witnesses = append(witnesses, trial.Defect.Candidate)
+	}
+	return slices.Compact(witnesses)
+}
