@@ -29,11 +29,11 @@ func OldFiles(c Change) (inject.Defect, error) {
 // leftOut names the tests, examples and fuzz targets among them. It names every test if the package is new,
 // if the old source itself does not build, or if a removal could change how the remaining tests behave.
 func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, leftOut map[string]bool, err error) {
-	checker, err := w.checker(c.Package)
+	loader, err := w.loader(c.Package)
 	if err != nil {
 		return inject.Defect{}, nil, err
 	}
-	files, leftOut, err := revert.Change(c).OldSource(ctx, checker)
+	files, leftOut, err := revert.Change(c).OldSource(ctx, loader)
 	if err != nil {
 		return inject.Defect{}, nil, err
 	}
@@ -47,11 +47,11 @@ func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, lef
 //
 // If partial is true, something had to keep the subject's form, so the result may be a program that never existed.
 func OldBodies(ctx context.Context, w Workspace, c Change, tests []string) (d inject.Defect, partial bool, err error) {
-	checker, err := w.checker(c.Package)
+	loader, err := w.loader(c.Package)
 	if err != nil {
 		return inject.Defect{}, false, err
 	}
-	files, partial, err := revert.Change(c).OldBodies(ctx, checker, tests)
+	files, partial, err := revert.Change(c).OldBodies(ctx, loader, tests)
 	if err != nil {
 		return inject.Defect{}, false, err
 	}

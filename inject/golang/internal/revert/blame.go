@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
-	"github.com/guardprobe/guardprobe/inject/golang/internal/check"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
@@ -57,7 +56,7 @@ func (s *search) blame(ctx context.Context, keep kept, out pruning) ([]*pair, er
 	undone := s.undone(keep)
 	tree := inject.Over(s.Subject, out.files...)
 	var sure, doubtful []*pair
-	var first check.Problem
+	var first Problem
 	for _, problem := range out.stuck {
 		switch suspects := suspects(tree, problem, undone); {
 		case len(suspects) == 1:
@@ -85,7 +84,7 @@ func (s *search) blame(ctx context.Context, keep kept, out pruning) ([]*pair, er
 }
 
 // count returns how many problems are like one, whose offset moves from attempt to attempt.
-func count(problems []check.Problem, like check.Problem) int {
+func count(problems []Problem, like Problem) int {
 	n := 0
 	for _, p := range problems {
 		if p.File == like.File && p.Message == like.Message {
@@ -97,7 +96,7 @@ func count(problems []check.Problem, like check.Problem) int {
 
 // suspects returns the undone declarations that may have caused a problem: the one that holds it, or else
 // those that its line and message name, or else those that the declaration around it names.
-func suspects(tree inject.Tree, problem check.Problem, undone []*pair) []*pair {
+func suspects(tree inject.Tree, problem Problem, undone []*pair) []*pair {
 	data, err := tree.ReadFile(problem.File)
 	if err != nil {
 		return nil

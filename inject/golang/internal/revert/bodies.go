@@ -2,6 +2,7 @@ package revert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"go/ast"
 	"go/token"
@@ -10,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
-	"github.com/guardprobe/guardprobe/inject/golang/internal/check"
+	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/manifest"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
@@ -37,8 +38,8 @@ func (k kept) with(pairs ...*pair) kept {
 }
 
 // OldBodies returns the fullest revert by declaration under which the tests build, or no files if there is none.
-func (c Change) OldBodies(ctx context.Context, checker *check.Checker, tests []string) (files []inject.File, partial bool, err error) {
-	tested, err := newSuite(ctx, checker, c)
+func (c Change) OldBodies(ctx context.Context, loader *load.Loader, tests []string) (files []inject.File, partial bool, err error) {
+	tested, err := newSuite(ctx, loader, c)
 	if err != nil {
 		return nil, false, err
 	}
@@ -82,18 +83,24 @@ func (s *suite) changesSource(f inject.File) bool {
 func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string) (*search, error) {
 	built, imported := map[string]bool{}, map[string]bool{}
 	paths := []string{"."}
-	for _, pkg := range s.subject.Packages {
-		for name := range pkg.Files {
+	for _, pkg := range s.subject {
+		for name := range filesOf(pkg) {
 			built[name], imported[path.Dir(name)] = true, true
 			if !isTestFile(name) {
-				paths = appendNew(paths, pkg.Path)
+				paths = appendNew(paths, pkg.PkgPath)
 			}
 		}
 	}
-	names := maps.Clone(s.subject.Names)
-	wasBuilt, err := s.checker.Built(ctx, old, paths, names)
+	listing, err := s.loader.List(ctx, old, paths...)
 	if err != nil {
 		return nil, err
+	}
+	names, wasBuilt := maps.Clone(s.names), map[string]bool{}
+	for _, pkg := range listing {
+		names[pkg.PkgPath] = cmp.Or(pkg.Name, names[pkg.PkgPath])
+		for _, name := range pkg.GoFiles {
+			wasBuilt[s.loader.Relative(name)] = true
+		}
 	}
 	m, err := s.compareFiles(
 		func(name string) bool { return wasBuilt[name] && imported[path.Dir(name)] },

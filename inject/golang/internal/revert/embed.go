@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
-	"github.com/guardprobe/guardprobe/inject/golang/internal/check"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
@@ -49,12 +48,12 @@ func embeds(pattern, file string) bool {
 }
 
 // lostEmbeds removes the test-side variables whose embedded files are gone, and reports those that must stay.
-func (s *suite) lostEmbeds(files []inject.File, gone map[*source.Decl]bool, tests []string) []check.Problem {
-	var stuck []check.Problem
+func (s *suite) lostEmbeds(files []inject.File, gone map[*source.Decl]bool, tests []string) []Problem {
+	var stuck []Problem
 	for name, decls := range s.decls {
 		for _, d := range decls {
 			if len(s.embedded(d, files)) > 0 && !s.remove(d, gone, tests) {
-				stuck = append(stuck, check.Problem{File: name, Offset: d.Span.Start, Message: "an embedded file is missing"})
+				stuck = append(stuck, Problem{File: name, Offset: d.Span.Start, Message: "an embedded file is missing"})
 			}
 		}
 	}

@@ -6,32 +6,58 @@ import (
 	"go/token"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
-	"github.com/guardprobe/guardprobe/inject/golang/internal/check"
+	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
+
+// A Problem is a reason why the tests don't build.
+type Problem struct {
+	File    string // From the root. Empty if the problem has no place.
+	Offset  int
+	Message string
+}
+
+var unusedImport = regexp.MustCompile(`^".*" imported .*and not used$`)
+
+// check type-checks the tests with files in place of those on disk.
+func (s *suite) check(ctx context.Context, files []inject.File) ([]Problem, error) {
+	checked, err := s.loader.Types(ctx, files, ".")
+	var problems []Problem
+	for _, pkg := range checked {
+		for _, e := range pkg.Errors {
+			problems = append(problems, Problem{Message: e.Msg})
+		}
+		for _, e := range pkg.TypeErrors {
+			at := e.Fset.PositionFor(e.Pos, false)
+			problems = append(problems, Problem{File: at.Filename, Offset: at.Offset, Message: e.Msg})
+		}
+	}
+	return problems, err
+}
 
 // A pruning is a state of the source, with the test side cut down to what builds against it.
 type pruning struct {
 	files   []inject.File
 	leftOut map[string]bool
-	stuck   []check.Problem // What no removal may cure. If there is any, files is the source as it was given.
+	stuck   []Problem // What no removal may cure. If there is any, files is the source as it was given.
 }
 
 // prune removes the test-side declarations that don't build against some source, but none that the given tests need.
 func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) (pruning, error) {
 	gone := map[*source.Decl]bool{}
 	for {
-		result, err := s.checker.Check(ctx, slices.Concat(files, s.blanked(gone)))
+		problems, err := s.check(ctx, slices.Concat(files, s.blanked(gone)))
 		if err != nil {
 			return pruning{}, err
 		}
-		var unused, stuck []check.Problem
+		var unused, stuck []Problem
 		size := len(gone)
-		for _, problem := range result.Problems {
-			if problem.UnusedImport() {
+		for _, problem := range problems {
+			if unusedImport.MatchString(problem.Message) {
 				unused = append(unused, problem)
 			} else if !s.remove(source.DeclAt(s.decls[problem.File], problem.Offset), gone, tests) {
 				stuck = appendNew(stuck, problem)
@@ -86,7 +112,7 @@ func (s *suite) blanked(gone map[*source.Decl]bool) []inject.File {
 }
 
 // cut removes what is gone for good. Unused imports stay for their side effects.
-func (s *suite) cut(files []inject.File, gone map[*source.Decl]bool, unused []check.Problem) (pruning, error) {
+func (s *suite) cut(files []inject.File, gone map[*source.Decl]bool, unused []Problem) (pruning, error) {
 	out := pruning{leftOut: map[string]bool{}}
 	var edits []inject.Edit
 	for d := range gone {
@@ -143,8 +169,8 @@ func (s *suite) withoutTests(files []inject.File) pruning {
 
 // OldSource returns the whole old source without the test declarations that don't build against it,
 // and the names of the tests among those.
-func (c Change) OldSource(ctx context.Context, checker *check.Checker) ([]inject.File, map[string]bool, error) {
-	s, err := newSuite(ctx, checker, c)
+func (c Change) OldSource(ctx context.Context, loader *load.Loader) ([]inject.File, map[string]bool, error) {
+	s, err := newSuite(ctx, loader, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -174,8 +200,8 @@ func (s *suite) oldSource(ctx context.Context, dropNewModules bool) (pruning, er
 // packageIsNew reports whether the tested package has source files, and the base has none of them.
 func (s *suite) packageIsNew() bool {
 	hasSource := false
-	for _, pkg := range s.subject.Packages {
-		for name := range pkg.Files {
+	for _, pkg := range s.subject {
+		for name := range filesOf(pkg) {
 			if isTestFile(name) || path.Dir(name) != path.Clean(s.Package) {
 				continue
 			}

@@ -11,34 +11,52 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/guardprobe/guardprobe/inject/golang/internal/check"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
 // A suite is the test-side declarations of one package's build, and how they depend on each other in the subject.
 type suite struct {
 	Change
-	checker *check.Checker
-	subject *check.Result
+	loader  *load.Loader
+	subject []*packages.Package // The repository's part of the build, with types.
+	names   map[string]string   // The name of every package in the build, by import path.
 	files   map[string]*source.File
 	decls   map[string][]*source.Decl
 	follows map[*source.Decl][]*source.Decl // What has to go when a declaration goes.
 	vital   map[*source.Decl]bool           // Removing it could change how any test behaves.
 }
 
-func newSuite(ctx context.Context, checker *check.Checker, c Change) (*suite, error) {
-	result, err := checker.Check(ctx, nil)
+func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error) {
+	listing, err := loader.List(ctx, nil, ".")
+	if err != nil {
+		return nil, err
+	}
+	subject, err := loader.Types(ctx, nil, ".")
 	if err != nil {
 		return nil, err
 	}
 	s := &suite{
-		Change: c, checker: checker, subject: result,
+		Change: c, loader: loader, subject: subject, names: map[string]string{},
 		files: map[string]*source.File{}, decls: map[string][]*source.Decl{},
 		follows: map[*source.Decl][]*source.Decl{}, vital: map[*source.Decl]bool{},
 	}
-	for _, pkg := range result.Packages {
-		for name := range pkg.Files {
-			if !pkg.Helper && !isTestFile(name) || slices.Contains(c.Source, name) {
+	guarded := map[string]bool{} // The packages that are built even without the tests.
+	for _, pkg := range slices.Backward(listing) {
+		s.names[pkg.PkgPath] = pkg.Name
+		tested := pkg.ID == pkg.PkgPath && loader.Relative(pkg.Dir) == path.Clean(c.Package) && !load.IsTestMain(pkg)
+		if tested || guarded[pkg.ID] {
+			guarded[pkg.ID] = true
+			for _, imp := range pkg.Imports {
+				guarded[imp.ID] = true
+			}
+		}
+	}
+	for _, pkg := range subject {
+		for name := range filesOf(pkg) {
+			if guarded[pkg.PkgPath] && !isTestFile(name) || slices.Contains(c.Source, name) {
 				continue
 			}
 			data, err := c.Subject.ReadFile(name)
@@ -52,6 +70,15 @@ func newSuite(ctx context.Context, checker *check.Checker, c Change) (*suite, er
 	}
 	s.link()
 	return s, nil
+}
+
+// filesOf returns the syntax of a package's files, by path from the root.
+func filesOf(pkg *packages.Package) map[string]*ast.File {
+	files := map[string]*ast.File{}
+	for _, syntax := range pkg.Syntax {
+		files[pkg.Fset.File(syntax.FileStart).Name()] = syntax
+	}
+	return files
 }
 
 func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
@@ -77,10 +104,10 @@ func isTestMain(d *source.Decl) bool {
 // link works out follows and vital from the subject's types.
 func (s *suite) link() {
 	holders := map[string][]*source.Decl{} // The declarations that handle a value of a type, by the type's folder and name.
-	for _, pkg := range s.subject.Packages {
-		for name, syntax := range pkg.Files {
+	for _, pkg := range s.subject {
+		for name, syntax := range filesOf(pkg) {
 			if s.files[name] != nil {
-				s.linkFile(name, syntax, pkg.Info, holders)
+				s.linkFile(name, syntax, pkg.TypesInfo, holders)
 			}
 		}
 	}
@@ -110,13 +137,13 @@ func (s *suite) linkFile(name string, syntax *ast.File, info *types.Info, holder
 			return true
 		}
 		if id, ok := n.(*ast.Ident); ok && info.Uses[id] != nil {
-			file, offset := s.checker.Place(info.Uses[id])
+			file, offset := s.loader.Place(info.Uses[id])
 			if used := source.DeclAt(s.decls[file], offset); used != nil {
 				s.follows[used] = appendNew(s.follows[used], user)
 			}
 		}
 		if named := namedType(info.TypeOf(expr)); named != nil {
-			file, _ := s.checker.Place(named)
+			file, _ := s.loader.Place(named)
 			key := path.Dir(file) + " " + named.Name()
 			holders[key] = appendNew(holders[key], user)
 		}
