@@ -1,0 +1,216 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/types"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/golang"
+	"github.com/guardprobe/guardprobe/inject/golang/mutate"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/syntax"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// audits counts the audits of this process, each of which has its own folder in a copy's store.
+var audits atomic.Int32
+
+// An audit is some tests and the code that they reach, with its switch.
+type audit struct {
+	*language
+	name    string
+	chosen  []model.Test
+	typed   map[string]syntax.Source   // By file.
+	links   map[string]map[string]bool // For each audited folder, the folders that its test binary links.
+	sources []*switchable
+	sites   int // How many the sources take. Those of the points come after them.
+
+	onTestSide map[string]bool // For each file that has types.
+	points     []*model.Point
+	unmarked   map[*model.Point]bool // The points that no statement can be put before.
+
+	mu       sync.Mutex // Guards repairs, and what they change in the sources.
+	repairs  int
+	switched lang.Memo[string, testBinary]
+	overlays lang.Memo[string, string]
+}
+
+// A switchable is one file of the guarded code.
+type switchable struct {
+	*mutate.File
+	first   int // Its sites come after this one.
+	mutants []*model.Mutant
+	skip    map[int]bool // Lines whose switch the compiler refused.
+	plain   bool         // It cannot hold a switch at all.
+}
+
+// A handle is what switches a mutant on.
+type handle struct{ site, variant int }
+
+// Audit reads the tests and the code with their types, and generates the defects.
+func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
+	a := &audit{language: l, typed: map[string]syntax.Source{}, links: map[string]map[string]bool{}}
+	a.name, a.onTestSide = fmt.Sprint("audit-", audits.Add(1)), map[string]bool{}
+	dirs := map[string][]string{} // By module.
+	for _, test := range tests {
+		if a.links[test.Group] == nil {
+			module := l.index.Module(test.Group)
+			a.links[test.Group], dirs[module] = map[string]bool{}, append(dirs[module], test.Group)
+		}
+	}
+	for _, module := range slices.Sorted(maps.Keys(dirs)) {
+		if err := a.load(ctx, c, module, dirs[module]); err != nil {
+			return nil, err
+		}
+	}
+	a.choose(tests)
+	return a, nil
+}
+
+// load reads the tests in some folders of a module, what they import, and the programs that they may build.
+func (a *audit) load(ctx context.Context, c *lang.Copy, module string, dirs []string) error {
+	if slices.ContainsFunc(dirs, a.spawns) {
+		dirs = append(dirs, a.programs(module)...)
+	}
+	var patterns []string
+	for _, dir := range dirs {
+		patterns = append(patterns, filepath.Join(c.Root, dir))
+	}
+	w, err := a.workspace(ctx, c, module)
+	if err != nil {
+		return err
+	}
+	loaded, err := golang.Load(ctx, w, module, patterns...)
+	folder := func(p *packages.Package) string { return path.Clean("./" + strings.TrimPrefix(p.Dir, c.Root)) }
+	for _, p := range loaded {
+		a.addFiles(p)
+		if links := a.links[folder(p)]; links != nil {
+			for linked := range packages.Postorder([]*packages.Package{p}) {
+				links[folder(linked)] = true
+			}
+		}
+	}
+	return err
+}
+
+// spawns reports whether a folder's tests, or a package of helpers, can start programs.
+func (a *audit) spawns(dir string) bool {
+	isShared := func(file string) bool { return path.Dir(file) == dir || !source.IsTest(file) }
+	return slices.ContainsFunc(a.index.Spawners(), isShared)
+}
+
+func (a *audit) programs(module string) []string {
+	return a.index.Dirs(func(dir string) bool { return a.index.Module(dir) == module && a.index.PackageName(dir) == "main" })
+}
+
+func (a *audit) addFiles(p *packages.Package) {
+	home := func(object types.Object) string {
+		if file := p.Fset.File(object.Pos()); file != nil && a.typed[file.Name()].File != nil {
+			return file.Name()
+		}
+		return ""
+	}
+	for _, file := range p.Syntax {
+		name := p.Fset.File(file.FileStart).Name()
+		data, err := a.Tree.ReadFile(name)
+		if err != nil || a.typed[name].File != nil {
+			continue
+		}
+		parsed := &source.File{Path: name, Data: data, AST: file, Fset: p.Fset}
+		a.onTestSide[name] = a.SideOf(name) == model.TestSide
+		a.typed[name] = syntax.Source{File: parsed, Index: a.index, Info: p.TypesInfo, Home: home, TestSide: a.onTestSide}
+		if !a.onTestSide[name] {
+			a.addSource(mutate.Source{Path: name, Data: data, Fset: p.Fset, File: file, Package: p.Types, Info: p.TypesInfo})
+		}
+	}
+}
+
+func (a *audit) addSource(code mutate.Source) {
+	s := &switchable{File: mutate.New(code), first: a.sites, skip: map[int]bool{}, plain: a.index.Embedded(code.Path)}
+	scopes := syntax.Scopes(code.File)
+	for _, generated := range s.Mutants {
+		mutant := &model.Mutant{
+			Place:  model.Place{File: code.Path, Line: generated.Line},
+			Kind:   generated.Kind,
+			Rank:   generated.Rank,
+			Scope:  scopes[generated.Scope],
+			Text:   generated.Text,
+			Number: generated.Number,
+			Defect: func(payload model.Payload) inject.Defect { return generated.Defect(payload.Value) },
+		}
+		if generated.Site > 0 && !s.plain {
+			mutant.Handle = handle{s.first + generated.Site, generated.Variant}
+		}
+		s.mutants = append(s.mutants, mutant)
+	}
+	a.sources = append(a.sources, s)
+	a.sites += s.Sites
+}
+
+// choose takes each test with its parts. A subtest whose holder is taken comes with that, unless it is a row.
+func (a *audit) choose(tests []model.Test) {
+	taken, parts := map[string]bool{}, map[string][]syntax.Test{}
+	for _, test := range tests {
+		taken[test.ID()] = test.Holder == ""
+		if file := a.typed[test.File]; file.File != nil && parts[test.File] == nil {
+			parts[test.File] = file.Tests()
+		}
+	}
+	seen := map[string]bool{}
+	for _, test := range tests {
+		if test.Holder != "" && taken[test.TopID()] {
+			continue
+		}
+		family := []model.Test{test}
+		for _, part := range parts[test.File] {
+			switch {
+			case part.Row:
+			case strings.HasPrefix(test.Name+"/", part.Name+"/"): // A row is judged by the closest part around it.
+				family[0].Bodies, family[0].Heads = part.Bodies, part.Heads
+			case strings.HasPrefix(part.Name, test.Name+"/") && part.Holder == cmp.Or(test.Holder, test.Name):
+				family = append(family, part.Test)
+			}
+		}
+		for _, member := range family {
+			if !seen[member.ID()] {
+				seen[member.ID()], a.chosen = true, append(a.chosen, member)
+			}
+		}
+	}
+}
+
+func (a *audit) Tests() []model.Test { return a.chosen }
+
+// Outline reads the files that take part in the build with their types. It leaves any other without a root.
+func (a *audit) Outline(_ context.Context, _ *lang.Copy, _ lang.Tree, files []string) ([]*model.File, error) {
+	outlines := make([]*model.File, len(files))
+	for i, file := range files {
+		outlines[i] = &model.File{Path: file}
+		if typed := a.typed[file]; typed.File != nil {
+			outlines[i] = typed.Outline()
+		}
+	}
+	return outlines, nil
+}
+
+// Mutants returns the defects of the packages whose tests are audited, and of those that have none of their own.
+func (a *audit) Mutants() (mutants []*model.Mutant) {
+	for _, s := range a.sources {
+		if dir := path.Dir(s.Path); a.links[dir] != nil || !a.index.HasTests(dir) {
+			mutants = append(mutants, s.mutants...)
+		}
+	}
+	return mutants
+}

@@ -1,0 +1,108 @@
+package golang
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// unsoundFlags choose which tests run, or which bytes get compiled, or where results go. guardprobe decides those.
+var unsoundFlags = strings.Fields(`run skip list count failfast shuffle json v bench fuzz timeout cpu exec c o args
+	overlay cover covermode coverpkg coverprofile vet n x a work outputdir cpuprofile memprofile trace`)
+
+// buildFlags are the flags of go build that may stand in the guard file. The others there go to the test binary.
+var buildFlags = strings.Fields(`asan asmflags buildmode buildvcs compiler gccgoflags gcflags installsuffix ldflags
+	linkshared mod modcacherw modfile msan p pgo pkgdir race tags toolexec trimpath`)
+
+// toolFlags take the flags of another tool as their value, which therefore starts with a dash.
+var toolFlags = strings.Fields(`asmflags gccgoflags gcflags ldflags`)
+
+// testFlags are known to go test, which passes them on with a prefix.
+var testFlags = strings.Fields(`short parallel fullpath`)
+
+var goflagsWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+
+// flags are the settings for building and running tests.
+type flags struct {
+	build  []string
+	binary []string
+	tags   []string
+}
+
+// newFlags merges GOFLAGS with the guard file's settings. Test flags in GOFLAGS are dropped, since they can skip tests.
+func newFlags(goflags string, tags, extra []string) flags {
+	var f flags
+	for _, word := range goflagsWord.FindAllString(goflags, -1) {
+		if word[0] == '\'' || word[0] == '"' {
+			word = word[1 : len(word)-1]
+		}
+		if slices.Contains(buildFlags, flagName(word)) {
+			f.add(word)
+		}
+	}
+	for _, word := range joinValues(extra) {
+		f.add(word)
+	}
+	f.tags = append(f.tags, tags...)
+	if len(f.tags) > 0 {
+		f.build = append(f.build, "-tags="+strings.Join(f.tags, ","))
+	}
+	return f
+}
+
+func (f *flags) add(word string) {
+	switch name := flagName(word); {
+	case name == "tags":
+		_, list, _ := strings.Cut(word, "=")
+		f.tags = append(f.tags, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
+	case slices.Contains(buildFlags, name):
+		f.build = append(f.build, word)
+	case slices.Contains(testFlags, name):
+		f.binary = append(f.binary, "-test."+strings.TrimPrefix(strings.TrimLeft(word, "-"), "test."))
+	case !slices.Contains(unsoundFlags, name):
+		f.binary = append(f.binary, word)
+	}
+}
+
+// goflags is never empty, because an empty GOFLAGS would not override the go env file.
+// -count=1 keeps the result cache out of any go test that a guard starts.
+func (f flags) goflags() string {
+	value := "GOFLAGS="
+	for _, word := range f.build {
+		value += quoted(word) + " "
+	}
+	return value + "-count=1"
+}
+
+// quoted returns a word as GOFLAGS wants it.
+func quoted(word string) string {
+	if strings.ContainsFunc(word, unicode.IsSpace) {
+		return "'" + word + "'"
+	}
+	return word
+}
+
+func (f flags) has(name string) bool {
+	return slices.ContainsFunc(f.build, func(flag string) bool { return flagName(flag) == name })
+}
+
+func flagName(word string) string {
+	name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+	return strings.TrimPrefix(name, "test.")
+}
+
+// joinValues turns a flag and its separate value into one word.
+func joinValues(words []string) []string {
+	var joined []string
+	for _, word := range words {
+		last := len(joined) - 1
+		open := last >= 0 && !strings.Contains(joined[last], "=")
+		if open && (!strings.HasPrefix(word, "-") || slices.Contains(toolFlags, flagName(joined[last]))) {
+			joined[last] += "=" + word
+		} else {
+			joined = append(joined, word)
+		}
+	}
+	return joined
+}

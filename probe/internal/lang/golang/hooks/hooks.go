@@ -1,0 +1,98 @@
+// Package hooks adds the audit's switch to package testing, and reads what it reports.
+//
+// Every assertion library ends in testing's Fail, so one hook there sees them all, known or not. The toolchain's
+// files are not changed: the additions come from a build overlay.
+package hooks
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+var (
+	//go:embed runtime.go.txt
+	runtime []byte
+	//go:embed observe.go.txt
+	observe []byte
+)
+
+// calls go into testing.go, each at the end of its anchor's line.
+var calls = map[string]string{
+	"\nfunc (c *common) Fail() {":      "guardprobeFails(c);",
+	"\nfunc (c *common) FailNow() {":   `if guardprobeSpares() { c.Fail(); guardprobeSay("SPARED", c.name); return };`,
+	"\nfunc (m *M) Run() (code int) {": "defer guardprobeStarts()();",
+}
+
+// Overlay returns the files of package testing to replace or add, by their paths under goroot.
+func Overlay(goroot string) (map[string][]byte, error) {
+	dir := filepath.Join(goroot, "src", "testing")
+	file := filepath.Join(dir, "testing.go")
+	data, err := os.ReadFile(file)
+	if err != nil {
+		const cure = "an audit needs a Go installation with its source"
+		return nil, fmt.Errorf("cannot read the toolchain's testing package (%w); %s", err, cure)
+	}
+	for anchor, call := range calls {
+		if bytes.Count(data, []byte(anchor)) != 1 {
+			const cure = "upgrade guardprobe, or use an earlier Go"
+			return nil, fmt.Errorf("%s is not laid out as this guardprobe expects; %s", file, cure)
+		}
+		data = bytes.Replace(data, []byte(anchor), []byte(anchor+call), 1)
+	}
+	// A test can see this change, and plain go test does not make it.
+	data = bytes.Replace(data, []byte("\tos.Stderr = os.Stdout\n"), []byte("\n"), 1)
+	return map[string][]byte{
+		file:                                   data,
+		filepath.Join(dir, "zz_guardprobe.go"): runtime,
+		filepath.Join(dir, "zz_guardprobe_observe.go"): observe,
+	}, nil
+}
+
+// A Setting is how the switch stands in one run.
+type Setting struct {
+	Site, Variant int // The defect. Variant 0 is none.
+	Payload       string
+	Steps         int64  // The run is ended after so many. Zero is no limit.
+	Lenient       bool   // A test goes on after a fatal failure.
+	Sites         string // The file in which each site keeps its record, if any.
+}
+
+// Env returns the variables that set the switch.
+func (s Setting) Env() []string {
+	return []string{
+		fmt.Sprintf("GUARDPROBE_SWITCH=%d,%d,%d,%t", s.Site, s.Variant, s.Steps, s.Lenient),
+		"GUARDPROBE_PAYLOAD=" + strconv.Quote(s.Payload),
+		"GUARDPROBE_REACH=" + s.Sites,
+		"GUARDPROBE_ROOT=",
+	}
+}
+
+// The kinds of event. Only the first three name a test.
+const (
+	Failed    = "FAILED"    // A check failed.
+	Recovered = "RECOVERED" // A deferred function failed a test during a panic.
+	Spared    = "SPARED"    // The failure before this was fatal, and the test goes on.
+	Raises    = "RAISES"    // Test-side code is about to panic or exit on purpose.
+	Logs      = "LOGS"      // Test-side code is about to log a mismatch.
+	RanAway   = "RAN-AWAY"  // The limit on steps was passed.
+	Spawned   = "SPAWNED"   // The tests started a program.
+	Saw       = "SAW"       // A site has its first value. The detail is the site, the sort and the quoted value.
+)
+
+// An Event is one report of the hooks.
+type Event struct {
+	Kind, Test string
+	Detail     string // Mostly a stack: places as file:line, each after a tab, innermost first.
+}
+
+// Parse reads a line that starts with "=== HOOK".
+func Parse(line string) Event {
+	head, detail, _ := strings.Cut(strings.TrimPrefix(line, "=== HOOK "), "\t")
+	kind, test, _ := strings.Cut(head, " ")
+	return Event{Kind: kind, Test: test, Detail: "\t" + detail}
+}

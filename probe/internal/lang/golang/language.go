@@ -1,0 +1,109 @@
+// Package golang runs, reads and audits Go tests.
+package golang
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/syntax"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A language is Go in one project.
+type language struct {
+	lang.Project
+	index *source.Index
+
+	tests      lang.Memo[string, []syntax.Test] // By file.
+	toolchains lang.Memo[string, *toolchain]
+	binaries   lang.Memo[string, testBinary]
+	reversals  lang.Memo[string, reversal]
+}
+
+// New returns Go for a project, or nil if it has no Go files.
+func New(project lang.Project) lang.Language {
+	l := &language{Project: project}
+	if !slices.ContainsFunc(project.Tree.Paths(), l.Owns) {
+		return nil
+	}
+	l.index = source.NewIndex(project.Tree)
+	return l
+}
+
+func (l *language) Owns(file string) bool { return strings.HasSuffix(file, ".go") }
+
+// Side places Go files and the files that they embed.
+func (l *language) Side(file string) model.Side {
+	switch {
+	case l.index.TestSide(file):
+		return model.TestSide
+	case l.Owns(file) || l.index.Embedded(file):
+		return model.SourceSide
+	}
+	return model.Unknown
+}
+
+// Outline reads files without their types, so it needs no toolchain.
+func (l *language) Outline(_ context.Context, _ *lang.Copy, tree lang.Tree, files []string) ([]*model.File, error) {
+	index := source.NewIndex(tree)
+	outlines := make([]*model.File, len(files))
+	for i, file := range files {
+		outlines[i] = syntax.Source{File: index.File(file), Index: index}.Outline()
+	}
+	return outlines, nil
+}
+
+// List returns the tests, fuzz targets and examples with output, and the subtests whose names are spelled out.
+func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
+	return l.list(ctx, c, l.index.Dirs(l.index.HasTests))
+}
+
+// Affected returns the tests of the packages that hold these files or import them, directly or not.
+func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) ([]model.Test, error) {
+	tests, err := l.list(ctx, c, l.index.Dependents(files))
+	return slices.DeleteFunc(tests, func(t model.Test) bool { return t.Excluded != "" || t.Holder != "" }), err
+}
+
+func (l *language) list(ctx context.Context, c *lang.Copy, dirs []string) (tests []model.Test, err error) {
+	for _, dir := range dirs {
+		tools, err := l.toolchain(ctx, c, dir, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range l.index.Files(dir, true) {
+			excluded := l.constrained(tools, file)
+			if l.index.Ignored(dir) {
+				excluded = fmt.Sprintf("An ignore directive in go.mod leaves %s out.", dir)
+			}
+			for _, test := range l.testsIn(file) {
+				test.Excluded = excluded
+				tests = append(tests, test.Test)
+			}
+		}
+	}
+	return tests, nil
+}
+
+func (l *language) testsIn(file string) []syntax.Test {
+	tests, _ := l.tests.Get(file, func() ([]syntax.Test, error) {
+		return syntax.Source{File: l.index.File(file), Index: l.index}.Tests(), nil
+	})
+	return tests
+}
+
+// constrained says why build constraints leave a file out, with the cure. It is empty if they do not.
+func (l *language) constrained(tools *toolchain, file string) string {
+	if tools.includes(l.Tree, file) {
+		return ""
+	}
+	return "Build constraints leave " + file + " out. Set `go: {tags: [...]}` in the guard file, or the guard's `env`."
+}
+
+func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
+	name, ok := strings.CutPrefix(rest, "/")
+	return syntax.Within(parent, name), ok && name != ""
+}

@@ -1,0 +1,152 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
+)
+
+// mostRepairs bounds the builds that may fail before a package is audited without a switch.
+const mostRepairs = 5
+
+var compilerError = regexp.MustCompile(`(?m)^(\S[^:\n]*\.go):(\d+)(?::\d+)?: `)
+
+// An edition is one way to build tests with the hooks. The copy keeps the original text, for tests that read it.
+type edition struct {
+	switched  bool // Every defect is behind the switch.
+	observing bool // Values pass through the hooks.
+}
+
+// hookedBinary compiles an edition of a folder's tests. All workers run the same switched one. A site that the compiler
+// refuses is left out, and a file that it keeps refusing gets no switch.
+func (a *audit) hookedBinary(
+	ctx context.Context, c *lang.Copy, tools *toolchain, dir string, e edition,
+) (testBinary, error) {
+	compile := func() (testBinary, error) {
+		overlay, err := a.overlay(c, tools, e)
+		if err != nil {
+			return testBinary{}, err
+		}
+		flags := []string{"-overlay=" + overlay}
+		if !tools.flags.has("gcflags") {
+			flags = append(flags, "-gcflags=-dwarf=false -e") // Debugging information takes a fifth of the time.
+		}
+		if !e.switched {
+			return a.build(ctx, c, tools, dir, tools.hookedEnv(c), flags...)
+		}
+		return a.compile(ctx, c, tools, dir, tools.hookedEnv(c), a.stored(c, "bin", digest(dir, fmt.Sprint(e))), flags...)
+	}
+	if !e.switched {
+		return compile()
+	}
+	return a.switched.Get(fmt.Sprint(dir, e), func() (testBinary, error) {
+		for repairs := 0; ; repairs++ {
+			built, err := compile()
+			if err != nil || e.observing || repairs == mostRepairs || !a.repair(c, dir, built.complaint) {
+				return built, err
+			}
+		}
+	})
+}
+
+// repair gives up the switches that the compiler complains of, and reports whether there were any.
+func (a *audit) repair(c *lang.Copy, dir, complaint string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	refused := map[*switchable][]int{}
+	for _, match := range compilerError.FindAllStringSubmatch(complaint, -1) {
+		name := match[1]
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(c.Root, dir, name)
+		}
+		line, _ := strconv.Atoi(match[2])
+		for _, s := range a.sources {
+			if !s.plain && (name == filepath.Join(c.Root, s.Path) || name == a.stored(c, "switched", s.Path)) {
+				refused[s] = append(refused[s], line)
+			}
+		}
+	}
+	for s, lines := range refused {
+		s.plain = slices.ContainsFunc(lines, func(line int) bool { return s.skip[line] })
+		for _, line := range lines {
+			s.skip[line] = true
+		}
+	}
+	a.repairs += len(refused)
+	return len(refused) > 0
+}
+
+// stored returns a path in the audit's folder of a copy's store.
+func (a *audit) stored(c *lang.Copy, kind, file string) string {
+	return filepath.Join(c.Store, a.name, kind, filepath.FromSlash(file))
+}
+
+// overlay writes an edition's replacement files for one copy, and returns the file that lists them.
+func (a *audit) overlay(c *lang.Copy, tools *toolchain, e edition) (string, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	list := a.stored(c, "lists", digest(tools.GOROOT, fmt.Sprint(e))+".json")
+	return a.overlays.Get(fmt.Sprint(list, a.repairs), func() (string, error) {
+		inRoot, err := tools.hookFiles(c)
+		if err != nil {
+			return "", err
+		}
+		replace, contents := map[string]string{}, map[string][]byte{}
+		lay := func(over, file string, data []byte) { replace[over], contents[file] = file, data }
+		for file, data := range inRoot {
+			lay(file, a.stored(c, digest(tools.GOROOT), filepath.Base(file)), data)
+		}
+		for file, data := range a.instrumented(e.observing) {
+			lay(filepath.Join(c.Root, file), a.stored(c, fmt.Sprint("observing-", e.observing), file), data)
+		}
+		for _, s := range a.sources {
+			if e.switched && !s.plain && s.Sites > 0 {
+				lay(filepath.Join(c.Root, s.Path), a.stored(c, "switched", s.Path), s.Switchable("testing", s.first, s.skip))
+			}
+		}
+		contents[list], err = json.Marshal(map[string]any{"Replace": replace})
+		for file, data := range contents {
+			if err == nil {
+				err = c.Ensure(file, data)
+			}
+		}
+		return list, err
+	})
+}
+
+// hookedRoot returns the GOROOT to lay the hooks over. The go command refuses overlays in the module cache, so a
+// toolchain that it has downloaded is reached through a link.
+func (t *toolchain) hookedRoot(c *lang.Copy) string {
+	if t.GOMODCACHE == "" || !strings.HasPrefix(t.GOROOT, t.GOMODCACHE+string(filepath.Separator)) {
+		return t.GOROOT
+	}
+	return filepath.Join(c.Store, "goroot-"+digest(t.GOROOT))
+}
+
+func (t *toolchain) hookFiles(c *lang.Copy) (map[string][]byte, error) {
+	root := t.hookedRoot(c)
+	if _, missing := os.Stat(root); missing != nil && root != t.GOROOT {
+		_ = os.RemoveAll(root) // If that fails, so does the link.
+		if err := os.Symlink(t.GOROOT, root); err != nil {
+			return nil, err
+		}
+	}
+	return hooks.Overlay(root)
+}
+
+// hookedEnv makes the go command use hookedRoot.
+func (t *toolchain) hookedEnv(c *lang.Copy) []string {
+	if t.hookedRoot(c) == t.GOROOT {
+		return nil
+	}
+	return []string{"GOROOT=" + t.hookedRoot(c), "GOTOOLCHAIN=local", t.onPath(c)}
+}

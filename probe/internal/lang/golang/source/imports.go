@@ -1,0 +1,125 @@
+package source
+
+import (
+	"go/parser"
+	"go/version"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
+
+// Module returns the folder of the module that holds a folder, or "".
+func (x *Index) Module(dir string) string {
+	root, _ := lang.Nearest(x.tree, dir, "go.mod")
+	return root
+}
+
+// ImportPath returns the path under which a folder is imported, or "" outside any module.
+func (x *Index) ImportPath(dir string) string {
+	root := x.Module(dir)
+	if x.modules[root] == nil {
+		return ""
+	}
+	return path.Join(x.modules[root].Module.Mod.Path, below(root, dir))
+}
+
+func below(root, dir string) string { return strings.TrimPrefix(dir+"/", root+"/") }
+
+// Folder returns the folder that an import path stands for, or "". Of several it takes the shortest.
+func (x *Index) Folder(importPath string) (folder string) {
+	for root, module := range x.modules {
+		rest, within := strings.CutPrefix(importPath+"/", module.Module.Mod.Path+"/")
+		dir := path.Join(root, rest)
+		shorter := folder == "" || len(dir) < len(folder) || len(dir) == len(folder) && dir < folder
+		if within && x.dirs[dir] != nil && shorter {
+			folder = dir
+		}
+	}
+	return folder
+}
+
+// HasGenerics reports whether the language version of a folder's module has generic functions.
+func (x *Index) HasGenerics(dir string) bool {
+	module := x.modules[x.Module(dir)]
+	return module != nil && module.Go != nil && version.Compare("go"+module.Go.Version, "go1.18") >= 0
+}
+
+// Ignored reports whether an ignore directive of go.mod keeps a folder out of ./...
+func (x *Index) Ignored(dir string) bool {
+	root := x.Module(dir)
+	if x.modules[root] == nil {
+		return false
+	}
+	for _, directive := range x.modules[root].Ignore {
+		at := strings.Index("/"+below(root, dir), path.Join("/", directive.Path)+"/")
+		if at == 0 || at > 0 && !strings.HasPrefix(directive.Path, "./") {
+			return true
+		}
+	}
+	return false
+}
+
+// Spawners returns the test-side files that can start programs.
+func (x *Index) Spawners() []string {
+	users := slices.Concat(x.importers()["os/exec"], x.importers()["gotest.tools/v3/icmd"])
+	return slices.DeleteFunc(users, func(file string) bool { return !x.TestSide(file) })
+}
+
+// Dependents returns the folders whose tests may depend on these files, nearest first. A file that is not Go code
+// belongs to the closest package above it. A manifest affects its whole module, and a program may be built by
+// any test that starts processes.
+func (x *Index) Dependents(files []string) (dirs []string) {
+	spreads := map[string]bool{}
+	var add func(dir string, spread bool)
+	add = func(dir string, spread bool) {
+		if !slices.Contains(dirs, dir) && !isHidden(dir) {
+			dirs = append(dirs, dir)
+		}
+		if !spread || spreads[dir] {
+			return
+		}
+		spreads[dir] = true
+		users := x.importers()[x.ImportPath(dir)]
+		if x.PackageName(dir) == "main" {
+			users = x.Spawners()
+		}
+		for _, importer := range users {
+			add(path.Dir(importer), !IsTest(importer))
+		}
+	}
+	for _, file := range files {
+		for _, dir := range x.owners(file) {
+			add(dir, !IsTest(file) && !lang.InFolder(file, "testdata"))
+		}
+	}
+	return dirs
+}
+
+func (x *Index) owners(file string) []string {
+	if home := path.Dir(file); lang.Among("go.mod go.sum go.work", path.Base(file)) {
+		return x.Dirs(func(dir string) bool { return x.HasTests(dir) && (home == "." || covers(home, dir)) })
+	}
+	isCode := strings.HasSuffix(file, ".go") && !lang.InFolder(file, "vendor", "node_modules")
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if !isHidden(dir) && (x.dirs[dir] != nil || isCode && !isHidden(file)) {
+			return []string{dir}
+		}
+		if dir == "." {
+			return x.Dirs(x.HasTests)
+		}
+	}
+}
+
+func (x *Index) scanImports() map[string][]string {
+	importers := map[string][]string{}
+	for _, dir := range x.Dirs(func(string) bool { return true }) {
+		for _, name := range x.dirs[dir] {
+			for _, spec := range x.parse(name, parser.ImportsOnly).AST.Imports {
+				importers[Unquote(spec.Path)] = append(importers[Unquote(spec.Path)], name)
+			}
+		}
+	}
+	return importers
+}

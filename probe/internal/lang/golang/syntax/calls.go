@@ -1,0 +1,190 @@
+package syntax
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+func (c *converter) call(e *ast.CallExpr) *model.Node {
+	name, arguments := c.qualified(e), c.expressions(model.Value, e.Args)
+	if operator := operators[name]; operator != "" && len(arguments) == 2 {
+		if operator == "in" {
+			slices.Reverse(arguments)
+		}
+		return c.node(e, model.Operator, operator, arguments...)
+	}
+	if c.Info.Types[e.Fun].IsType() {
+		return add(c.node(e, "", "conversion", c.expression(e.Fun)), arguments...)
+	}
+	callee := as(model.Callee, c.expression(c.withoutTypeArguments(e.Fun)))
+	callee.Claim = nil // The call has it.
+	n := add(c.node(e, model.Call, "", callee), arguments...)
+	if e.Ellipsis.IsValid() {
+		n.Text = "..."
+	}
+	when(slices.Contains(printers, name), n, model.Prints)
+	when(slices.Contains(formatters, name), n, model.Useless)
+	when(name == "len" || name == "cap", n, model.NotNegative)
+	switch {
+	case slices.Contains(raisers, name) && !c.inHook: // A hook ends the process whatever the tests have found.
+		n.Kind = model.Raise
+	case name == suiteRun && len(e.Args) == 2 && isTest(c.Info.TypeOf(e.Args[0])):
+		c.readSuite(with(n, model.IsTest), c.Info.TypeOf(e.Args[1]))
+	case len(e.Args) == 2 && (name == "testing.Run" || name == suiteRun || n.Called() == "Run" && isTestBody(e.Args[1])):
+		c.readSubtest(with(n, model.IsTest), e.Args[1])
+	case !slices.Contains(harmless, name):
+		n.Claim = c.claim(e, arguments)
+	}
+	return n
+}
+
+// qualified returns the full name of what a call calls, or "" unless that is declared outside the guarded code.
+func (c *converter) qualified(call *ast.CallExpr) string {
+	switch callee := c.object(call.Fun).(type) {
+	case *types.Func, *types.Builtin:
+		if !c.isGuarded(c.Home(callee)) {
+			return qualifiedName(callee)
+		}
+	}
+	return ""
+}
+
+func isTestBody(e ast.Expr) bool {
+	function, ok := e.(*ast.FuncLit)
+	return ok && takes(function.Type, "T")
+}
+
+// readSubtest names a subtest, and takes a body that it cannot see for a check.
+func (c *converter) readSubtest(n *model.Node, body ast.Expr) {
+	arguments := n.All(model.Value)
+	if arguments[0].Is(model.Text) {
+		n.Text = arguments[0].Text
+	}
+	if arguments[1].Kind != model.Function && !c.isHelper(c.object(body)) {
+		n.Claim = &model.Claim{Form: model.Delegates}
+	}
+}
+
+// readSuite notes the test methods of a testify suite.
+func (c *converter) readSuite(n *model.Node, suite types.Type) {
+	readable := true
+	for method := range types.NewMethodSet(suite).Methods() {
+		if strings.HasPrefix(method.Obj().Name(), "Test") {
+			c.suites[n] = append(c.suites[n], method.Obj().(*types.Func))
+			readable = readable && c.isHelper(method.Obj())
+		}
+	}
+	if !readable || c.suites[n] == nil || types.IsInterface(suite) {
+		delete(c.suites, n)
+		n.Claim = &model.Claim{Form: model.Escapes}
+	}
+}
+
+// isHelper reports a function of the test side whose body can be read.
+func (c *converter) isHelper(object types.Object) bool {
+	function, ok := object.(*types.Func)
+	if !ok || !c.TestSide[c.Home(function)] {
+		return false
+	}
+	receiver := function.Signature().Recv()
+	return receiver == nil || !types.IsInterface(receiver.Type())
+}
+
+// claim returns how a call can fail a test, or nil. The core looks into helpers by itself.
+func (c *converter) claim(call *ast.CallExpr, arguments []*model.Node) *model.Claim {
+	var operands []*model.Node
+	for i, argument := range call.Args {
+		if !isTest(c.Info.TypeOf(argument)) {
+			operands = append(operands, arguments[i])
+		}
+	}
+	function, isFunction := c.object(call.Fun).(*types.Func)
+	method, isMethod := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	_, isLiteral := ast.Unparen(call.Fun).(*ast.FuncLit)
+	library := ""
+	if isFunction && function.Pkg() != nil && c.qualified(call) != "" {
+		library = function.Pkg().Path()
+	}
+	startsName := func(prefix string) bool { return strings.HasPrefix(function.Name(), prefix) }
+	switch {
+	case slices.Contains(libraries, library):
+		return c.libraryClaim(strings.TrimSuffix(function.Name(), "f"), call, operands)
+	case slices.ContainsFunc(strings.Fields(assertPrefixes[library]), startsName):
+		return &model.Claim{Form: model.Asserts, Operands: operands}
+	case isLiteral, c.isHelper(c.object(call.Fun)):
+		return nil
+	case isFunction && isMethod && slices.Contains(failMethods, function.Name()) &&
+		function.Signature().Results().Len() == 0 && isTest(c.Info.TypeOf(method.X)):
+		return &model.Claim{Form: model.Fails}
+	case len(operands) == len(arguments), c.Info.Types[call.Fun].IsBuiltin():
+		return nil
+	case isFunction:
+		return &model.Claim{Form: model.Escapes}
+	}
+	return &model.Claim{Form: model.Delegates, Operands: operands}
+}
+
+func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*model.Node) *model.Claim {
+	first := len(call.Args) - len(operands)
+	switch {
+	case slices.Contains(notAssertions, name):
+		return nil
+	case strings.HasPrefix(name, "Fail"):
+		return &model.Claim{Form: model.Fails}
+	case len(operands) == 0:
+	case name == "Empty" && c.isDiff(call.Args[first]):
+		name = "False"
+	case lang.Among("Assert Check", name) && operands[0].Is(model.Error):
+		name = "NoError"
+	case len(operands) == 1:
+	case name == "LessOrEqual":
+		name, operands = "GreaterOrEqual", []*model.Node{operands[1], operands[0]}
+	case lang.Among("IsType Implements", name):
+		if t := c.Info.TypeOf(call.Args[first+1]); t != nil && !types.IsInterface(t) {
+			return &model.Claim{Form: model.Compiles}
+		}
+	}
+	return matchers.Claim(name, operands)
+}
+
+// isDiff reports a call of cmp.Diff, or a variable that was declared with one. The outline has != in its place.
+func (c *converter) isDiff(e ast.Expr) bool {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
+		return c.qualified(call) == cmpDiff && len(call.Args) == 2
+	}
+	return c.diffs[c.object(e)]
+}
+
+// diffIsEmpty turns the comparison of a difference with "" into a condition on that difference alone.
+func (c *converter) diffIsEmpty(comparison *model.Node) *model.Node {
+	comparison.Kids = comparison.Kids[:1]
+	if comparison.Text != "==" {
+		inner := *comparison
+		inner.Text = "!"
+		comparison.Kids = []*model.Node{&inner}
+	}
+	comparison.Text = "!"
+	return comparison
+}
+
+// storesTest reports a value that takes the test along to wherever it is kept.
+func (c *converter) storesTest(e ast.Expr) bool {
+	if pair, ok := e.(*ast.KeyValueExpr); ok {
+		e = pair.Value
+	}
+	_, isLiteral := e.(*ast.CompositeLit)
+	return !isLiteral && isTest(c.Info.TypeOf(e))
+}
+
+// isForeignTest reports a parameter that is a library's stand-in for the test, as that of a property is. The library
+// reports its failures later and from elsewhere, so they cannot be told apart.
+func (c *converter) isForeignTest(parameter *ast.Field) bool {
+	t := c.Info.TypeOf(parameter.Type)
+	owner := declarer(t)
+	return owner != nil && isTest(t) && !types.IsInterface(t) && owner.Pkg().Path() != "testing" && c.Home(owner) == ""
+}

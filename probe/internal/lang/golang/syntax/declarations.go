@@ -1,0 +1,226 @@
+package syntax
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/source"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+var (
+	versionSuffix = regexp.MustCompile(`[/.]v\d+$`)
+	outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
+)
+
+const suiteHooks = "SetupSuite SetupTest SetupSubTest BeforeTest AfterTest TearDownSubTest TearDownTest TearDownSuite"
+
+func (c *converter) declaration(decl ast.Decl) (nodes []*model.Node) {
+	if function, ok := decl.(*ast.FuncDecl); ok {
+		return []*model.Node{c.namedFunction(function)}
+	}
+	group, ok := decl.(*ast.GenDecl)
+	if !ok {
+		return nil
+	}
+	for _, spec := range group.Specs {
+		switch spec := spec.(type) {
+		case *ast.ImportSpec:
+			nodes = append(nodes, c.importSpec(spec))
+		case *ast.ValueSpec:
+			nodes = append(nodes, c.valueSpec(spec, group))
+		case *ast.TypeSpec:
+			nodes = append(nodes, c.typeSpec(spec))
+		}
+	}
+	return nodes
+}
+
+func (c *converter) importSpec(spec *ast.ImportSpec) *model.Node {
+	imported := source.Unquote(spec.Path)
+	n := with(c.node(spec, model.Import, path.Base(versionSuffix.ReplaceAllString(imported, ""))), model.Declares)
+	n.Module, n.Home = imported, c.Index.Folder(imported)
+	when(n.Home == "" && (isTestTool(imported) || lang.Among("errors fmt log", imported)), n, model.Builtin)
+	if n.Home != "" {
+		n.Text = c.Index.PackageName(n.Home)
+		c.file.Needs = append(c.file.Needs, c.Index.Files(n.Home, false)...)
+	}
+	if n.Home == path.Dir(c.Path) { // Package p_test also sees what the test files of package p export.
+		c.file.Needs = append(c.file.Needs, slices.DeleteFunc(c.Index.Files(n.Home, true), func(file string) bool {
+			return c.Index.File(file).AST.Name.Name != n.Text
+		})...)
+	}
+	if spec.Name != nil {
+		n.Text = strings.Replace(spec.Name.Name, ".", "*", 1)
+	}
+	return n
+}
+
+func (c *converter) valueSpec(spec *ast.ValueSpec, group *ast.GenDecl) *model.Node {
+	n := c.node(spec, model.Assign, "=", c.mark(spec.Pos(), group.Tok.String()))
+	for _, name := range spec.Names {
+		add(n, c.declared(name, model.Target))
+	}
+	add(n, c.expression(spec.Type))
+	add(n, c.expressions(model.Value, spec.Values)...)
+	for _, doc := range []*ast.CommentGroup{group.Doc, spec.Doc} {
+		if doc == nil {
+			continue
+		}
+		for _, pattern := range source.EmbedPatterns(c.Data[c.tokens.Offset(doc.Pos()):c.tokens.Offset(doc.End())]) {
+			add(n, with(c.span(spec.End(), spec.End(), model.Literal, pattern), model.Text))
+		}
+	}
+	if c.checksType(spec) {
+		n.Claim = &model.Claim{Form: model.Compiles}
+	}
+	return n
+}
+
+func (c *converter) declared(name *ast.Ident, role model.Role) *model.Node {
+	return as(role, with(c.expression(name), model.Declares))
+}
+
+func (c *converter) typeSpec(spec *ast.TypeSpec) *model.Node {
+	n := with(c.node(spec, model.Class, spec.Name.Name), model.Declares, model.Scope)
+	if spec.Assign.IsValid() {
+		add(n, c.mark(spec.Assign, "="))
+	}
+	add(n, c.parameters(spec.TypeParams, "")...)
+	if record, ok := spec.Type.(*ast.StructType); ok {
+		return add(n, c.fields(record.Fields)...)
+	}
+	return add(n, c.expression(spec.Type))
+}
+
+// fields converts the members of a type. What a struct embeds are its bases.
+func (c *converter) fields(list *ast.FieldList) (nodes []*model.Node) {
+	for _, field := range list.List {
+		if len(field.Names) == 0 {
+			nodes = append(nodes, as(model.Value, c.expression(field.Type)))
+		}
+		for _, name := range field.Names {
+			nodes = append(nodes, c.span(name.Pos(), field.End(), model.Pair, name.Name))
+			add(nodes[len(nodes)-1], as(model.Value, c.expression(field.Type)))
+		}
+		if field.Tag != nil {
+			nodes = append(nodes, c.mark(field.Tag.Pos(), field.Tag.Value))
+		}
+	}
+	return nodes
+}
+
+func (c *converter) parameters(list *ast.FieldList, role model.Role) (nodes []*model.Node) {
+	if list == nil {
+		return nil
+	}
+	for _, field := range list.List {
+		for _, name := range field.Names {
+			nodes = append(nodes, c.declared(name, role))
+		}
+		nodes = append(nodes, c.expression(field.Type))
+	}
+	return nodes
+}
+
+func (c *converter) function(whole ast.Node, signature *ast.FuncType, body *ast.BlockStmt) *model.Node {
+	n := with(c.node(whole, model.Function, ""), model.Scope)
+	add(n, c.parameters(signature.TypeParams, "")...)
+	add(n, c.parameters(signature.Params, model.Target)...)
+	add(n, c.mark(signature.Params.End(), "results"))
+	add(n, c.parameters(signature.Results, "")...)
+	if body == nil {
+		body = &ast.BlockStmt{Lbrace: whole.End() - 1, Rbrace: whole.End() - 1}
+	}
+	return add(n, as(model.Body, c.node(body, model.Block, "", c.statements(body.List)...)))
+}
+
+func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
+	name, inTestFile := decl.Name.Name, source.IsTest(c.Path)
+	c.inHook = decl.Recv == nil && (name == "init" || inTestFile && name == "TestMain" && takes(decl.Type, "M"))
+	n := c.function(decl, decl.Type, decl.Body)
+	when(c.inHook, n, model.Hook)
+	c.inHook = false
+	if decl.Recv.NumFields() > 0 {
+		n.Kids = append(c.parameters(decl.Recv, ""), n.Kids...)
+		n.Text = fullName(decl)
+		when(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0, n, model.IsTest)
+		when(lang.Among(suiteHooks, name), n, model.Hook)
+		return n
+	}
+	n.Text = name
+	isTest := isNamed(name, "Test") && takes(decl.Type, "T") || isNamed(name, "Fuzz") && takes(decl.Type, "F")
+	if output := c.exampleOutput(decl); output != nil {
+		add(n, output)
+		isTest = true
+	}
+	when(inTestFile && isTest && decl.Body != nil, n, model.IsTest)
+	return with(n, model.Declares)
+}
+
+// fullName returns a function's name, after that of its receiver's type.
+func fullName(decl *ast.FuncDecl) string {
+	if decl.Recv.NumFields() == 0 {
+		return decl.Name.Name
+	}
+	owner, _, _ := strings.Cut(types.ExprString(decl.Recv.List[0].Type), "[")
+	return strings.Trim(owner, "(*)") + "." + decl.Name.Name
+}
+
+// Scopes returns the names of a file's top-level functions and values, by where those names stand.
+func Scopes(file *ast.File) map[token.Pos]string {
+	names := map[token.Pos]string{}
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			names[n.Name.Pos()] = fullName(n)
+			return false
+		case *ast.Ident:
+			names[n.Pos()] = n.Name
+		}
+		return true
+	})
+	return names
+}
+
+// exampleOutput returns the comment that says what an example must print, or nil.
+func (c *converter) exampleOutput(decl *ast.FuncDecl) *model.Node {
+	if !isNamed(decl.Name.Name, "Example") || decl.Body == nil || decl.Type.Params.NumFields() > 0 {
+		return nil
+	}
+	var last *ast.CommentGroup
+	for _, group := range c.AST.Comments {
+		if group.Pos() > decl.Body.Pos() && group.End() < decl.End() {
+			last = group
+		}
+	}
+	if !outputComment.MatchString(last.Text()) {
+		return nil
+	}
+	n := c.node(last.List[0], "", last.Text())
+	n.Claim = &model.Claim{Form: model.Afterwards}
+	return n
+}
+
+// local converts a declaration in a function. Each of its parts starts where a statement can be put before it.
+func (c *converter) local(statement *ast.DeclStmt) []*model.Node {
+	nodes := c.declaration(statement.Decl)
+	for _, n := range nodes {
+		n.Start = c.tokens.Offset(statement.Pos())
+	}
+	return nodes
+}
+
+func (c *converter) targets(names []ast.Expr, tok token.Token) []*model.Node {
+	nodes := c.expressions(model.Target, names)
+	for _, n := range nodes {
+		when(tok == token.DEFINE, n, model.Declares)
+	}
+	return nodes
+}

@@ -1,0 +1,113 @@
+package syntax
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+func (c *converter) statements(list []ast.Stmt) (nodes []*model.Node) {
+	for _, statement := range list {
+		if declaration, ok := statement.(*ast.DeclStmt); ok {
+			nodes = append(nodes, c.local(declaration)...)
+		} else {
+			nodes = append(nodes, c.statement(statement))
+		}
+	}
+	return nodes
+}
+
+func (c *converter) statement(statement ast.Stmt) *model.Node {
+	switch s := statement.(type) {
+	case nil, *ast.EmptyStmt:
+		return nil
+	case *ast.ExprStmt:
+		n := c.expression(s.X)
+		if _, inParentheses := s.X.(*ast.ParenExpr); inParentheses {
+			return c.node(s, "", "()", n)
+		}
+		return n
+	case *ast.BlockStmt:
+		return with(c.node(s, model.Block, "", c.statements(s.List)...), model.Scope)
+	case *ast.AssignStmt:
+		return c.assignment(s)
+	case *ast.IncDecStmt:
+		return c.node(s, model.Assign, s.Tok.String(), as(model.Target, c.expression(s.X)))
+	case *ast.ReturnStmt:
+		return c.node(s, model.Return, "", c.expressions(model.Value, s.Results)...)
+	case *ast.BranchStmt:
+		n := c.node(s, model.Jump, s.Tok.String())
+		if s.Label != nil {
+			n.Text += " " + s.Label.Name
+		}
+		return n
+	case *ast.LabeledStmt:
+		return c.node(s, "", s.Label.Name+":", c.statements([]ast.Stmt{s.Stmt})...)
+	case *ast.GoStmt:
+		return c.node(s, "", "go", unwrappable(c.expression(s.Call)))
+	case *ast.DeferStmt:
+		return c.node(s, "", "defer", unwrappable(c.expression(s.Call)))
+	case *ast.IfStmt:
+		n := c.node(s, model.If, "", c.statement(s.Init), as(model.Condition, c.expression(s.Cond)))
+		return with(add(n, as(model.Body, c.statement(s.Body)), as(model.Else, c.statement(s.Else))), model.Scope)
+	case *ast.ForStmt:
+		n := c.node(s, model.Loop, "", c.statement(s.Init), as(model.Condition, c.expression(s.Cond)))
+		return with(add(n, c.statement(s.Post), as(model.Body, c.statement(s.Body))), model.Scope)
+	case *ast.RangeStmt:
+		n := c.node(s, model.Loop, s.Tok.String(), c.targets([]ast.Expr{s.Key, s.Value}, s.Tok)...)
+		return with(add(n, as(model.Value, c.expression(s.X)), as(model.Body, c.statement(s.Body))), model.Scope)
+	case *ast.SwitchStmt:
+		return c.arms(c.node(s, "", "switch", c.statement(s.Init), c.expression(s.Tag)), s.Body, s.Tag == nil)
+	case *ast.TypeSwitchStmt:
+		return c.arms(c.node(s, "", "switch", c.statement(s.Init), c.statement(s.Assign)), s.Body, false)
+	case *ast.SelectStmt:
+		return c.arms(c.node(s, "", "select"), s.Body, false)
+	}
+	return c.other(statement, "")
+}
+
+func (c *converter) assignment(s *ast.AssignStmt) *model.Node {
+	n := c.node(s, model.Assign, s.Tok.String(), c.targets(s.Lhs, s.Tok)...)
+	add(n, c.expressions(model.Value, s.Rhs)...)
+	if s.Tok == token.DEFINE {
+		n.Text = "="
+		add(n, c.mark(s.TokPos, ":="))
+	}
+	if name, ok := s.Lhs[0].(*ast.Ident); ok && s.Tok == token.DEFINE && c.isDiff(s.Rhs[0]) {
+		c.diffs[c.Info.ObjectOf(name)] = true
+	}
+	call, isCall := s.Rhs[0].(*ast.CallExpr)
+	_, toField := s.Lhs[0].(*ast.SelectorExpr)
+	switch dropped := isCall && len(s.Lhs) == 1 && n.Kids[0].Text == "_"; {
+	case dropped && c.Info.Types[call.Fun].IsType():
+		n.Claim = &model.Claim{Form: model.Compiles}
+	case dropped:
+		when(slices.Contains(errorBuilders, c.qualified(call)), n, model.Useless)
+	case toField && slices.ContainsFunc(s.Rhs, c.storesTest):
+		n.Claim = &model.Claim{Form: model.Escapes}
+	}
+	return n
+}
+
+// arms adds the clauses of a switch or a select. In a switch without a tag, a case is a condition.
+func (c *converter) arms(n *model.Node, clauses *ast.BlockStmt, conditions bool) *model.Node {
+	for _, clause := range clauses.List {
+		arm := with(c.node(clause, model.If, "case"), model.Scope)
+		var body *model.Node
+		switch clause := clause.(type) {
+		case *ast.CaseClause:
+			add(arm, c.expressions("", clause.List)...)
+			if conditions && len(clause.List) == 1 {
+				as(model.Condition, arm.Kids[0])
+			}
+			body = add(c.span(clause.Colon, clause.End(), model.Block, ""), c.statements(clause.Body)...)
+		case *ast.CommClause:
+			add(arm, c.statement(clause.Comm))
+			body = add(c.span(clause.Colon, clause.End(), model.Block, ""), c.statements(clause.Body)...)
+		}
+		add(n, add(arm, as(model.Body, body)))
+	}
+	return with(n, model.Scope)
+}
