@@ -44,8 +44,9 @@ func (f *File) reshapings(name string, t types.Type, pos token.Pos) []change {
 	}
 	switch u := shape(t).(type) {
 	case *types.Slice:
+		const loop = "for gpI, gpJ := 0, len(%s)-1; gpI < gpJ; gpI, gpJ = gpI+1, gpJ-1 "
 		changes := []change{
-			{opReverse, fmt.Sprintf("for %[2]s, %[3]s := 0, len(%[1]s)-1; %[2]s < %[3]s; %[2]s, %[3]s = %[2]s+1, %[3]s-1 { %[1]s[%[2]s], %[1]s[%[3]s] = %[1]s[%[3]s], %[1]s[%[2]s] }", name, "gpI", "gpJ")},
+			{opReverse, fmt.Sprintf(loop+"{ %[1]s[gpI], %[1]s[gpJ] = %[1]s[gpJ], %[1]s[gpI] }", name)},
 			{opValue, fmt.Sprintf("if len(%s) > 0 { %[1]s = %[1]s[1:] }", name)},
 		}
 		if text := f.spoil(name+"[gpI]", u.Elem(), pos); text != "" {
@@ -72,7 +73,8 @@ func (f *File) reshapings(name string, t types.Type, pos token.Pos) []change {
 func (f *File) mapChanges(name string, t *types.Map, pos token.Pos) []change {
 	var changes []change
 	if is(t.Elem(), types.IsConstType) {
-		changes = append(changes, change{opValue, fmt.Sprintf("for gpKey := range %s { %s }", name, f.spoil(name+"[gpKey]", t.Elem(), pos))})
+		text := f.spoil(name+"[gpKey]", t.Elem(), pos)
+		changes = append(changes, change{opValue, fmt.Sprintf("for gpKey := range %s { %s }", name, text)})
 	}
 	key, keyOK := f.zero(t.Key(), pos)
 	if is(t.Key(), types.IsString) {
@@ -98,10 +100,12 @@ func (f *File) fieldChanges(name string, t types.Type, literal *ast.CompositeLit
 	var changes []change
 	var rest []string
 	for field := range fields.Fields() {
+		inner, isStruct := field.Type().Underlying().(*types.Struct)
 		switch target := name + "." + field.Name(); {
-		case field.Name() == "_" || !field.Exported() && field.Pkg() != f.Package || sets(literal, field) || len(rest) >= mostTogether:
-		case isStruct(field.Type()):
-			rest = append(rest, f.innerChanges(target, field.Type(), pos)...)
+		case field.Name() == "_" || !field.Exported() && field.Pkg() != f.Package:
+		case sets(literal, field), len(rest) >= mostTogether:
+		case isStruct:
+			rest = append(rest, f.innerChanges(target, inner, pos)...)
 		case !is(field.Type(), types.IsConstType):
 			if text := f.nonNil(field.Type(), pos); text != "" {
 				rest = append(rest, fmt.Sprintf("if %s == nil { %[1]s = %s }", target, text))
@@ -119,18 +123,13 @@ func (f *File) fieldChanges(name string, t types.Type, literal *ast.CompositeLit
 }
 
 // innerChanges make the plain fields of a struct within a struct wrong.
-func (f *File) innerChanges(name string, t types.Type, pos token.Pos) (texts []string) {
-	for field := range t.Underlying().(*types.Struct).Fields() {
+func (f *File) innerChanges(name string, t *types.Struct, pos token.Pos) (texts []string) {
+	for field := range t.Fields() {
 		if field.Exported() && is(field.Type(), types.IsConstType) && len(texts) < mostFields {
 			texts = append(texts, f.spoil(name+"."+field.Name(), field.Type(), pos))
 		}
 	}
 	return texts
-}
-
-func isStruct(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Struct)
-	return ok
 }
 
 func sets(literal *ast.CompositeLit, field *types.Var) bool {
@@ -154,7 +153,8 @@ func (f *File) spoil(target string, t types.Type, pos token.Pos) string {
 		if !ok {
 			return ""
 		}
-		return fmt.Sprintf(`switch gpV := interface{}(&%s).(type) { case *int: *gpV++; case *string: *gpV += "x"; default: %[1]s = %s }`, target, zero)
+		return fmt.Sprintf(`switch gpV := interface{}(&%s).(type) { case *int: *gpV++; case *string: *gpV += "x"; `+
+			`default: %[1]s = %s }`, target, zero)
 	case isAny(t):
 		return strings.ReplaceAll(`switch gpV := @.(type) { case int: @ = gpV + 1; case string: @ = gpV + "x"; `+
 			`case float64: @ = gpV + 1; case bool: @ = !gpV; default: @ = 1 }`, "@", target)

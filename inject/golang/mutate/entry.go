@@ -152,11 +152,9 @@ func (f *File) callBack(name string, t types.Type, pos token.Pos) string {
 	if !ok || sig.Variadic() || name == "" || name == "_" {
 		return ""
 	}
-	args := make([]string, sig.Params().Len())
-	for i := range args {
-		if args[i], ok = f.zero(sig.Params().At(i).Type(), pos); !ok {
-			return ""
-		}
+	args, ok := f.zeros(sig.Params(), pos)
+	if !ok {
+		return ""
 	}
 	return fmt.Sprintf("if %s != nil { %[1]s(%s) }", name, strings.Join(args, ", "))
 }

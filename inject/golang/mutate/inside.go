@@ -63,11 +63,13 @@ func (f *File) insideBinary(e *ast.BinaryExpr) []variant {
 		return append(variants, f.replace(opReverse, e, f.operand(e.Y)+" + "+f.operand(e.X)))
 	}
 	arithmetic := e.Op.Precedence() >= token.ADD.Precedence()
-	if swap, ok := swappedOperator[e.Op]; ok && (!arithmetic || is(left, types.IsNumeric)) && (swap.to != token.QUO || !f.isZero(e.Y)) {
+	swap, ok := swappedOperator[e.Op]
+	if ok && (!arithmetic || is(left, types.IsNumeric)) && (swap.to != token.QUO || !f.isZero(e.Y)) {
 		variants = append(variants, f.operatorAt(swap.op, e.OpPos, e.Op, swap.to))
 	}
 	for _, operand := range []ast.Expr{e.X, e.Y} {
-		if tv := f.Info.Types[operand]; tv.Value != nil && is(tv.Type, types.IsNumeric) && f.fits(tv, 1) && !isMinusOne(tv.Value) {
+		tv := f.Info.Types[operand]
+		if tv.Value != nil && is(tv.Type, types.IsNumeric) && f.fits(tv, 1) && !isMinusOne(tv.Value) {
 			variants = append(variants, f.replace(opConstant, operand, "("+f.text(operand)+" + 1)"))
 		}
 	}
@@ -101,7 +103,8 @@ func (f *File) insideCall(e ast.Expr) []variant {
 		if name := f.builtin(call); !conversion && name != "len" && name != "cap" && !f.isFormat(call, i) {
 			variants = append(variants, f.near(opValue, arg)...)
 		} else if f.isFormat(call, i) {
-			variants = append(variants, f.replace(opConstant, arg, f.text(arg)+` + "x"`), f.replace(opUnwrap, arg, strings.ReplaceAll(f.text(arg), "%w", "%v")))
+			variants = append(variants, f.replace(opConstant, arg, f.text(arg)+` + "x"`))
+			variants = append(variants, f.replace(opUnwrap, arg, strings.ReplaceAll(f.text(arg), "%w", "%v")))
 		}
 		if i == 0 || call.Ellipsis.IsValid() || f.builtin(call) == "append" {
 			continue
@@ -143,7 +146,7 @@ func (f *File) unwrapped(call *ast.CallExpr) []variant {
 	for _, arg := range candidates {
 		if tv := f.Info.Types[arg]; tv.IsValue() && tv.Value == nil && tv.Type != nil && types.Identical(tv.Type, t) {
 			v := f.replace(opUnwrap, call, f.operand(arg))
-			v.dropped, v.kept = []ast.Node{call}, arg
+			v.dropped, v.kept = call, arg
 			return []variant{v}
 		}
 	}
@@ -194,7 +197,8 @@ func (f *File) bounds(collection ast.Expr, indexes ...ast.Expr) []variant {
 	variants := f.insideCall(collection)
 	for _, index := range indexes {
 		variants = append(variants, f.inside(index)...)
-		if at := f.Info.Types[index]; loose && is(at.Type, types.IsInteger) && (at.Value == nil || len(indexes) == 1) && f.fits(at, 1) {
+		at := f.Info.Types[index]
+		if loose && is(at.Type, types.IsInteger) && (at.Value == nil || len(indexes) == 1) && f.fits(at, 1) {
 			variants = append(variants, f.replace(opBoundary, index, f.text(index)+" + 1"))
 		}
 	}

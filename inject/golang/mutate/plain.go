@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,10 +75,10 @@ func (f *File) canMend(s *site, v *variant) bool {
 	if v.dropped == nil {
 		return true
 	}
-	dotImport := slices.ContainsFunc(f.File.Imports, func(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." })
+	dotImport := slices.ContainsFunc(f.File.Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == "." })
 	variables, imports := f.orphans(v, v.text)
 	cgo := slices.ContainsFunc(imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
-	return (variables == nil || s.before >= 0) && !cgo && (!dotImport || !f.usesForeignName(v.dropped[0]))
+	return (variables == nil || s.before >= 0) && !cgo && (!dotImport || !f.usesForeignName(v.dropped))
 }
 
 // usesForeignName reports whether some code uses a name of another package without a qualifier.
@@ -100,17 +99,9 @@ func (f *File) usesForeignName(n ast.Node) (found bool) {
 
 // orphans returns the local variables and the imports whose every use is in the code that a variant drops.
 func (f *File) orphans(v *variant, text string) (variables []string, imports []*ast.ImportSpec) {
-	lost := map[types.Object]int{}
-	for _, n := range v.dropped {
-		maps.Copy(lost, f.countUses(n))
-	}
-	if v.kept != nil {
-		for object, n := range f.countUses(v.kept) {
-			lost[object] -= n
-		}
-	}
-	for object, n := range lost {
-		if n < f.uses[object] {
+	kept := f.countUses(v.kept)
+	for object, lost := range f.countUses(v.dropped) {
+		if lost-kept[object] < f.uses[object] {
 			continue
 		}
 		if _, isImport := object.(*types.PkgName); !isImport {
@@ -129,6 +120,9 @@ func (f *File) orphans(v *variant, text string) (variables []string, imports []*
 
 // countUses counts the uses that keep an import or a local variable from being "not used". Assigning is not one.
 func (f *File) countUses(root ast.Node) map[types.Object]int {
+	if root == nil {
+		return nil
+	}
 	uses, assigned := map[types.Object]int{}, map[ast.Expr]bool{}
 	ast.Inspect(root, func(n ast.Node) bool {
 		switch n := n.(type) {

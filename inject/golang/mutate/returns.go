@@ -35,15 +35,17 @@ func (f *File) returnVariants(sig *types.Signature, stmt *ast.ReturnStmt) []vari
 			names[i] = fmt.Sprintf("gp%d", i)
 		}
 		prelude = strings.Join(names, ", ") + " := " + f.text(stmt.Results[0]) + "; "
-		if kinds, _ = f.Info.TypeOf(stmt.Results[0]).(*types.Tuple); kinds.Len() != len(names) {
+		kinds, _ = f.Info.TypeOf(stmt.Results[0]).(*types.Tuple)
+		if kinds.Len() != len(names) {
 			return nil
 		}
 	}
+	if slices.Contains(names, "_") {
+		return nil
+	}
 	for i, name := range names {
 		for _, c := range f.changes(name, kinds.At(i).Type(), stmt.Pos()) {
-			if !slices.Contains(names, "_") {
-				variants = append(variants, f.replace(c.op, stmt, fmt.Sprintf("{ %s%s; return %s }", prelude, c.text, strings.Join(names, ", "))))
-			}
+			variants = append(variants, f.returnAfter(stmt, prelude, c, names))
 		}
 	}
 	return variants
@@ -53,14 +55,12 @@ func (f *File) returnVariants(sig *types.Signature, stmt *ast.ReturnStmt) []vari
 func (f *File) reworked(stmt *ast.ReturnStmt, i int) []variant {
 	e := stmt.Results[i]
 	t := f.Info.TypeOf(e)
-	if tv := f.Info.Types[e]; !valid(t) || tv.IsNil() || tv.Value != nil { // A variable would give a constant another type.
-		return nil
+	if tv := f.Info.Types[e]; !valid(t) || tv.IsNil() || tv.Value != nil {
+		return nil // A variable would give a constant another type.
 	}
-	var changes []change
+	changes := f.reshapings("gp0", t, stmt.Pos())
 	if literal, ok := literalIn(e); ok {
 		changes = f.fieldChanges("gp0", t, literal, stmt.Pos())
-	} else {
-		changes = f.reshapings("gp0", t, stmt.Pos())
 	}
 	results := make([]string, len(stmt.Results))
 	for j, other := range stmt.Results {
@@ -69,7 +69,11 @@ func (f *File) reworked(stmt *ast.ReturnStmt, i int) []variant {
 	results[i] = "gp0"
 	var variants []variant
 	for _, c := range changes {
-		variants = append(variants, f.replace(c.op, stmt, fmt.Sprintf("{ gp0 := %s; %s; return %s }", f.text(e), c.text, strings.Join(results, ", "))))
+		variants = append(variants, f.returnAfter(stmt, "gp0 := "+f.text(e)+"; ", c, results))
 	}
 	return variants
+}
+
+func (f *File) returnAfter(stmt *ast.ReturnStmt, prelude string, c change, results []string) variant {
+	return f.replace(c.op, stmt, fmt.Sprintf("{ %s%s; return %s }", prelude, c.text, strings.Join(results, ", ")))
 }

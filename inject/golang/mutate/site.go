@@ -80,8 +80,8 @@ type variant struct {
 	op operator
 	span
 	text    string
-	dropped []ast.Node // Code that the variant no longer has.
-	kept    ast.Node   // A part of that code which it has after all.
+	dropped ast.Node // Code that the variant no longer has.
+	kept    ast.Node // A part of that code which it has after all.
 }
 
 func (v *variant) takesText() bool {
@@ -101,7 +101,8 @@ func (f *File) add(s site, variants []variant) {
 			seen[text], s.variants = true, append(s.variants, v)
 		}
 	}
-	if s.scope = f.scope; len(s.variants) > 0 {
+	s.scope = f.scope
+	if len(s.variants) > 0 {
 		f.sites = append(f.sites, &s)
 	}
 }
@@ -115,14 +116,12 @@ func (f *File) under(s *site, v *variant, text string) string {
 var predeclared = strings.Fields("append bool byte delete false float64 int len make new nil panic string true")
 
 // shadowed returns those of the predeclared names that mean something else at pos.
-func (f *File) shadowed(pos token.Pos) (names []string) {
+func (f *File) shadowed(pos token.Pos) []string {
 	scope := cmp.Or(f.Package.Scope().Innermost(pos), f.Package.Scope())
-	for _, name := range predeclared {
-		if home, _ := scope.LookupParent(name, pos); home != types.Universe {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(slices.Clone(predeclared), func(name string) bool {
+		home, _ := scope.LookupParent(name, pos)
+		return home == types.Universe
+	})
 }
 
 // words counts the occurrences of a name in some code.
@@ -138,7 +137,7 @@ func (f *File) replace(op operator, n ast.Node, text string) variant {
 
 // discard returns a variant that puts text in a node's place, and keeps none of the node.
 func (f *File) discard(op operator, n ast.Node, text string) variant {
-	return variant{op: op, span: f.span(n), text: text, dropped: []ast.Node{n}}
+	return variant{op: op, span: f.span(n), text: text, dropped: n}
 }
 
 // operand returns an expression's text, fit to stand beside any operator.

@@ -14,11 +14,12 @@ func (f *File) simple(sig *types.Signature, stmt ast.Stmt, initOf *ast.IfStmt) {
 		s.before = -1
 	}
 	short := s.to-s.from <= longestCopy
-	var variants []variant
+	variants := []variant{f.discard(opDrop, stmt, "")}
 	var operands []ast.Expr
 	switch stmt := stmt.(type) {
 	case *ast.ReturnStmt:
-		if operands = stmt.Results; short {
+		operands, variants = stmt.Results, nil
+		if short {
 			variants = f.returnVariants(sig, stmt)
 		}
 	case *ast.AssignStmt:
@@ -29,7 +30,8 @@ func (f *File) simple(sig *types.Signature, stmt ast.Stmt, initOf *ast.IfStmt) {
 		if len(stmt.Lhs) == 1 && f.text(stmt.Lhs[0]) == "_" && !f.calls(stmt.Rhs[0]) {
 			return // It does nothing.
 		}
-		if operands, variants = stmt.Rhs, []variant{f.discard(opDrop, stmt, "")}; short {
+		operands = stmt.Rhs
+		if short {
 			variants = append(variants, f.assignVariants(stmt)...)
 		}
 	case *ast.DeclStmt:
@@ -37,19 +39,20 @@ func (f *File) simple(sig *types.Signature, stmt ast.Stmt, initOf *ast.IfStmt) {
 		return
 	case *ast.IncDecStmt:
 		other := map[token.Token]string{token.INC: "--", token.DEC: "++"}[stmt.Tok]
-		variants = []variant{f.discard(opDrop, stmt, ""), f.replace(opArithmetic, stmt, f.text(stmt.X)+other)}
+		variants = append(variants, f.replace(opArithmetic, stmt, f.text(stmt.X)+other))
 	case *ast.ExprStmt:
 		operands, variants = []ast.Expr{stmt.X}, f.callVariants(sig, stmt, short && initOf == nil)
 	case *ast.SendStmt:
-		if operands, variants = []ast.Expr{stmt.Value}, []variant{f.discard(opDrop, stmt, "")}; short {
+		operands = []ast.Expr{stmt.Value}
+		if short {
 			variants = append(variants, f.values(opValue, stmt.Value, f.Info.TypeOf(stmt.Value))...)
 		}
-	case *ast.GoStmt, *ast.DeferStmt:
-		variants = []variant{f.discard(opDrop, stmt, "")}
 	case *ast.BranchStmt:
-		if stmt.Label == nil && stmt.Tok != token.FALLTHROUGH {
-			variants = []variant{f.discard(opDrop, stmt, "")}
+		if stmt.Label != nil || stmt.Tok == token.FALLTHROUGH {
+			return
 		}
+	case *ast.EmptyStmt, *ast.BadStmt:
+		return
 	}
 	for _, e := range operands {
 		if !short {
@@ -98,7 +101,8 @@ func (f *File) isDynamic(call *ast.CallExpr) bool {
 
 func (f *File) assignVariants(stmt *ast.AssignStmt) []variant {
 	var variants []variant
-	if other, ok := swappedAssign[stmt.Tok]; ok && is(f.Info.TypeOf(stmt.Lhs[0]), types.IsNumeric) && !f.isZero(stmt.Rhs[0]) {
+	other, ok := swappedAssign[stmt.Tok]
+	if ok && is(f.Info.TypeOf(stmt.Lhs[0]), types.IsNumeric) && !f.isZero(stmt.Rhs[0]) {
 		variants = append(variants, f.operatorAt(opArithmetic, stmt.TokPos, stmt.Tok, other))
 	}
 	if len(stmt.Lhs) != len(stmt.Rhs) || stmt.Tok != token.ASSIGN && stmt.Tok != token.ADD_ASSIGN {
@@ -163,11 +167,13 @@ func (f *File) define(s site, names, values []ast.Expr) {
 // declaredValues are wrong values that have the type t even where nothing else gives them one.
 func (f *File) declaredValues(value ast.Expr, t types.Type, typeName string) []variant {
 	variants := f.values(opValue, value, t)
+	if !token.IsIdentifier(typeName) {
+		typeName = "(" + typeName + ")"
+	}
+	isDefault := types.Identical(t, types.Typ[types.Int]) || types.Identical(t, types.Typ[types.String])
 	for i, v := range variants {
-		if v.dropped != nil && !types.Identical(t, types.Typ[types.Int]) && !types.Identical(t, types.Typ[types.String]) && v.text != anError {
-			if variants[i].text = typeName + "(" + v.text + ")"; !token.IsIdentifier(typeName) {
-				variants[i].text = "(" + typeName + ")(" + v.text + ")"
-			}
+		if v.dropped != nil && !isDefault && v.text != anError {
+			variants[i].text = typeName + "(" + v.text + ")"
 		}
 	}
 	if _, isSlice := shape(t).(*types.Slice); isSlice && f.calls(value) {

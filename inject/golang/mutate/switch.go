@@ -11,7 +11,8 @@ import (
 )
 
 var switchedPlaceholders = strings.NewReplacer(
-	anError, "_gp.GuardprobeError()", extraText, "_gp.GuardprobeExtra()", otherText, "_gp.GuardprobeText", otherNumber, "_gp.GuardprobeNumber",
+	anError, "_gp.GuardprobeError()", extraText, "_gp.GuardprobeExtra()",
+	otherText, "_gp.GuardprobeText", otherNumber, "_gp.GuardprobeNumber",
 )
 
 // A splice is text put into the file. Where several meet, those that close come first, inner before outer,
@@ -37,14 +38,14 @@ func (f *File) Switchable(importPath string, first int, skip map[int]bool) []byt
 	at := f.offset(f.File.Name.End())
 	splices := []splice{{span: span{at, at}, text: fmt.Sprintf("; import _gp %q", importPath)}}
 	for _, s := range f.sites {
-		if s.form != formPlainOnly && !f.touches(s, skip) {
+		if s.form != formPlainOnly && !skip[f.line(cmp.Or(s.head, s.from))] && !skip[f.line(s.to)] {
 			splices = append(splices, f.splices(s, first+s.number)...)
 		}
 	}
 	for _, at := range f.ticks {
 		splices = append(splices, splice{span: span{at, at}, text: "_gp.GuardprobeAt(0);"})
 	}
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.order, b.order)) })
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, cmp.Compare(a.order, b.order)) })
 	var out []byte
 	done := 0
 	for _, s := range splices {
@@ -54,36 +55,25 @@ func (f *File) Switchable(importPath string, first int, skip map[int]bool) []byt
 	return append(append(out, f.Data[done:]...), "\nvar _ = _gp.GuardprobeAt\n"...)
 }
 
-func (f *File) touches(s *site, lines map[int]bool) bool {
-	for line := range lines {
-		if line == f.line(cmp.Or(s.head, s.from)) || line == f.line(s.to) {
-			return true
-		}
-	}
-	return false
-}
-
 func (f *File) splices(s *site, id int) []splice {
 	start := span{s.from, s.from}
 	var splices []splice
 	switch s.form {
 	case formEntry:
-		return []splice{{span: start, text: strings.TrimSuffix(f.branches(s, id, "%s"), " else ") + ";"}}
+		return []splice{{span: start, text: f.branches(s, id, "%s") + ";"}}
 	case formCondition:
 		var choices []string
 		for i := range s.variants {
 			choices = append(choices, fmt.Sprintf("_gp.GuardprobeVariant == %d && (%s)", i+1, f.switched(s, i)))
 		}
-		return []splice{
-			opening(start, s.span, fmt.Sprintf("(_gp.GuardprobeAt(%d) != 0 && (%s) || _gp.GuardprobeSite != %[1]d && (", id, strings.Join(choices, " || "))),
-			closing(s.span, "))"),
-		}
+		const open = "(_gp.GuardprobeAt(%d) != 0 && (%s) || _gp.GuardprobeSite != %[1]d && ("
+		return []splice{opening(start, s.span, fmt.Sprintf(open, id, strings.Join(choices, " || "))), closing(s.span, "))")}
 	case formValue:
-		open := fmt.Sprintf("func() %s { %s; return ", s.types[0], strings.TrimSuffix(f.branches(s, id, "return %s"), " else "))
+		open := fmt.Sprintf("func() %s { %s; return ", s.types[0], f.branches(s, id, "return %s"))
 		return []splice{opening(start, s.span, open), closing(s.span, " }()")}
 	case formStatement:
 		whole := span{s.from - 1, s.to} // One wider than any expression in it.
-		splices = []splice{opening(start, whole, f.branches(s, id, "%s")+"{ "), closing(whole, " }")}
+		splices = []splice{opening(start, whole, f.branches(s, id, "%s")+" else { "), closing(whole, " }")}
 	case formDefine:
 		var declarations string
 		var temporaries []string
@@ -94,7 +84,7 @@ func (f *File) splices(s *site, id int) []splice {
 		list, head, whole := strings.Join(temporaries, ", "), span{s.head, s.from}, span{s.head, s.to}
 		lines := strings.Repeat("\n", strings.Count(f.between(head), "\n"))
 		splices = []splice{
-			opening(head, whole, declarations+f.branches(s, id, list+" = %s")+"{ "+list+" = "+lines),
+			opening(head, whole, declarations+f.branches(s, id, list+" = %s")+" else { "+list+" = "+lines),
 			closing(whole, " }; "+oneLine(f.between(head))+" "+list),
 		}
 	}
@@ -110,7 +100,7 @@ func (f *File) splices(s *site, id int) []splice {
 	return splices
 }
 
-// branches returns an if statement with one branch for each variant, up to and with its last else.
+// branches returns an if statement with one branch for each variant.
 func (f *File) branches(s *site, id int, frame string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "if _gpv := _gp.GuardprobeAt(%d); _gpv != 0 { ", id)
@@ -118,7 +108,7 @@ func (f *File) branches(s *site, id int, frame string) string {
 		if i < len(s.variants)-1 {
 			fmt.Fprintf(&out, "if _gpv == %d { %s } else ", i+1, fmt.Sprintf(frame, f.switched(s, i)))
 		} else {
-			fmt.Fprintf(&out, "{ %s } } else ", fmt.Sprintf(frame, f.switched(s, i)))
+			fmt.Fprintf(&out, "{ %s } }", fmt.Sprintf(frame, f.switched(s, i)))
 		}
 	}
 	return out.String()

@@ -206,7 +206,8 @@ func specimensOf(t *testing.T, p *packages.Package, errorsPackage *types.Package
 			}
 		}
 		outlines = append(outlines, outline)
-		src := Source{Path: strings.TrimPrefix(name, "/"), Data: data, Fset: p.Fset, File: file, Package: p.Types, Info: p.TypesInfo}
+		src := Source{Path: strings.TrimPrefix(name, "/"), Data: data}
+		src.Fset, src.File, src.Package, src.Info = p.Fset, file, p.Types, p.TypesInfo
 		specimens = append(specimens, specimen{File: New(src), imports: imports})
 	}
 	for i := range specimens {

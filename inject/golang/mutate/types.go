@@ -70,7 +70,8 @@ func shape(t types.Type) types.Type {
 
 // isNumberParameter reports a type parameter that only numbers satisfy.
 func isNumberParameter(t types.Type) bool {
-	return isParameter(t) && terms(t) != nil && !slices.ContainsFunc(terms(t), func(t types.Type) bool { return !is(t, types.IsNumeric) })
+	isOther := func(term types.Type) bool { return !is(term, types.IsNumeric) }
+	return isParameter(t) && terms(t) != nil && !slices.ContainsFunc(terms(t), isOther)
 }
 
 // typeName returns how code at pos can spell a type, if it can: the type may be unexported, shadowed, or in a

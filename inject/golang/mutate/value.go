@@ -180,7 +180,8 @@ func (f *File) constantDecl(name *ast.Ident, e ast.Expr) {
 		variants = []variant{f.replace(opConstant, e, f.text(e)+" + "+extraText)}
 	}
 	if tv := f.Info.Types[e]; is(declared.Type(), types.IsNumeric) && !f.isZero(e) {
-		variants = append(variants, f.replace(opConstant, e, f.operand(e)+" * 0"), f.replace(opValue, e, f.operand(e)+" * 1000"))
+		variants = append(variants, f.replace(opConstant, e, f.operand(e)+" * 0"))
+		variants = append(variants, f.replace(opValue, e, f.operand(e)+" * 1000"))
 	} else if is(tv.Type, types.IsString) && !f.isZero(e) && is(declared.Type(), types.IsUntyped) {
 		variants = append(variants, f.discard(opConstant, e, otherText))
 	}

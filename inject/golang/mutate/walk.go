@@ -29,12 +29,12 @@ func (f *File) declaration(decl ast.Decl) {
 				continue
 			}
 			for i, value := range values.Values {
-				if f.scope = values.Names[i].Pos(); values.Names[i].Name == "_" {
-					continue
-				}
-				if decl.Tok == token.CONST {
+				f.scope = values.Names[i].Pos()
+				switch {
+				case values.Names[i].Name == "_":
+				case decl.Tok == token.CONST:
 					f.constantDecl(values.Names[i], value)
-				} else {
+				default:
 					f.valueSite(value, true)
 					f.literals(value)
 				}
@@ -58,10 +58,7 @@ func (f *File) function(sig *types.Signature, body *ast.BlockStmt) {
 
 // literals visits the function literals in some code.
 func (f *File) literals(nodes ...ast.Node) {
-	for _, node := range nodes {
-		if node == nil {
-			continue
-		}
+	for _, node := range slices.DeleteFunc(nodes, func(node ast.Node) bool { return node == nil }) {
 		ast.Inspect(node, func(n ast.Node) bool {
 			literal, ok := n.(*ast.FuncLit)
 			if !ok {
@@ -178,7 +175,8 @@ func (f *File) valueSite(e ast.Expr, packageLevel bool) {
 	t := f.Info.TypeOf(e)
 	name, named := f.typeName(t, e.Pos())
 	literal, isLiteral := e.(*ast.CompositeLit)
-	if !named || len(f.text(e)) > longestCopy || isLiteral && literal.Type == nil || !packageLevel && f.calls(e) || is(t, types.IsUntyped) {
+	needsContext := isLiteral && literal.Type == nil || is(t, types.IsUntyped)
+	if !named || needsContext || len(f.text(e)) > longestCopy || !packageLevel && f.calls(e) {
 		f.operandSites(e, packageLevel)
 		return
 	}

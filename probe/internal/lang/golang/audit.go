@@ -112,7 +112,8 @@ func (a *audit) spawns(dir string) bool {
 }
 
 func (a *audit) programs(module string) []string {
-	return a.index.Dirs(func(dir string) bool { return a.index.Module(dir) == module && a.index.PackageName(dir) == "main" })
+	isProgram := func(dir string) bool { return a.index.Module(dir) == module && a.index.PackageName(dir) == "main" }
+	return a.index.Dirs(isProgram)
 }
 
 func (a *audit) addFiles(p *packages.Package) {

@@ -90,7 +90,8 @@ func load(t *testing.T, section string) (string, []*model.Profile) {
 	return sections[section], outline.NewReader(index).Profiles(listed)
 }
 
-// expectMarks compares what was found on each line with the line's "//=" comment. A missing mark and a surplus one both fail.
+// expectMarks compares what was found on each line with the line's "//=" comment.
+// A missing mark and a surplus one both fail.
 func expectMarks(t *testing.T, text string, got map[int]string) {
 	t.Helper()
 	for i, line := range strings.Split(text, "\n") {
