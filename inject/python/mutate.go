@@ -2,6 +2,7 @@ package python
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,8 @@ type Mutant struct {
 }
 
 // Mutants returns the generated defects of each file. A file that does not parse, or is not UTF-8, has none.
-func Mutants(ctx context.Context, run Interpreter, tree inject.Tree, paths []string) (mutants map[string][]Mutant, err error) {
+func Mutants(ctx context.Context, run Interpreter, tree inject.Tree, paths []string) (map[string][]Mutant, error) {
+	var mutants map[string][]Mutant
 	files, err := readAll(tree, paths)
 	if err == nil {
 		err = run.call(ctx, "mutate.mutants", arguments{"sources": sources(files)}, &mutants)
@@ -50,7 +52,7 @@ func (m Mutant) Edit(file, payload string) inject.Edit {
 	} else if class, ok := strings.CutPrefix(payload, PayloadRaise); ok {
 		statement = "raise " + class + `("forced")`
 	} else if m.Kind == "error-forced" {
-		statement = "print(" + strconv.Quote(payload) + "); print(" + strconv.Quote(payload) + `, file=__import__("sys").stderr)`
+		statement = fmt.Sprintf(`print(%q); print(%[1]q, file=__import__("sys").stderr)`, payload)
 	}
 	edit.Text = strings.Replace(m.Slot, "\x00", statement, 1)
 	return edit

@@ -6,68 +6,47 @@ import ast
 import re
 from typing import Any
 
-from . import values
+from . import text, values
 from .gut import code_of, is_generator, zero
-from .text import FUNCTIONS, IMPORTS, Function, Node, Source, blocks, bound_names, first_line, is_prose, last_line, own_nodes, parse_all
+from .text import FUNCTIONS, IMPORTS, Function, blocks, bound_names, first_line, is_prose, last_line, own_nodes
 
 FAR = 5  # From this rank on, a defect that no test catches is not worth reporting.
-CRASH = 9
-SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Raise, ast.Break, ast.Continue, ast.Return)
-NOT_RUN = re.compile(r"TYPE_CHECKING")
+SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Raise, ast.Break, ast.Continue)
 CHATTER = re.compile(r"(self\.)?_*(log|logger|logging)\.", re.IGNORECASE)
 
 
 def mutants(sources: dict[str, str]) -> dict[str, list[dict[str, Any]]]:
     found = {}
-    for file, source in parse_all(sources).items():
+    for file, source in text.parse_all(sources).items():
         if source.data.decode(errors="ignore").encode() == source.data:
             walker = Walker(source)
             walker.block(source.tree.body, "", None)
-            found[file] = walker.found
+            found[file] = list(walker.found.values())
     return found
 
 
-class Walker:
-    """Its scope, lines and unit are those of the statement at hand."""
+class Walker(values.Collector):
+    """Adds the defects of statements to those of their expressions."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.found: list[dict[str, Any]] = []
-        self.seen: set[tuple[int, int, str]] = set()
-        self.scope, self.lines, self.unit, self.demotion = "", (0, 0), (0, 0), 0
-
-    def text(self, node: Node) -> str:
-        return self.source.text(node).decode()
-
-    def add(self, kind: str, rank: int, line: int, span: tuple[int, int], text: str, slot: str = "") -> None:
-        if (*span, text) in self.seen or self.source.data[slice(*span)] == text.encode():
-            return
-        self.seen.add((*span, text))
-        rank = rank if rank == CRASH else min(rank + self.demotion, CRASH - 1)
-        place = {"line": line, "from": self.lines[0], "to": self.lines[1], "scope": self.scope, "unit": self.unit}
-        self.found.append({"kind": kind, "rank": rank, "start": span[0], "end": span[1], "text": text, "slot": slot, **place})
-
-    def replace(self, kind: str, rank: int, node: Node, text: str, slot: str = "") -> None:
-        self.add(kind, rank, node.lineno, (self.source.start(node), self.source.end(node)), text, slot)
-
-    def prepend(self, kind: str, rank: int, before: ast.stmt, text: str, *, slot: bool = False) -> None:
+    def prepend(self, kind: str, rank: int, before: ast.stmt, code: str, *, slot: bool = False) -> None:
         indent, at = self.source.indent(before), self.source.whole(before)[0]
         gap = "; " if indent is None else (self.source.newline + indent).decode()
-        self.add(kind, rank, first_line(before), (at, at), text + gap, "\0" + gap if slot else "")
+        self.add(kind, rank, first_line(before), (at, at), code + gap, "\0" + gap if slot else "")
 
     def block(self, block: list[ast.stmt], scope: str, function: Function | None) -> None:
         for statement in block:
             if is_prose(statement) or isinstance(statement, IMPORTS):
                 continue
-            if isinstance(statement, ast.If) and NOT_RUN.search(self.text(statement.test)):
+            if isinstance(statement, ast.If) and "TYPE_CHECKING" in self.text(statement.test):
                 self.block(statement.orelse, scope, function)
                 continue
             inner = list(blocks(statement))
             declares = not function and (not inner or isinstance(statement, (*FUNCTIONS, ast.ClassDef)))
             name = min(bound_names(statement), default="") if declares else ""
             self.scope = ".".join(filter(None, (scope, name))) or "the module"
-            self.lines = first_line(statement), max(statement.lineno, first_line(inner[0][0]) - 1) if inner else last_line(statement)
-            self.demotion = FAR if isinstance(statement, (ast.Assert, ast.Expr)) and is_chatter(statement) else 0
+            head_end = max(statement.lineno, first_line(inner[0][0]) - 1) if inner else last_line(statement)
+            self.lines = first_line(statement), head_end
+            self.demotion = FAR if is_chatter(statement) else 0
             if isinstance(statement, FUNCTIONS):
                 self.function(statement, outermost=function is None)
             elif isinstance(statement, ast.ClassDef):
@@ -106,7 +85,7 @@ class Walker:
         """Add the defects that act as a function starts."""
         gives = not is_generator(node) and any(isinstance(n, ast.Return) and n.value for n in own_nodes(node))
         if not isinstance(first, ast.Pass):
-            self.prepend("body-gutted", 2, first, f"return {zero(node)}" if gives else "return", slot=gives)
+            self.prepend("body-gutted", 0, first, f"return {zero(node)}" if gives else "return", slot=gives)
         self.prepend("error-forced", 6, first, 'raise RuntimeError("forced")', slot=True)
         if not gives and not is_generator(node) and node.name != "__init__":
             self.prepend("return-changed", 7, first, "return True")
@@ -138,8 +117,8 @@ class Walker:
         elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
             values.assigned(self, node.value)
         elif isinstance(node, ast.AugAssign):
-            values.swap_operator(self, node.target, node.value, node.op, "=")
-        if isinstance(node, SIMPLE) and getattr(node, "value", True) is not None and not isinstance(node, ast.Return):
+            values.swap_operator(self, node.target, node.value, "=")
+        if isinstance(node, SIMPLE) and getattr(node, "value", True) is not None:
             self.dropped(node, function)
         for field, child in ast.iter_fields(node):
             for part in child if isinstance(child, list) else [child]:
@@ -147,8 +126,9 @@ class Walker:
                     values.visit(self, part)
 
     def dropped(self, node: ast.stmt, function: Function | None) -> None:
-        if any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in ast.walk(node)):
-            self.replace("statement-dropped", 2, node, f"if False: {self.text(node)}" if self.source.indent(node) is not None else self.text(node))
+        if values.yields(node):
+            if self.source.indent(node) is not None:
+                self.replace("statement-dropped", 2, node, f"if False: {self.text(node)}")
         elif isinstance(node, ast.Raise):
             self.replace("error-swallowed", 1, node, "return" if function else "pass")
         else:
@@ -159,12 +139,12 @@ class Walker:
                 self.replace("call-repeated", 7, node, f"{self.text(node)}; {self.text(node)}")
 
     def returned(self, node: ast.Return, value: ast.expr) -> None:
-        text = self.text(value)
-        self.replace("return-changed", 0 if isinstance(value, ast.Constant) else 1, node, "return 1" if text == "None" else "return None", slot="\0")
-        for rank, wrong in values.wrong_values(value, text):
+        code, rank = self.text(value), 0 if isinstance(value, ast.Constant) else 1
+        self.replace("return-changed", rank, node, "return 1" if code == "None" else "return None", slot="\0")
+        for rank, wrong in values.wrong_values(value, code):
             self.replace("return-changed", rank, node, f"return {wrong}")
 
 
-def is_chatter(node: ast.Assert | ast.Expr) -> bool:
+def is_chatter(node: ast.stmt) -> bool:
     """Report whether a statement only logs or checks itself, which tests are not expected to notice."""
-    return isinstance(node, ast.Assert) or (isinstance(node.value, ast.Call) and bool(CHATTER.match(ast.unparse(node.value.func))))
+    return isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and bool(CHATTER.match(ast.unparse(node))))

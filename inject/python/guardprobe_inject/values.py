@@ -5,41 +5,49 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from .mutate import Walker
+from .text import Node, Source
 
-# For each operator: how it is written, and what takes its place, with the kind and the rank.
-SWAPS: dict[type, tuple[str, list[tuple[str, str, int]]]] = {
-    ast.Add: ("+", [("-", "arithmetic-swapped", 2)]),
-    ast.Sub: ("-", [("+", "arithmetic-swapped", 2)]),
-    ast.Mult: ("*", [("+", "arithmetic-swapped", 2)]),
-    ast.Div: ("/", [("*", "arithmetic-swapped", 2)]),
-    ast.FloorDiv: ("//", [("*", "arithmetic-swapped", 2)]),
-    ast.Mod: ("%", [("//", "arithmetic-swapped", 5)]),
-    ast.Pow: ("**", [("*", "arithmetic-swapped", 2)]),
-    ast.LShift: ("<<", [(">>", "arithmetic-swapped", 2)]),
-    ast.RShift: (">>", [("<<", "arithmetic-swapped", 2)]),
-    ast.BitAnd: ("&", [("|", "arithmetic-swapped", 2)]),
-    ast.BitOr: ("|", [("&", "arithmetic-swapped", 2)]),
-    ast.BitXor: ("^", [("&", "arithmetic-swapped", 2)]),
-    ast.And: ("and", [("or", "logic-swapped", 3)]),
-    ast.Or: ("or", [("and", "logic-swapped", 3)]),
-    ast.Lt: ("<", [("<=", "boundary-moved", 4), (">=", "condition-negated", 5)]),
-    ast.LtE: ("<=", [("<", "boundary-moved", 4), (">", "condition-negated", 5)]),
-    ast.Gt: (">", [(">=", "boundary-moved", 4), ("<=", "condition-negated", 5)]),
-    ast.GtE: (">=", [(">", "boundary-moved", 4), ("<", "condition-negated", 5)]),
-    ast.Eq: ("==", [("!=", "condition-negated", 3)]),
-    ast.NotEq: ("!=", [("==", "condition-negated", 3)]),
-    ast.Is: ("is", [("is not", "condition-negated", 3)]),
-    ast.IsNot: ("is not", [("is", "condition-negated", 3)]),
-    ast.In: ("in", [("not in", "condition-negated", 3)]),
-    ast.NotIn: ("not in", [("in", "condition-negated", 3)]),
+LAST_RANK = 8
+# For each kind and rank of defect: operators as they are written, and what takes their place.
+SWAPS = {
+    ("arithmetic-swapped", 2): {"+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "**": "*"}
+    | {"<<": ">>", ">>": "<<", "&": "|", "|": "&", "^": "&"},
+    ("arithmetic-swapped", 5): {"%": "//"},
+    ("logic-swapped", 3): {"and": "or", "or": "and"},
+    ("boundary-moved", 4): {"<": "<=", "<=": "<", ">": ">=", ">=": ">"},
+    ("condition-negated", 5): {"<": ">=", "<=": ">", ">": "<=", ">=": "<"},
+    ("condition-negated", 3): {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"},
 }
-TEXT_CALLS = re.compile(r"(^|\.)(str|repr|format|join|l?r?strip|lower|upper|replace|decode|sub|strftime|dumps)$")
-NUMBER_CALLS = re.compile(r"(^|\.)(len|int|float|sum|abs|round|hash|count|index)$")
-TRUTH_CALLS = re.compile(r"(^|\.)(bool|any|all|isinstance|hasattr|startswith|endswith|is_?\w+|has_\w+)$")
+OPERATOR = re.compile(rb"[^\s()\\]+( not| in)?")  # What stands between two operands.
+CALLS = {  # The functions whose results are of a known sort.
+    "text": re.compile(r"str|repr|format|join|l?r?strip|lower|upper|replace|decode|sub|strftime|dumps"),
+    "number": re.compile(r"len|int|float|sum|abs|round|hash|count|index"),
+    "truth": re.compile(r"bool|any|all|isinstance|hasattr|startswith|endswith|is_?\w+|has_\w+"),
+}
+
+
+class Collector:
+    """Gathers a file's defects. Its scope, lines and unit are those of the statement at hand."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.found: dict[tuple[int, int, str], dict[str, Any]] = {}
+        self.scope, self.lines, self.unit, self.demotion = "", (0, 0), (0, 0), 0
+
+    def text(self, node: Node) -> str:
+        return self.source.text(node).decode()
+
+    def add(self, kind: str, rank: int, line: int, span: tuple[int, int], text: str, slot: str = "") -> None:
+        place = {"line": line, "from": self.lines[0], "to": self.lines[1], "scope": self.scope, "unit": self.unit}
+        edit = {"start": span[0], "end": span[1], "text": text, "slot": slot}
+        if self.source.data[slice(*span)] != text.encode():
+            rank = min(rank + self.demotion, LAST_RANK)
+            self.found.setdefault((*span, text), {"kind": kind, "rank": rank, **edit, **place})
+
+    def replace(self, kind: str, rank: int, node: Node, text: str, slot: str = "") -> None:
+        self.add(kind, rank, node.lineno, (self.source.start(node), self.source.end(node)), text, slot)
 
 
 def sort_of(node: ast.expr) -> str:
@@ -56,10 +64,8 @@ def sort_of(node: ast.expr) -> str:
         return "other"
     if isinstance(node, ast.BinOp):
         return sort_of(node.left) or sort_of(node.right)
-    if isinstance(node, ast.Call):
-        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-        return next((sort for sort, calls in (("text", TEXT_CALLS), ("number", NUMBER_CALLS), ("truth", TRUTH_CALLS)) if calls.search(name)), "")
-    return ""
+    name = getattr(node.func, "attr", getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
+    return next((sort for sort, calls in CALLS.items() if calls.fullmatch(name)), "")
 
 
 def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str]]:
@@ -80,80 +86,86 @@ def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str]]:
     yield 8, f'__import__("copy").copy({operand})'
 
 
-def assigned(walker: Walker, value: ast.expr) -> None:
-    if not isinstance(value, ast.Constant) and not any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in ast.walk(value)):
-        walker.replace("value-changed", 5, value, "None")
+def yields(node: ast.AST) -> bool:
+    return any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in ast.walk(node))
+
+
+def assigned(into: Collector, value: ast.expr) -> None:
+    if not isinstance(value, ast.Constant) and not yields(value):
+        into.replace("value-changed", 5, value, "None")
         if sort_of(value) in ("number", ""):
-            walker.replace("value-changed", 7, value, f"({walker.text(value)}) + 1")
+            into.replace("value-changed", 7, value, f"({into.text(value)}) + 1")
 
 
-def swap_operator(walker: Walker, left: ast.expr, right: ast.expr, operator: ast.AST, suffix: str = "") -> None:
-    written, swaps = SWAPS.get(type(operator), ("", []))
-    start = walker.source.end(left)
-    between = re.sub(rb"#[^\r\n]*", lambda comment: b" " * len(comment[0]), walker.source.data[start : walker.source.start(right)])
-    at = between.find((written + suffix).encode())
-    for other, kind, rank in swaps if at >= 0 else []:
-        walker.add(kind, rank, left.end_lineno or left.lineno, (start + at, start + at + len(written)), other)
+def swap_operator(into: Collector, left: ast.expr, right: ast.expr, suffix: str = "") -> None:
+    start, end = into.source.end(left), into.source.start(right)
+    between = re.sub(rb"#[^\r\n]*", lambda comment: b" " * len(comment[0]), into.source.data[start:end])
+    found = OPERATOR.search(between)
+    written = found[0].decode().removesuffix(suffix) if found else ""
+    for (kind, rank), swaps in SWAPS.items():
+        if found and written in swaps:
+            at = start + found.start()
+            into.add(kind, rank, left.end_lineno or left.lineno, (at, at + len(written)), swaps[written])
 
 
-def visit(walker: Walker, node: ast.AST) -> None:
+def visit(into: Collector, node: ast.AST) -> None:
     """Add the defects of an expression and of all that is in it."""
     if isinstance(node, ast.JoinedStr):
         # Before Python 3.12 the places of its parts are not known.
-        walker.replace("constant-changed", 5, node, '"~"')
+        into.replace("constant-changed", 5, node, '"~"')
         return
     if isinstance(node, ast.Constant):
-        constant(walker, node)
+        constant(into, node)
     elif isinstance(node, ast.BinOp):
-        swap_operator(walker, node.left, node.right, node.op)
+        swap_operator(into, node.left, node.right)
     elif isinstance(node, ast.BoolOp):
-        swap_operator(walker, node.values[0], node.values[1], node.op)
+        swap_operator(into, node.values[0], node.values[1])
     elif isinstance(node, ast.Compare):
-        for left, operator, right in zip([node.left, *node.comparators], node.ops, node.comparators):
-            swap_operator(walker, left, right, operator)
+        for left, right in zip([node.left, *node.comparators], node.comparators):
+            swap_operator(into, left, right)
     elif isinstance(node, ast.UnaryOp) and not isinstance(node.operand, ast.Constant):
-        walker.replace("operator-dropped", 3, node, f"({walker.text(node.operand)})")
+        into.replace("operator-dropped", 3, node, f"({into.text(node.operand)})")
     elif isinstance(node, ast.Call):
-        call(walker, node)
+        call(into, node)
     elif isinstance(node, ast.Yield) and node.value:
-        walker.replace("value-changed", 2, node.value, "None")
+        into.replace("value-changed", 2, node.value, "None")
     elif isinstance(node, ast.Lambda):
-        walker.replace("return-changed", 3, node.body, "None")
+        into.replace("return-changed", 3, node.body, "None")
     elif isinstance(node, (ast.List, ast.Dict)) and not getattr(node, "elts", getattr(node, "keys", None)):
-        walker.replace("value-added", 6, node, "[None]" if isinstance(node, ast.List) else "{None: None}")
+        into.replace("value-added", 6, node, "[None]" if isinstance(node, ast.List) else "{None: None}")
     for test in [node.test] if isinstance(node, ast.IfExp) else getattr(node, "ifs", []):
-        walker.replace("condition-negated", 2, test, f"not ({walker.text(test)})")
+        into.replace("condition-negated", 2, test, f"not ({into.text(test)})")
     for child in ast.iter_child_nodes(node):
-        visit(walker, child)
+        visit(into, child)
 
 
-def constant(walker: Walker, node: ast.Constant) -> None:
+def constant(into: Collector, node: ast.Constant) -> None:
     value = node.value
     if isinstance(value, bool):
-        walker.replace("constant-changed", 3, node, str(not value))
+        into.replace("constant-changed", 3, node, str(not value))
     elif isinstance(value, (int, float)):
-        walker.replace("constant-changed", 3, node, repr(value + 1))
-        walker.replace("constant-changed", 7, node, repr(value * 1000 + 1000))
-        walker.replace("constant-changed", 7, node, "0" if value else "(-1)")
+        into.replace("constant-changed", 3, node, repr(value + 1))
+        into.replace("constant-changed", 7, node, repr(value * 1000 + 1000))
+        into.replace("constant-changed", 7, node, "0" if value else "(-1)")
     elif isinstance(value, (str, bytes)):
-        walker.replace("constant-changed", 4, node, ascii("~" + value + "~" if isinstance(value, str) else b"~" + value))
+        into.replace("constant-changed", 4, node, ascii(f"~{value}~" if isinstance(value, str) else b"~" + value))
         if value:
-            walker.replace("constant-changed", 6, node, repr(value[:0]))
+            into.replace("constant-changed", 6, node, repr(value[:0]))
     elif value is None:
-        walker.replace("constant-changed", 7, node, "1")
+        into.replace("constant-changed", 7, node, "1")
 
 
-def call(walker: Walker, node: ast.Call) -> None:
+def call(into: Collector, node: ast.Call) -> None:
     if node.args and not isinstance(node.args[0], (ast.Starred, ast.Constant)):
-        walker.replace("call-skipped", 5, node, f"({walker.text(node.args[0])})")
+        into.replace("call-skipped", 5, node, f"({into.text(node.args[0])})")
     if isinstance(node.func, ast.Attribute) and getattr(node.func.value, "id", "") != "self":
-        walker.replace("call-skipped", 6, node, f"({walker.text(node.func.value)})")
+        into.replace("call-skipped", 6, node, f"({into.text(node.func.value)})")
     for argument in [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg)]:
         if isinstance(argument, (ast.Name, ast.Attribute, ast.Subscript)):
-            walker.replace("argument-overwritten", 6, argument, "None")
+            into.replace("argument-overwritten", 6, argument, "None")
     if len(node.args) == 2 and not any(isinstance(argument, ast.Starred) for argument in node.args):
         first, second = node.args
-        between = walker.source.data[walker.source.end(first) : walker.source.start(second)].decode()
+        between = into.source.data[into.source.end(first) : into.source.start(second)].decode()
         if between.strip() == ",":
-            span = walker.source.start(first), walker.source.end(second)
-            walker.add("order-reversed", 7, first.lineno, span, walker.text(second) + between + walker.text(first))
+            span = into.source.start(first), into.source.end(second)
+            into.add("order-reversed", 7, first.lineno, span, into.text(second) + between + into.text(first))

@@ -1,0 +1,88 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/python"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A reversal is one step's defect, and for each file the tests and classes that it had to leave out.
+type reversal struct {
+	lang.Reversal
+	leftOut map[string][]string
+}
+
+// Undo returns one step's defect. All tests of a project share it.
+func (l *language) Undo(
+	ctx context.Context, c *lang.Copy, change lang.Change, test model.Test, step lang.Step,
+) (lang.Reversal, error) {
+	versions, run := l.change(change), l.parser(c, test.File)
+	r, err := l.reversals.Get(fmt.Sprintf("%p %d %q", change.Base, step, change.Source), func() (r reversal, err error) {
+		switch step {
+		case lang.OldSource:
+			r.Defect, r.leftOut, err = python.OldSource(ctx, run, versions, l.code(model.TestSide))
+		case lang.OldBodies:
+			r.Defect, err = python.OldBodies(ctx, run, versions)
+			r.Partial = true // No compiler vouches that the old bodies fit the new declarations.
+		case lang.GutNew:
+			r.Defect, err = python.GutNew(ctx, run, versions)
+		}
+		return r, err
+	})
+	for name := range strings.SplitSeq(cmp.Or(test.Holder, test.Name), "::") {
+		if slices.Contains(r.leftOut[test.File], name) {
+			return lang.Reversal{}, err
+		}
+	}
+	return r.Reversal, err
+}
+
+// Parts returns each part of the change to Python files, undone alone.
+func (l *language) Parts(ctx context.Context, c *lang.Copy, change lang.Change) ([]inject.Defect, error) {
+	i := slices.IndexFunc(change.Source, isOwnCode)
+	if i < 0 || len(l.layout().suites) == 0 {
+		return nil, nil
+	}
+	parts, err := python.Parts(ctx, l.parser(c, change.Source[i]), l.change(change))
+	if errors.Is(err, errNoTools) {
+		return nil, nil
+	}
+	return parts, err
+}
+
+func (l *language) change(change lang.Change) python.Change {
+	return python.Change{Subject: l.Tree, Base: change.Base, Source: change.Source}
+}
+
+// Snapshots returns a test's entries in syrupy's file for its module, and the files that are named after it in a folder
+// that is named after its module.
+func (l *language) Snapshots(tree lang.Tree, test model.Test) (stored string) {
+	module := strings.TrimSuffix(path.Base(test.File), ".py")
+	name := strings.ReplaceAll(cmp.Or(test.Holder, test.Name), "::", ".")
+	last := name[strings.LastIndexByte(name, '.')+1:]
+	own := regexp.MustCompile(`^(` + regexp.QuoteMeta(name) + `|` + regexp.QuoteMeta(last) + `)([^a-zA-Z0-9]|$)`)
+	for _, file := range lang.Below(tree.Paths(), path.Dir(test.File)) {
+		if path.Base(file) == module+".ambr" {
+			data, _ := tree.ReadFile(file)
+			for entry := range strings.SplitSeq(string(data), "# name: ") {
+				if rest, ok := strings.CutPrefix(entry, name); ok && strings.IndexAny(rest, "[.\r\n") == 0 {
+					stored += strings.TrimSpace(entry)
+				}
+			}
+		} else if lang.InFolder(file, module) && own.MatchString(path.Base(file)) {
+			data, _ := tree.ReadFile(file)
+			stored += file + string(data)
+		}
+	}
+	return stored
+}

@@ -1,0 +1,105 @@
+package python
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// modules finds the files that imports stand for.
+type modules struct {
+	tree  lang.Tree
+	homes map[string]string // For each path without its extension, the file, or the folder of a package that has none.
+	roots []string          // The folders that are no packages, and so may be on the search path.
+}
+
+func findModules(tree lang.Tree) modules {
+	m := modules{tree: tree, homes: map[string]string{}, roots: []string{"."}}
+	for _, file := range tree.Paths() {
+		if isOwnCode(file) {
+			m.homes[strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")] = file
+			for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+				m.homes[dir] = cmp.Or(m.homes[dir], dir)
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(m.homes)) {
+		if m.homes[dir] == dir {
+			m.roots = append(m.roots, dir)
+		}
+	}
+	return m
+}
+
+// find returns the path of a module that a file imports, without its extension, or "". The folders above the file come
+// first. Any other could be on the search path too, but not ahead of the standard library.
+func (m modules) find(importer, module string, standard bool) string {
+	name := strings.TrimLeft(module, ".")
+	relative := strings.ReplaceAll(name, ".", "/")
+	if name != module {
+		return path.Join(importer, strings.Repeat("../", len(module)-len(name)), relative)
+	}
+	found := ""
+	for _, root := range m.roots {
+		candidate := path.Join(root, relative)
+		isFile := strings.HasSuffix(m.homes[candidate], ".py")
+		if isFile && within(root, importer) || found == "" && m.homes[candidate] != "" && !standard {
+			found = candidate
+		}
+	}
+	return found
+}
+
+// resolve gives an import its home, and adds what it loads to the file's needs.
+func (m modules) resolve(file *model.File, n *model.Node) {
+	module := m.find(file.Path, n.Module, n.Is(model.Outside))
+	n.Home = m.homes[module]
+	if inner := m.homes[path.Join(module, n.Member)]; n.Home != "" && inner != "" && !m.declares(n.Home, n.Member) {
+		n.Home, n.Member = inner, ""
+	}
+	if strings.HasSuffix(n.Home, ".py") {
+		file.Needs = append(file.Needs, n.Home)
+	}
+	top, _, dotted := strings.Cut(n.Module, ".")
+	if dotted && n.Text == top && n.Member == "" { // "import a.b" binds a, just as "import a" does.
+		n.Module, n.Home = top, m.homes[m.find(file.Path, top, n.Is(model.Outside))]
+	}
+	if n.Home == "" && lang.Among(frameworks, top) {
+		n.Facts = append(n.Facts, model.Builtin)
+	}
+}
+
+// declares reports whether a package has a function or a class of a name, which hides its module of that name.
+func (m modules) declares(file, name string) bool {
+	data, _ := m.tree.ReadFile(file)
+	return name != "" && (bytes.Contains(data, []byte("def "+name+"(")) || bytes.Contains(data, []byte("class "+name)))
+}
+
+var (
+	pluginList = regexp.MustCompile(`(?m)^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)`)
+	pluginName = regexp.MustCompile(`["']([\w.]+)["']`)
+)
+
+// conftests returns the files whose fixtures and hooks a file gets: the conftest files above it, and their plugins.
+func (m modules) conftests(file string) (files []string) {
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		conftest := path.Join(dir, "conftest.py")
+		data, err := m.tree.ReadFile(conftest)
+		if err != nil {
+			continue
+		}
+		files = append(files, conftest)
+		for _, name := range pluginName.FindAllSubmatch(pluginList.Find(data), -1) {
+			files = append(files, m.homes[m.find(conftest, string(name[1]), false)])
+		}
+	}
+	return slices.DeleteFunc(files, func(other string) bool { return other == file || other == "" })
+}

@@ -1,0 +1,179 @@
+package python
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject/python"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+var errNoTools = errors.New("cannot run Python tests")
+
+// identify runs on any version of Python.
+const identify = `
+import json, platform, sys
+try:
+    import pytest
+    version = pytest.__version__
+except ImportError:
+    version = ""
+found = {"Path": sys.executable, "Version": platform.python_version(), "Old": sys.version_info < (3, 9)}
+print("\n" + json.dumps(dict(found, Pytest=version)))
+`
+
+// An interpreter is the Python of one project folder.
+type interpreter struct {
+	Path, Version string
+	Old           bool
+	Pytest        string // Its version, or "" if it is not installed.
+}
+
+// Tools names the interpreters and their pytest.
+func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
+	var tools []report.Tool
+	var trouble error
+	for _, dir := range l.layout().suites {
+		found, err := l.withPytest(ctx, c, dir)
+		trouble = errors.Join(trouble, err)
+		if err == nil {
+			tools = append(tools, report.Tool{Name: "python", Version: found.Version})
+			tools = append(tools, report.Tool{Name: "pytest", Version: found.Pytest})
+		}
+	}
+	if tools != nil {
+		return tools, nil // A project that lacks them says so when its tests are listed.
+	}
+	return nil, trouble
+}
+
+func (l *language) withPytest(ctx context.Context, c *lang.Copy, dir string) (*interpreter, error) {
+	found, err := l.interpreter(ctx, c, dir)
+	if err == nil && found.Pytest == "" {
+		err = fmt.Errorf("%w: %s has no pytest, which also runs unittest classes; install it with "+
+			"`%[2]s -m pip install pytest` (or `uv sync`, `poetry install`), or name another interpreter as "+
+			"python.interpreter in the guard file", errNoTools, found.Path)
+	}
+	return found, err
+}
+
+// interpreter returns the first candidate that has pytest, or else the first that runs.
+func (l *language) interpreter(ctx context.Context, c *lang.Copy, dir string) (*interpreter, error) {
+	return l.interpreters.Get(dir, func() (*interpreter, error) {
+		var fallback *interpreter
+		problem := errors.New("there is no python3 on PATH")
+		for _, candidate := range l.candidates(ctx, c, dir) {
+			found, err := l.identify(ctx, c, dir, candidate)
+			switch {
+			case err != nil && (fallback == nil && !errors.Is(err, exec.ErrNotFound) || l.named() != ""):
+				problem = err
+			case err == nil && found.Pytest != "":
+				return found, nil
+			case err == nil && fallback == nil:
+				fallback = found
+			}
+		}
+		if fallback != nil || ctx.Err() != nil {
+			return fallback, ctx.Err()
+		}
+		return nil, fmt.Errorf("%w: %w; install Python 3.9 or later, or name it as python.interpreter in the "+
+			"guard file", errNoTools, problem)
+	})
+}
+
+func (l *language) identify(ctx context.Context, c *lang.Copy, dir, program string) (*interpreter, error) {
+	out, err := c.Output(ctx, scratch.Command{Args: []string{program, "-B", "-c", identify}, Dir: dir, Env: c.Env})
+	if err != nil {
+		return nil, err
+	}
+	var found interpreter
+	if err := json.Unmarshal([]byte(lastLine(out)), &found); err != nil {
+		return nil, fmt.Errorf("%s is no Python interpreter", program)
+	}
+	if found.Old {
+		return nil, fmt.Errorf("%s is Python %s", program, found.Version)
+	}
+	return &found, nil
+}
+
+// candidates lists the interpreters to try. A project that has an environment of its own gets no other.
+func (l *language) candidates(ctx context.Context, c *lang.Copy, dir string) []string {
+	if named := l.named(); named != "" {
+		return []string{named}
+	}
+	var found []string
+	if own := l.environment(dir); own != "" {
+		found = append(found, filepath.Join(own, "bin", "python"))
+	}
+	if active := os.Getenv("VIRTUAL_ENV"); active != "" {
+		found = append(found, filepath.Join(active, "bin", "python"))
+	}
+	if home, ok := lang.Nearest(l.Tree, dir, "poetry.lock"); ok && found == nil {
+		// Poetry names its environments after the project's path, so it has to be asked about the checkout.
+		args := []string{"poetry", "--directory", filepath.Join(l.Checkout, home), "env", "info", "--executable"}
+		if out, err := c.Output(ctx, scratch.Command{Args: args, Dir: home, Env: c.Env}); err == nil {
+			found = append(found, lastLine(out))
+		}
+	}
+	if found != nil {
+		return found
+	}
+	found = []string{"python3", "python"}
+	if conda := os.Getenv("CONDA_PREFIX"); conda != "" {
+		found = append([]string{filepath.Join(conda, "bin", "python")}, found...)
+	}
+	return found
+}
+
+// named returns the guard file's interpreter, if it has one.
+func (l *language) named() string {
+	named := l.Settings.Python.Interpreter
+	if strings.Contains(named, "/") && !filepath.IsAbs(named) {
+		return filepath.Join(l.Checkout, named)
+	}
+	return named
+}
+
+// environment returns the checkout's virtual environment that is nearest above a folder, or "".
+func (l *language) environment(dir string) string {
+	for ; ; dir = path.Dir(dir) {
+		for _, name := range []string{os.Getenv("UV_PROJECT_ENVIRONMENT"), ".venv", "venv", "env", ".env"} {
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(l.Checkout, dir, name)
+			}
+			if _, err := os.Stat(filepath.Join(name, "pyvenv.cfg")); err == nil {
+				return name
+			}
+		}
+		if dir == "." {
+			return ""
+		}
+	}
+}
+
+// parser returns the interpreter of a file's project, for work that needs no pytest.
+func (l *language) parser(c *lang.Copy, file string) python.Interpreter {
+	return func(ctx context.Context, args []string, stdin []byte) ([]byte, error) {
+		found, err := l.interpreter(ctx, c, l.layout().home(file))
+		if err != nil {
+			return nil, err
+		}
+		args = append([]string{found.Path}, args...)
+		return c.Output(ctx, scratch.Command{Args: args, Env: c.Env, Stdin: bytes.NewReader(stdin)})
+	}
+}
+
+func lastLine(out []byte) string {
+	text := strings.TrimSpace(string(out))
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}

@@ -1,0 +1,104 @@
+// Package python runs Python tests, unittest classes included, with the project's own pytest.
+package python
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/python"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A language is Python in one project.
+type language struct {
+	lang.Project
+	layout func() *layout
+
+	interpreters lang.Memo[string, *interpreter] // By project folder.
+	installed    lang.Memo[string, bool]         // By the store of a copy.
+	listings     lang.Memo[string, listing]      // By project folder.
+	reversals    lang.Memo[string, reversal]
+	servers      sync.Map // A *server for each serverSlot.
+}
+
+// New returns Python for a project, or nil if it has no Python files.
+func New(project lang.Project) lang.Language {
+	if !slices.ContainsFunc(project.Tree.Paths(), isOwnCode) {
+		return nil
+	}
+	return &language{Project: project, layout: sync.OnceValue(func() *layout { return readLayout(project.Tree) })}
+}
+
+// Owns reports whether the file is Python code.
+func (l *language) Owns(file string) bool { return strings.HasSuffix(file, ".py") }
+
+// Side places Python files, and the data in the folders of tests.
+func (l *language) Side(file string) model.Side {
+	switch {
+	case path.Base(file) == "conftest.py", l.Owns(file) && l.layout().namedAsTest(file), l.layout().inTestFolder(file):
+		return model.TestSide
+	case l.Owns(file):
+		return model.SourceSide
+	}
+	return model.Unknown
+}
+
+// Within returns one row of a parametrized test.
+func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
+	if !strings.HasPrefix(rest, "[") || !strings.HasSuffix(rest, "]") {
+		return parent, false
+	}
+	parent.Holder = parent.Name
+	parent.Name += rest
+	return parent, true
+}
+
+// Affected returns every test if Python code is among the files, and else those of the projects that hold them.
+// Imports are made at run time, so no narrower answer would be safe.
+func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) ([]model.Test, error) {
+	tests, err := l.listIn(ctx, c, func(dir string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return l.Owns(file) || within(dir, file) })
+	})
+	return slices.DeleteFunc(tests, func(t model.Test) bool { return t.Excluded != "" }), err
+}
+
+// Foreign has nothing to know in advance: imports are turned to the copy, and markers show whether that worked.
+func (l *language) Foreign(context.Context, *lang.Copy, model.Test) (twin bool, why string) {
+	return false, "the test never imported the injected file; if it uses an installed package with compiled parts, " +
+		"install that with `pip install -e`, and if it starts Python with -I or -E, drop that flag"
+}
+
+// Gut makes one function return a zero value.
+func (l *language) Gut(ctx context.Context, c *lang.Copy, file, name string) (inject.Defect, error) {
+	return python.Gut(ctx, l.parser(c, file), l.Tree, file, name)
+}
+
+// Mark adds markers to a defect.
+func (l *language) Mark(ctx context.Context, c *lang.Copy, d inject.Defect, dir string) (inject.Defect, bool, error) {
+	if len(d.Edits) == 0 {
+		return d, false, nil
+	}
+	return python.Mark(ctx, l.parser(c, d.Edits[0].File), l.Tree, d, dir)
+}
+
+// Rejects returns the complaint about a defect's file that does not compile. Without an interpreter there is none.
+func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
+	i := slices.IndexFunc(c.Defect, func(f inject.File) bool { return l.Owns(f.Path) })
+	if i < 0 {
+		return "", nil
+	}
+	complaint, _ := python.Rejects(ctx, l.parser(c, c.Defect[i].Path), c.Defect)
+	return complaint, ctx.Err()
+}
+
+// code returns the project's Python files of one side.
+func (l *language) code(side model.Side) []string {
+	return slices.DeleteFunc(slices.Clone(l.Tree.Paths()), func(file string) bool {
+		return !isOwnCode(file) || l.SideOf(file) != side
+	})
+}

@@ -1,0 +1,149 @@
+package python
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
+
+var (
+	manifests     = []string{"pyproject.toml", "setup.py", "setup.cfg"}
+	settingsFiles = strings.Fields("pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.ini setup.cfg")
+	notPackages   = strings.Fields("setup conftest test tests testing docs doc examples scripts noxfile build")
+
+	pytestSection = regexp.MustCompile(`(?m)^\[(tool[.:])?pytest[\].]`)
+	filePatterns  = regexp.MustCompile(`(?m)^python_files\s*=\s*(\[[^\]]*\]|.*(?:\r?\n[ \t]+\S.*)*)`)
+	filePattern   = regexp.MustCompile(`[\w*?./-]+\.py|[\w?./-]*\*[\w*?./-]*`)
+	declaresTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test|^class\s+\w*Test`)
+)
+
+// A layout is where a tree has its Python projects. It is read from names and settings, without an interpreter.
+type layout struct {
+	tree       lang.Tree
+	configured []string          // Folders with settings for pytest.
+	projects   []string          // Folders with a manifest.
+	suites     []string          // Folders from which pytest is run.
+	folders    []string          // Folders with Python files.
+	patterns   []string          // The names of test files: the usual ones, and those that the settings add.
+	packages   map[string]string // For each top-level module or package, the folder that holds it.
+}
+
+// isOwnCode reports whether a file is Python, and neither a dependency nor another language's fixture.
+func isOwnCode(file string) bool {
+	return strings.HasSuffix(file, ".py") && !lang.InFolder(file, "testdata", "node_modules", "site-packages")
+}
+
+func within(dir, file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
+
+func readLayout(tree lang.Tree) *layout {
+	l := &layout{tree: tree, packages: map[string]string{}, patterns: strings.Fields("test_*.py *_test.py tests.py")}
+	for _, file := range tree.Paths() {
+		if !lang.InFolder(file, "testdata", "node_modules", "site-packages", "vendor", "tests", "test", "fixtures") {
+			l.readSettings(file)
+		}
+	}
+	for _, file := range tree.Paths() {
+		if !isOwnCode(file) {
+			continue
+		}
+		l.folders = append(l.folders, path.Dir(file))
+		l.notePackage(file)
+		if dir := l.home(file); !slices.Contains(l.suites, dir) && l.holdsTests(file) {
+			l.suites = append(l.suites, dir)
+		}
+	}
+	slices.Sort(l.folders)
+	l.folders = slices.Compact(l.folders)
+	return l
+}
+
+func (l *layout) readSettings(file string) {
+	name, dir := path.Base(file), path.Dir(file)
+	if slices.Contains(manifests, name) {
+		l.projects = append(l.projects, dir)
+	}
+	if !slices.Contains(settingsFiles, name) {
+		return
+	}
+	if data, _ := l.tree.ReadFile(file); strings.Contains(name, "pytest") || pytestSection.Match(data) {
+		l.configured = append(l.configured, dir)
+		for _, pattern := range filePattern.FindAllString(string(filePatterns.Find(data)), -1) {
+			if path.Base(pattern) != "*.py" { // That one goes with testpaths, and would take in the source.
+				l.patterns = append(l.patterns, path.Base(pattern))
+			}
+		}
+	}
+}
+
+// notePackage records a package or a module that stands where a project keeps those that it installs.
+func (l *layout) notePackage(file string) {
+	module := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
+	name, dir := path.Base(module), path.Dir(module)
+	project := dir
+	if base := path.Base(dir); base == "src" || base == "lib" {
+		project = path.Dir(dir)
+	}
+	aside := slices.Contains(notPackages, name) || l.namedAsTest(file) || lang.InFolder(file, "examples", "docs")
+	if aside || !slices.Contains(l.projects, project) {
+		return
+	}
+	if known, ok := l.packages[name]; !ok || len(dir) < len(known) {
+		l.packages[name] = dir
+	}
+}
+
+// home returns the folder from which a file's tests run: the nearest with settings for pytest, or else with a manifest.
+func (l *layout) home(file string) string {
+	for _, candidates := range [][]string{l.configured, l.projects} {
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if slices.Contains(candidates, dir) {
+				return dir
+			}
+		}
+		if slices.Contains(candidates, ".") {
+			break
+		}
+	}
+	return "."
+}
+
+func (l *layout) namedAsTest(file string) bool {
+	return slices.ContainsFunc(l.patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, path.Base(file))
+		return ok
+	})
+}
+
+// inTestFolder reports whether a file is in a folder with tests that is named test, or testing at a project's top.
+func (l *layout) inTestFolder(file string) bool {
+	isTest := func(other string) bool { return isOwnCode(other) && l.namedAsTest(other) }
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if name := path.Base(dir); name == "test" || name == "testing" && slices.Contains(l.suites, path.Dir(dir)) {
+			if slices.ContainsFunc(lang.Below(l.tree.Paths(), dir), isTest) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsTests reports whether a file is a reason to run pytest.
+func (l *layout) holdsTests(file string) bool {
+	if lang.InFolder(file, "vendor") || !l.namedAsTest(file) && !lang.InFolder(file, "tests", "test") {
+		return false
+	}
+	if l.namedAsTest(file) && slices.Contains(l.configured, l.home(file)) {
+		return true
+	}
+	data, _ := l.tree.ReadFile(file)
+	return declaresTest.Match(data)
+}
+
+// incidental reports whether a folder's Python is a stray part of a project in another language.
+func (l *layout) incidental(dir string) bool {
+	_, other := lang.Nearest(l.tree, dir, "go.mod", "package.json", "Cargo.toml", "pom.xml")
+	return other && !slices.Contains(l.configured, dir) && !slices.Contains(l.projects, dir)
+}

@@ -1,0 +1,48 @@
+"""The part of guardprobe that lives inside the test process."""
+
+from __future__ import annotations
+
+import json
+import os
+
+HOME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+with open(os.path.join(HOME, "copy.json"), encoding="utf-8") as _file:
+    _copy = json.load(_file)
+
+CHECKOUT: str = _copy["checkout"]
+ROOT: str = _copy["root"]
+PACKAGES: dict[str, str] = _copy["packages"]  # For each top-level name of the project, the folder that holds it.
+EVENTS = os.path.join(HOME, "events")
+OUTPUT = os.path.join(HOME, "output")
+
+_LIBRARIES = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+_open, _write, _close, _dumps = os.open, os.write, os.close, json.JSONEncoder().encode
+
+
+def is_library(path: str) -> bool:
+    return any(part in path + "/" for part in _LIBRARIES)
+
+
+def in_copy(path: str) -> str:
+    """Return the path from the copy's root of one of the project's own files, or else ""."""
+    return path[len(ROOT) + 1 :] if path.startswith(ROOT + "/") and not is_library(path) else ""
+
+
+def local(path: str) -> str:
+    """The same for a path that may be relative. Most need no function of os, which a test may have replaced."""
+    if path.startswith("<") or (path.startswith("/") and "./" not in path and "//" not in path):
+        return in_copy(path)
+    try:
+        return in_copy(os.path.abspath(path))
+    except (OSError, TypeError):  # The working folder is gone, or a test has replaced a function of os.
+        return in_copy(path)
+
+
+def emit(kind: str, **fields: object) -> None:
+    """Add an event to the record at once, so that it survives a crash. Tests can't replace the functions used."""
+    descriptor = _open(EVENTS, _APPEND, 0o600)
+    try:
+        _write(descriptor, (_dumps({"kind": kind, **fields}) + "\n").encode())
+    finally:
+        _close(descriptor)

@@ -1,0 +1,76 @@
+"""A warm process that has imported pytest and none of the project. Each request gets a fork of it."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import gc
+import importlib
+import os
+import sys
+import traceback
+
+from . import OUTPUT, ROOT, emit, in_copy, loader, redirect, watch
+from .serve import Channel, Request
+
+
+def project_modules() -> list[str]:
+    return [name for name, module in list(sys.modules.items()) if in_copy(getattr(module, "__file__", None) or "")]
+
+
+def warm_up() -> None:
+    """Import what every run needs. If that takes in a module of the project, start again without it."""
+    if "--cold" not in sys.argv:
+        with contextlib.suppress(Exception):
+            builtin = [f"_pytest.{plugin}" for plugin in importlib.import_module("_pytest.config").default_plugins]
+            for name in ("pytest", f"{__package__}.plugin", "unittest", "difflib", "pdb", *builtin):
+                importlib.import_module(name)
+        if project_modules():
+            os.execv(sys.executable, [sys.executable, "-m", str(__package__), "--cold"])
+    for name in project_modules():
+        del sys.modules[name]
+    gc.freeze()
+
+
+def meet(request: Request, channel: Channel) -> int:
+    output = os.open(OUTPUT, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.chdir(os.path.join(ROOT, request["dir"]))
+    os.environ["PWD"] = os.getcwd()
+    sys.path.insert(0, os.getcwd())  # As python -m pytest has it.
+    sys.argv[:] = ["pytest", *request["args"]]
+    sys.path_importer_cache.clear()
+    loader.mutant, loader.points = request["mutant"], request["points"]
+    loader.install()
+    redirect.follow_children()
+    watch.pass_on(request)
+    seen = watch.Watch()
+    if request["record"] or request["op"] == "host":
+        seen.trace()
+    from . import plugin
+
+    return plugin.run(request, channel, seen)
+
+
+def main() -> None:
+    if sys.path[0] == os.getcwd() and not getattr(sys.flags, "safe_path", False):
+        del sys.path[0]
+    warm_up()
+    channel = Channel.take_over()
+    channel.send()
+    request, code = channel.serve(), 1
+    try:
+        code = meet(request, channel)
+        emit("done")
+        atexit._run_exitfuncs()
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(code)
+
+
+main()

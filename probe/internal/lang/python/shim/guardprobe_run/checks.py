@@ -1,0 +1,106 @@
+"""Watches the test side's checks. Its syntax trees are changed as they are compiled, so no line moves."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import sys
+from types import FrameType
+from typing import Any
+
+from guardprobe_read import Source
+
+from . import emit, values
+from .failure import frames_of, is_assertion
+
+NAME = "__guardprobe__"  # The built-in name by which changed code finds this module.
+
+lenient = False  # Whether a failed check is let through.
+held: dict[FrameType, list[list[BaseException]]] = {}  # For each block that a frame is in, the failures let through.
+noted: set[str] = set()  # What has been reported of the present row.
+see = values.see
+setattr(builtins, NAME, sys.modules[__name__])
+
+
+class Check:
+    """Stands around a statement, and reports its failure, which the test may yet catch."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+    def __enter__(self) -> None:
+        if self.kind == "log":
+            self.note(sys._getframe(1), None)
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        if error is None or self.kind == "log" or (self.kind == "check" and not is_assertion(error)):
+            return False
+        frame = sys._getframe(1)
+        self.note(frame.f_back, error)
+        if self.kind == "check" and frame in held:
+            held[frame][-1].append(error)
+            return True
+        return False
+
+    def note(self, caller: FrameType | None, error: BaseException | None) -> None:
+        masked = any(block for blocks in list(held.values()) for block in blocks)
+        failure = {"point": self.kind, "assertion": True, "masked": masked, "frames": frames_of(error, caller)}
+        if repr(failure) not in noted:
+            noted.add(repr(failure))
+            emit("noted", failures=[failure])
+
+
+class Block:
+    """Raises the first failure that was let through, before anything outside could have caught it."""
+
+    def __enter__(self) -> None:
+        if lenient:
+            held.setdefault(sys._getframe(1), []).append([])
+
+    def __exit__(self, *_: object) -> None:
+        frame = sys._getframe(1)
+        if frame in held:
+            failures = held[frame].pop()
+            if not held[frame]:
+                del held[frame]
+            if failures:
+                raise failures[0]
+
+
+class Instrumenter(ast.NodeTransformer):
+    """Wraps the statements and expressions at some points."""
+
+    def __init__(self, data: bytes, points: list[dict[str, Any]]) -> None:
+        self.source = Source(data)
+        self.points = {(point["start"], point["end"], point["kind"]): point["id"] for point in points}
+        self.checks = 0  # How many have been wrapped.
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, ast.JoinedStr) and sys.version_info < (3, 12):
+            return node
+        span = self.source.span(node) if isinstance(node, (ast.stmt, ast.expr)) else (0, 0)
+        before = self.checks
+        self.generic_visit(node)
+        if isinstance(node, ast.expr):
+            point = self.points.get((*span, "value"))
+            return ast.copy_location(call("see", ast.Constant(point), node), node) if point else node
+        if self.checks > before and type(node).__name__.endswith(("FunctionDef", "With", "Try", "TryStar")):
+            start = int(isinstance(node.body[0], ast.Expr) and isinstance(node.body[0].value, ast.Constant))
+            node.body[start:] = [around(node.body[start:] or [ast.Pass()], call("Block"), node)]
+        for kind in ("raise", "check", "log"):
+            if (*span, kind) in self.points:
+                node = around([node], call("Check", ast.Constant(kind)), node)
+                self.checks += 1
+        return node
+
+
+def call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Attribute(ast.Name(NAME, ast.Load()), name, ast.Load()), list(arguments), [])
+
+
+def around(body: list[Any], context: ast.expr, place: ast.AST) -> ast.With:
+    return ast.copy_location(ast.With([ast.withitem(context, None)], body), place)
+
+
+def instrument(tree: ast.Module, data: bytes, points: list[dict[str, Any]]) -> ast.Module:
+    return ast.fix_missing_locations(Instrumenter(data, points).visit(tree)) if points else tree

@@ -1,0 +1,114 @@
+"""Compiles the copy's modules from their present text, with the defect that is switched on."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import json
+import marshal
+import os
+import posix
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, source_hash
+from io import FileIO
+from types import CodeType
+from typing import Any
+
+from . import HOME, checks, in_copy
+
+Mutant = dict[str, Any]
+
+mutant: Mutant | None = None
+points = ""  # The folder that has, for each watched file, its points.
+loaded: set[str] = set()  # The files that came through here, from the copy's root.
+reading = False  # Whether a file is being opened in order to be imported.
+
+
+def read(path: str) -> bytes:
+    global reading
+    reading = True
+    try:
+        with FileIO(path) as file:
+            return file.read()
+    finally:
+        reading = False
+
+
+def mutated(source: bytes, defect: Mutant) -> bytes:
+    return source[: defect["start"]] + str(defect["text"]).encode() + source[defect["end"] :]
+
+
+def points_of(path: str) -> list[dict[str, Any]]:
+    file = in_copy(os.path.normpath(path))
+    try:
+        return list(json.loads(read(f"{points}/{file}"))) if points and file else []
+    except OSError:
+        return []
+
+
+def cached(path: str, content: bytes, build: Callable[[list[dict[str, Any]]], CodeType]) -> CodeType:
+    """Return a file's code. The cache is keyed by content, so it can't answer for other bytes as a .pyc can."""
+    watched = points_of(path)
+    variant = os.path.basename(points) if watched else ""
+    entry = os.path.join(HOME, "bytecode", source_hash(os.fsencode(path + variant)).hex())
+    stamp = MAGIC_NUMBER + source_hash(content + repr(watched).encode()) + bytes([__debug__])
+    with contextlib.suppress(OSError, ValueError, EOFError):
+        data = read(entry)
+        if data.startswith(stamp):
+            code: CodeType = marshal.loads(data[len(stamp) :])
+            return code
+    try:
+        code = build(watched)
+    except SyntaxError:  # Python limits how deeply blocks nest. A failure that ends the test is seen all the same.
+        code = build([])
+    with contextlib.suppress(OSError):
+        with FileIO(f"{entry}.{posix.getpid()}", "w") as file:
+            file.write(stamp + marshal.dumps(code))
+        posix.replace(f"{entry}.{posix.getpid()}", entry)
+    return code
+
+
+def install() -> None:
+    ordinary = SourceFileLoader.get_code
+
+    def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
+        path = self.get_filename(fullname)
+        file = in_copy(os.path.normpath(path))
+        if not file:
+            return ordinary(self, fullname)
+        source = read(path)
+        loaded.add(file)
+        if mutant and mutant["file"] == file:
+            return self.source_to_code(mutated(source, mutant), path)
+
+        def build(watched: list[dict[str, Any]]) -> CodeType:
+            code = checks.instrument(ast.parse(source, path), source, watched) if watched else source
+            return self.source_to_code(code, path)
+
+        return cached(path, source, build)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
+
+
+def cache_rewriting() -> None:
+    """Give the modules whose assertions pytest rewrites the same cache, and keep it from reading a .pyc of the copy."""
+    import pytest
+    from _pytest.assertion import rewrite
+
+    module: Any = rewrite
+    read_pyc = module._read_pyc
+
+    def rewrite_cached(path: Any, config: Any) -> tuple[os.stat_result, CodeType]:
+        source = read(str(path))
+
+        def build(watched: list[dict[str, Any]]) -> CodeType:
+            tree = checks.instrument(ast.parse(source, str(path)), source, watched)
+            module.rewrite_asserts(tree, source, str(path), config)
+            return compile(tree, str(path), "exec", dont_inherit=True)
+
+        settings = f"{pytest.__version__} {config.getini('enable_assertion_pass_hook')}".encode()
+        return os.stat(path), cached(str(path), settings + source, build)
+
+    module._rewrite_test = rewrite_cached
+    module._read_pyc = lambda source, *rest: None if in_copy(str(source)) else read_pyc(source, *rest)

@@ -1,0 +1,69 @@
+"""Switches a defect on in a process that has already imported its module, by giving functions new code."""
+
+from __future__ import annotations
+import __future__
+
+import collections
+import gc
+import os
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from . import ROOT, in_copy, loader
+
+
+class Functions:
+    """The live functions of the copy, by file."""
+
+    def __init__(self, early: dict[str, list[int]]) -> None:
+        self.early = {file: set(lines) for file, lines in early.items()}
+        self.live: dict[str, list[FunctionType]] = collections.defaultdict(list)
+        for value in gc.get_objects():
+            if type(value) is FunctionType and value.__code__.co_filename.startswith(ROOT):
+                self.live[in_copy(os.path.normpath(value.__code__.co_filename))].append(value)
+
+    def switch_on(self, mutant: loader.Mutant) -> bool:
+        """Report whether the process is now as if it had imported the defective text. If not, it must not be used."""
+        loader.mutant = mutant
+        file, (first, last) = mutant["file"], mutant["unit"]
+        if file not in loader.loaded:
+            return True
+        if not first or not self.early.get(file, set()).isdisjoint(range(mutant["from"], mutant["to"] + 1)):
+            return False
+        starts = range(first, min(last, mutant["line"]) + 1)
+        affected = [function for function in self.live[file] if function.__code__.co_firstlineno in starts]
+        if not affected:  # Something has taken the function apart, and may hold its code in another form.
+            return False
+        try:
+            codes = list(nested(compile_unit(mutant, affected[0].__code__)))
+            for function in affected:
+                old = function.__code__
+                (new,) = (c for c in codes if (c.co_name, c.co_firstlineno) == (old.co_name, old.co_firstlineno))
+                if new.co_freevars != old.co_freevars:
+                    return False
+                function.__code__ = new
+        except (SyntaxError, ValueError):
+            return False
+        return True
+
+
+def compile_unit(mutant: loader.Mutant, old: CodeType) -> CodeType:
+    """Compile only the function that holds the defect, on its own lines and inside a class of the right name."""
+    source = loader.read(os.path.join(ROOT, mutant["file"]))
+    changed = loader.mutated(source, mutant).splitlines(keepends=True)
+    first, last = mutant["unit"]
+    text = b"".join(changed[first - 1 : last + len(changed) - len(source.splitlines())])
+    lead = b"\n" * (first - 1)
+    if text[:1].isspace():
+        owners = mutant["scope"].split(".")[:-1]
+        lead = (f"class {owners[-1]}:" if owners else "if 1:").encode() + lead
+    flags = old.co_flags & __future__.annotations.compiler_flag
+    code: CodeType = compile(lead + text, old.co_filename, "exec", flags, dont_inherit=True)
+    return code
+
+
+def nested(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from nested(constant)

@@ -1,0 +1,43 @@
+"""Sums up the values that a test looks at. No code of theirs is run for that, and none of them is kept alive."""
+
+from __future__ import annotations
+
+import contextlib
+import zlib
+from typing import Any
+
+MOST_PARTS = 2000  # Of one value.
+SORTS = {type(None): "nothing", bool: "truth", int: "whole", str: "text", bytes: "data", float: "fraction"}
+SEQUENCES = (list, tuple, set, frozenset)
+TRUSTED = ("datetime", "decimal")  # Modules whose values show all that they hold, and hold no other objects.
+
+seen: dict[int, dict[str, str]] = {}  # By the id of a point.
+
+
+def see(point: int, value: Any) -> Any:
+    with contextlib.suppress(RuntimeError, ValueError):  # Another thread changes it, or it is too deep or too long.
+        parts: list[type] = []
+        shape = shape_of(value, parts, depth=6)
+        sort = SORTS.get(type(value), "data" if {*parts} <= {*SORTS, *SEQUENCES, dict} else "object")
+        shown = str(value)[:200] if sort in ("text", "whole") else ""
+        sighting = seen.setdefault(point, {"digest": "0", "sort": sort, "shown": shown})
+        sighting["digest"] = str(zlib.crc32(shape.encode(errors="replace"), int(sighting["digest"])))
+    return value
+
+
+def shape_of(value: Any, parts: list[type], depth: int) -> str:
+    """Return a text that is equal for equal values, and add the types of their parts to a list."""
+    kind = type(value)
+    parts.append(kind)
+    if kind in SORTS or kind.__module__ in TRUSTED:
+        return repr(value)
+    if not depth or len(parts) > MOST_PARTS or issubclass(kind, (type, type(zlib))):
+        return kind.__name__
+    inner: list[Any] = [base.__repr__(value) for base in (str, int, float) if issubclass(kind, base)]
+    inner += [part for base in SEQUENCES if issubclass(kind, base) for part in base.__iter__(value)]
+    if issubclass(kind, dict):
+        inner += dict.items(value)
+    with contextlib.suppress(AttributeError, TypeError):
+        inner += object.__getattribute__(value, "__dict__").items()
+    shapes = [shape_of(part, parts, depth - 1) for part in inner[:MOST_PARTS]]
+    return f"{kind.__name__}{len(inner)}({','.join(sorted(shapes) if issubclass(kind, (set, frozenset)) else shapes)})"

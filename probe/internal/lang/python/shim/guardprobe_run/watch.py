@@ -1,0 +1,145 @@
+"""Records the lines that a process runs and the files that it reads. No code is changed for that."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from . import HOME, emit, in_copy, loader, local, redirect
+
+Tracer = Callable[[FrameType, str, Any], Any]
+SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
+
+
+class Watch:
+    """What one process has done. A step is one line of the copy."""
+
+    def __init__(self) -> None:
+        self.step = itertools.count(1).__next__
+        self.lines: dict[str, dict[int, list[int]]] = {}  # For each file and line, the first step and the last.
+        self.early: dict[str, list[int]] = {}  # The lines that ran before any test.
+        self.tracers: dict[str, Tracer | None] = {}
+        self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
+        self.opened: set[str] = set()
+        self.made: set[str] = set()
+        self.sockets: list[Any] = []  # Those that were bound or connected before any test.
+        self.listening = self.tracing = self.testing = self.spawned = self.connected = self.child = False
+        self.hook: Tracer = self.on_call
+
+    def trace(self) -> None:
+        self.tracing = True
+        threading.settrace(self.hook)
+        sys.settrace(self.hook)
+
+    def pause(self) -> bool:
+        """Stop tracing, and report whether the trace had been lost, as it is to a debugger or a deep recursion."""
+        lost = self.tracing and sys.gettrace() is not self.hook
+        sys.settrace(None)
+        threading.settrace(None)
+        self.tracing = False
+        return lost
+
+    def begin_tests(self) -> None:
+        """Set aside what has run so far."""
+        lost = self.pause()
+        for file, lines in self.lines.items():
+            self.early[file] = list(range(1, 1 << 16)) if lost else [*self.early.get(file, []), *lines]
+            lines.clear()
+        self.step, self.tracers, self.testing = itertools.count(1).__next__, {}, True
+        os.register_at_fork(after_in_child=self.on_fork)
+
+    def on_fork(self) -> None:
+        self.child = self.child or self.tracing
+
+    def on_call(self, frame: FrameType, _event: str, _arg: object) -> Tracer | None:
+        code = frame.f_code
+        try:
+            tracer = self.tracers[code.co_filename]
+        except KeyError:
+            tracer = self.tracers[code.co_filename] = self.tracer_for(local(code.co_filename))
+        if tracer and code.co_name == "<module>" and local(code.co_filename) not in loader.loaded:
+            self.unhooked.add(local(code.co_filename))
+        return tracer
+
+    def tracer_for(self, file: str) -> Tracer | None:
+        if not file:
+            return None
+        lines, step = self.lines.setdefault(file, {}), self.step
+
+        def on_line(frame: FrameType, event: str, _arg: object) -> Tracer:
+            if event == "line":
+                try:
+                    lines[frame.f_lineno][1] = step()
+                except KeyError:
+                    lines[frame.f_lineno] = [step()] * 2
+                    if self.child:  # It may end without notice.
+                        new = {frame.f_lineno: lines[frame.f_lineno]}
+                        emit("reach", lines={file: new}, unhooked=sorted(self.unhooked))
+            return on_line
+
+        return on_line
+
+    def listen(self) -> None:
+        if not self.listening:
+            self.listening = True
+            sys.addaudithook(self.on_event)
+
+    def on_event(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in ("open", "os.mkdir") and isinstance(args[0], (str, bytes, os.PathLike)) and not loader.reading:
+            path = os.fsdecode(args[0])
+            if event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR):
+                if in_project_code() and not os.path.isdir(path):  # A nameless temporary file is opened by its folder.
+                    self.made.add(path)
+            elif local(path) and local(path) not in self.opened:
+                self.opened.add(local(path))
+                if self.child:
+                    emit("reach", opened=[local(path)])
+        elif event in SPAWNS:
+            self.spawned = True
+        elif event in ("socket.connect", "socket.bind") and not self.testing:
+            self.sockets.append(args[0])
+        elif event == "sqlite3.connect":
+            self.connected = True
+
+    def left_traces(self) -> bool:
+        """Report whether the process has made something outside its memory, which its forks would share."""
+        connected = self.connected or any(socket.fileno() >= 0 for socket in self.sockets)
+        return connected or any(os.path.exists(path) and not path.startswith((HOME, "/dev/")) for path in self.made)
+
+    def report(self, work: int) -> None:
+        lost = self.pause()
+        emit("reach", lines=self.lines, early=self.early, lost=lost, unhooked=sorted(self.unhooked))
+        outward = self.spawned or bool(redirect.twins)
+        emit("reach", opened=sorted(self.opened), steps=self.step(), work=work, outward=outward)
+
+
+def in_project_code() -> bool:
+    """Report whether the project is behind what is happening, and not pytest or a plugin alone."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not in_copy(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame is not None
+
+
+def pass_on(request: dict[str, Any]) -> None:
+    """Have child processes watched as this one is."""
+    if request["points"] or request["trace"]:
+        orders = json.dumps({key: request[key] for key in ("mutant", "record", "trace")})
+        os.environ[redirect.WATCH] = redirect.inherited[redirect.WATCH] = orders
+
+
+def join(orders: str) -> None:
+    """Watch a child process of a test."""
+    request, watch = json.loads(orders), Watch()
+    watch.child, loader.mutant = True, request["mutant"]
+    loader.install()
+    if request["trace"]:
+        watch.listen()
+    if request["record"]:
+        watch.trace()
