@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/guardprobe/guardprobe/probe/internal/session"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 )
 
 const firstGuardFile = `# Each guard names a test or a command, and defects that it must catch.
@@ -36,7 +36,8 @@ func Init(ctx context.Context, opts Options) (path string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if path = s.GuardFile; config != "" {
+	path = s.GuardFile
+	if config != "" {
 		path = s.Absolute(config)
 	}
 	if session.Exists(path) {

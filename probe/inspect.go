@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardprobe/guardprobe/probe/internal/outcome"
-	"github.com/guardprobe/guardprobe/probe/internal/runner"
-	"github.com/guardprobe/guardprobe/probe/internal/session"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -55,7 +56,7 @@ func Explain(ctx context.Context, opts Options, guard string) (_ *report.Report,
 		}
 	}
 	if guards == nil {
-		i, err := runner.Index(ids, guard)
+		i, err := trial.Index(ids, guard)
 		if err != nil {
 			return nil, fmt.Errorf("in the last run (%s): %w", r.Command, err)
 		}
@@ -71,7 +72,7 @@ func Explain(ctx context.Context, opts Options, guard string) (_ *report.Report,
 // opensWith reports whether a finding is the verdict of one of these guards. Several guards may share a test's id.
 func opensWith(f report.Finding, guards []report.Guard) bool {
 	return slices.ContainsFunc(guards, func(g report.Guard) bool {
-		return g.ID == f.Guard && strings.HasPrefix(f.Message, outcome.Title(g)+" "+g.Detail)
+		return g.ID == f.Guard && strings.HasPrefix(f.Message, judge.Title(g)+" "+g.Detail)
 	})
 }
 

@@ -8,25 +8,22 @@ package probe
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
 	"time"
 
-	"github.com/guardprobe/guardprobe/probe/internal/audit"
-	"github.com/guardprobe/guardprobe/probe/internal/declared"
-	"github.com/guardprobe/guardprobe/probe/internal/fix"
-	"github.com/guardprobe/guardprobe/probe/internal/outcome"
-	"github.com/guardprobe/guardprobe/probe/internal/session"
+	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
+	"github.com/guardprobe/guardprobe/probe/internal/command/fix"
+	"github.com/guardprobe/guardprobe/probe/internal/command/run"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
 
-const (
-	defaultRepeat = 2
-	defaultMemory = 4 << 30
-)
+const defaultMemory = 4 << 30
 
 // Options are the settings that every command shares. The zero value is ready to use.
 type Options struct {
@@ -35,33 +32,25 @@ type Options struct {
 	Jobs     int            // How many copies work at once. Zero is one for each core.
 	Timeout  time.Duration  // The limit for each run of a guard. Zero scales it from the clean run.
 	Memory   int64          // The limit for each run of a guard, in bytes. Zero is 4 GiB.
-	Repeat   int            // How often a guard runs under each defect. Zero is twice.
+	Repeat   int            // How often a guard runs under each defect. Zero is five times, or fewer for a slow one.
 	Strict   bool           // Warnings fail the run too.
 	Sandbox  bool           // Run everything of the subject's under bubblewrap, or refuse to run.
-	Sources  bool           // Put the text of the files that the report names into it, as the HTML and Stryker formats need. A shard always does.
 	Baseline *report.Report // An earlier report, whose findings do not fail this run.
+
+	// Sources puts the text of the files that the report names into it, as the HTML and Stryker formats need.
+	// A shard's report always has it.
+	Sources bool
 
 	// Progress, if set, is called as work is found and finished, never from two goroutines at once.
 	Progress func(Progress)
 
-	secrets []string // Files that the sandbox must hide.
+	secrets   []string // Files that the sandbox must hide.
+	approvals []string
 }
 
 // A Shard is one of several shares of the guards. The zero Shard is all of them.
 type Shard struct {
 	Index, Count int // Index counts from 1.
-}
-
-// apply notes the shard in the report, with what it is a share of.
-func (s Shard) apply(to *session.Session, scope ...any) error {
-	if s == (Shard{}) {
-		return nil
-	}
-	if s.Index < 1 || s.Index > s.Count {
-		return fmt.Errorf("there is no shard %d of %d; they count from 1 up to their number", s.Index, s.Count)
-	}
-	to.Outcome.Report.Shard = &report.Shard{Index: s.Index, Count: s.Count, Scope: fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", scope)))}
-	return nil
 }
 
 // Progress says how far a command has come. Total may grow.
@@ -106,10 +95,10 @@ type AuditOptions struct {
 // Run asks whether each guard in the guard file catches each of its declared defects.
 func Run(ctx context.Context, opts RunOptions) (*report.Report, error) {
 	return opts.measure(ctx, "run", func(s *session.Session) error {
-		if err := opts.Shard.apply(s, opts.Names); err != nil {
+		if err := s.TakeShard(session.Shard(opts.Shard), opts.Names); err != nil {
 			return err
 		}
-		return declared.Run(ctx, s, opts.Names)
+		return run.Run(ctx, s, opts.Names)
 	})
 }
 
@@ -117,7 +106,8 @@ func Run(ctx context.Context, opts RunOptions) (*report.Report, error) {
 func Fix(ctx context.Context, opts FixOptions) (*report.Report, error) {
 	return opts.measure(ctx, "fix", func(s *session.Session) error {
 		return fix.Run(ctx, s, fix.Options{
-			Rev: opts.Rev, Base: opts.Base, Tests: opts.Tests, Hunks: opts.Hunks, Save: opts.Save, QARoot: opts.QARoot, Record: opts.Record,
+			Rev: opts.Rev, Base: opts.Base, Tests: opts.Tests, Hunks: opts.Hunks, Save: opts.Save,
+			QARoot: opts.QARoot, Record: opts.Record,
 		})
 	})
 }
@@ -125,7 +115,7 @@ func Fix(ctx context.Context, opts FixOptions) (*report.Report, error) {
 // Audit asks which tests, and which assertions, cannot fail.
 func Audit(ctx context.Context, opts AuditOptions) (*report.Report, error) {
 	return opts.measure(ctx, "audit", func(s *session.Session) error {
-		if err := opts.Shard.apply(s, opts.Paths, opts.Tests, opts.Since); err != nil {
+		if err := s.TakeShard(session.Shard(opts.Shard), opts.Paths, opts.Tests, opts.Since); err != nil {
 			return err
 		}
 		if err := s.AllowWrite(opts.AllowWrite); err != nil {
@@ -139,35 +129,34 @@ func Audit(ctx context.Context, opts AuditOptions) (*report.Report, error) {
 }
 
 // Merge joins the reports of all shards of one run. It refuses a missing shard, and shards of different subjects.
-func Merge(shards ...*report.Report) (*report.Report, error) { return outcome.Merge(shards) }
+func Merge(shards ...*report.Report) (*report.Report, error) { return judge.Merge(shards) }
 
 func (o Options) open(ctx context.Context, command string) (*session.Session, error) {
 	if o.Jobs < 0 || o.Repeat < 0 || o.Timeout < 0 || o.Memory < 0 {
 		return nil, errors.New("jobs, repeat, timeout and memory cannot be negative; leave one out to get its default")
 	}
-	opts := session.Options{Dir: o.Dir, Config: o.Config, Limits: trial.Limits{
-		Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Repeat: cmp.Or(o.Repeat, defaultRepeat),
-		Timeout: o.Timeout, Memory: cmp.Or(o.Memory, defaultMemory),
-	}}
+	opts := session.Options{
+		Dir:     o.Dir,
+		Config:  o.Config,
+		Sandbox: o.Sandbox,
+		Secrets: o.secrets,
+		Terms:   judge.Terms{Strict: o.Strict, Approvals: o.approvals, Known: map[string]bool{}},
+		Limits: trial.Limits{
+			Jobs:    cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)),
+			Repeat:  o.Repeat,
+			Timeout: o.Timeout,
+			Memory:  cmp.Or(o.Memory, defaultMemory),
+		},
+	}
 	if o.Progress != nil {
 		opts.Progress = func(done, total int, what string) { o.Progress(Progress{done, total, what}) }
 	}
-	s, err := session.Open(ctx, command, opts)
-	if err != nil {
-		return nil, err
-	}
-	s.Outcome.Report.Strict, s.Outcome.Report.Sandboxed, s.Outcome.Known = o.Strict, o.Sandbox, map[string]bool{}
 	if o.Baseline != nil {
 		for _, finding := range o.Baseline.Findings {
-			s.Outcome.Known[finding.ID] = true
+			opts.Terms.Known[finding.ID] = true
 		}
 	}
-	if o.Sandbox {
-		if err := s.Repo.Sandbox(ctx, o.secrets...); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-	}
-	return s, nil
+	return session.Open(ctx, command, opts)
 }
 
 func (o Options) measure(ctx context.Context, command string, work func(*session.Session) error) (*report.Report, error) {
@@ -175,15 +164,16 @@ func (o Options) measure(ctx context.Context, command string, work func(*session
 	if err != nil {
 		return nil, err
 	}
-	if err = work(s); o.Sources || s.Outcome.Report.Shard != nil {
-		s.KeepSources()
+	err = work(s)
+	r := s.Report.Finish(ctx.Err() != nil)
+	if o.Sources || s.Sharded() {
+		s.KeepSources(r)
 	}
 	if err := errors.Join(err, s.Close()); err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	r := s.Outcome.Finish(ctx.Err() != nil)
 	r.Producer = report.Tool{Name: "guardprobe", Version: Version()}
-	r.Totals.Runs, r.Totals.Defects = s.Site.Totals()
+	r.Totals.Runs, r.Totals.Defects = s.Pool.Totals()
 	if err := keepLast(s, r); err != nil {
 		r.Notes = append(r.Notes, fmt.Sprintf("`guardprobe explain` will not know of this run: %v", err))
 	}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/guardprobe/guardprobe/probe/internal/command/review"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+
 	"github.com/guardprobe/guardprobe/probe/internal/receipt"
-	"github.com/guardprobe/guardprobe/probe/internal/review"
-	"github.com/guardprobe/guardprobe/probe/internal/session"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -31,13 +32,14 @@ func Review(ctx context.Context, opts ReviewOptions) (r *report.Report, err erro
 		if opts.Receipt == "" {
 			return nil, errors.New("--sign-key signs a receipt; name its file with --receipt")
 		}
-		if key, err = receipt.PrivateKey(opts.SignKey); err != nil {
+		key, err = receipt.PrivateKey(opts.SignKey)
+		if err != nil {
 			return nil, err
 		}
 		opts.secrets = []string{opts.SignKey}
 	}
+	opts.approvals = opts.Approve
 	r, err = opts.measure(ctx, "review", func(s *session.Session) error {
-		s.Outcome.Approvals = opts.Approve
 		if err := s.AllowWrite(opts.AllowWrite); err != nil {
 			return err
 		}
@@ -96,7 +98,14 @@ func Verify(ctx context.Context, opts VerifyOptions) (v Verification, err error)
 		return v, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	v = Verification{Subject: said.Subject, Base: said.Base, Acceptance: said.Acceptance, Approvals: said.Approvals, Known: said.Known, Sandboxed: said.Sandboxed}
+	v = Verification{
+		Subject:    said.Subject,
+		Base:       said.Base,
+		Acceptance: said.Acceptance,
+		Approvals:  said.Approvals,
+		Known:      said.Known,
+		Sandboxed:  said.Sandboxed,
+	}
 	v.Problem, err = mismatch(ctx, s, said, opts)
 	return v, err
 }

@@ -20,7 +20,7 @@ func (a *app) measuring(cmd *cobra.Command, measure func(cmd *cobra.Command, arg
 	flags.IntVar(&a.Jobs, "jobs", 0, "work in `N` copies at once (default: one for each core)")
 	flags.DurationVar(&a.Timeout, "timeout", 0, "end each run of a guard after `D`, such as 30s (default: scaled from its clean run)")
 	flags.Var((*size)(&a.Memory), "memory", "end a run that takes more than `SIZE`, such as 500MB (default 4GiB)")
-	flags.IntVar(&a.Repeat, "repeat", 0, "run each guard `N` times under each defect (default 2)")
+	flags.IntVar(&a.Repeat, "repeat", 0, "run each guard `N` times under each defect (default 5, or fewer if it is slow)")
 	flags.BoolVar(&a.Strict, "strict", false, "exit 1 on warnings too")
 	baseline := flags.String("baseline", "", "do not fail on the findings that the JSON report `FILE` has")
 	a.outputFlags(cmd)

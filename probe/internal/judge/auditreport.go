@@ -181,6 +181,10 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 	if c.Verdict != report.Proven {
 		return
 	}
+	if coverage, _ := c.Coverage(); coverage.OutOfTime {
+		r.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
+		return
+	}
 	check := c.Guard.Profile.Checks[i]
 	finding := report.Finding{Kind: report.KindUnprovenAssertion, Guard: c.Guard.ID(), File: check.File, Line: check.Line}
 	advice := "On clean code the test never comes to it.\nAdd a case that does, or remove it."

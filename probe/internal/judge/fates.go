@@ -20,19 +20,23 @@ const (
 	Caught
 )
 
+// FateOf returns the fate of a defect under which some tests ran.
+func FateOf(runs ...model.Run) (fate Fate) {
+	for _, run := range runs {
+		switch {
+		case Noticed(run):
+			return Caught
+		case run.Result == report.ResultBuildError:
+			fate = Unknown
+		default:
+			fate = max(fate, Survived)
+		}
+	}
+	return fate
+}
+
 // Fates holds the fate of each defect.
 type Fates map[*model.Mutant]Fate
-
-// Add takes in one test's run under a defect.
-func (f Fates) Add(mutant *model.Mutant, run model.Run) {
-	fate := Survived
-	if Noticed(run) {
-		fate = Caught
-	} else if run.Result == report.ResultBuildError {
-		fate = Unknown
-	}
-	f.Raise(mutant, fate)
-}
 
 // Raise gives a defect a fate, unless it has a later one.
 func (f Fates) Raise(mutant *model.Mutant, fate Fate) { f[mutant] = max(f[mutant], fate) }

@@ -18,6 +18,7 @@ type History struct {
 	After  model.Run  // Its present form.
 
 	Touched      bool   // The change edited it, or what it depends on.
+	Audited      bool   // Its present form gets a verdict of its own.
 	OnlyGrew     bool   // That edit can only have added to it.
 	StillWritten bool   // Its file still declares it.
 	CodeIsGone   bool   // It names something that the source has lost.
@@ -43,7 +44,7 @@ func (b *Builder) Account(h History) Question {
 	isTop := h.Old.Holder == ""
 	switch exists := h.Now != nil; {
 	case exists && (h.After.Result.Red() || h.After.Unbuilt()):
-		if h.Touched {
+		if h.Audited {
 			return Answered // The audit of the touched tests reports it.
 		}
 		return IsItRed

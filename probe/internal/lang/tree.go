@@ -72,3 +72,17 @@ func InFolder(file string, names ...string) bool {
 		return slices.Contains(names, part)
 	})
 }
+
+// PutBack returns the defect that gives a change's source files their old content, whole.
+func PutBack(tree inject.Tree, change Change) (inject.Defect, error) {
+	var old []inject.File
+	for _, path := range change.Source {
+		file, err := inject.Read(change.Base, path)
+		if err != nil {
+			return inject.Defect{}, err
+		}
+		old = append(old, file)
+	}
+	edits, err := inject.Rewrite(tree, old...)
+	return inject.Defect{Kind: "revert", Edits: edits}, err
+}

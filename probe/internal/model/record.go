@@ -80,6 +80,16 @@ type Trial struct {
 	Repeats bool   // It repeats the trial before it with nothing else running, and takes its place.
 }
 
+// An Effort says how long a run under a generated defect may take.
+type Effort int
+
+// The efforts.
+const (
+	Quick   Effort = iota
+	Careful        // In a reset copy, and with wide limits.
+	Patient        // The same, with time for a time-out of the test's own.
+)
+
 // A Screening is one run under a generated defect, or on clean code if the candidate is zero.
 type Screening struct {
 	Candidate
@@ -130,6 +140,16 @@ func (r *Record) AddScreening(screening Screening) { r.screenings = append(r.scr
 
 // AddCoverage ends the record of an audit.
 func (r *Record) AddCoverage(coverage Coverage) { r.coverage = &coverage }
+
+// WithoutReach returns the record without its list of the defects that the test reaches, which is most of its size.
+func (r *Record) WithoutReach() *Record {
+	slim := *r
+	slim.clean = slices.Clone(r.clean)
+	for i := range slim.clean {
+		slim.clean[i].Reached = nil
+	}
+	return &slim
+}
 
 // Clean returns the runs on the clean subject.
 func (r *Record) Clean() []Run { return slices.Clip(r.clean) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -60,11 +61,18 @@ func Waivers(tree inject.Tree, file string) (waivers []Waiver) {
 	return waivers
 }
 
+// Comments finds the waivers of one tree. It is safe for concurrent use.
+type Comments struct {
+	Tree    inject.Tree
+	waivers lang.Memo[string, []Waiver]
+}
+
 // WaiverAt returns the last waiver on one of some lines, or in the comments just above one.
-func WaiverAt(tree inject.Tree, places ...model.Place) (Waiver, bool) {
+func (c *Comments) WaiverAt(places ...model.Place) (Waiver, bool) {
 	for _, place := range slices.Backward(places) {
-		for _, found := range Waivers(tree, place.File) {
-			if found.Line <= place.Line && found.Line >= commentStart(linesOf(tree, place.File), place.Line) {
+		waivers, _ := c.waivers.Get(place.File, func() ([]Waiver, error) { return Waivers(c.Tree, place.File), nil })
+		for _, found := range waivers {
+			if found.Line <= place.Line && found.Line >= commentStart(linesOf(c.Tree, place.File), place.Line) {
 				return found, true
 			}
 		}

@@ -182,3 +182,10 @@ func (d Diff) StillWritten(old model.Test) bool {
 		})
 	})
 }
+
+// SameTitle reports whether a test of the base and one of the subject are declared by the same name or title, whatever
+// holds them.
+func (d Diff) SameTitle(old, now model.Test) bool {
+	before, after := d.Base.declarations(old.Bodies), d.Now.declarations(now.Bodies)
+	return len(before) > 0 && len(after) > 0 && before[0].Text == after[0].Text
+}

@@ -30,7 +30,7 @@ const (
 type Step struct {
 	Action
 	model.Candidate
-	Care    Care
+	Effort  model.Effort
 	Observe bool       // Note the values that the test receives and checks.
 	Lenient bool       // Let it go on after a fatal check has failed.
 	Earlier *model.Run // For Confirm: the screening that counts as the trial's first run.
@@ -45,16 +45,6 @@ const (
 	Prove                      // Make a full trial, in which only a failed check counts.
 	Confirm                    // The same, more briefly, for another witness of a test that is proven.
 	ProveByCrash               // Make a full trial in which a crash or a hang counts too.
-)
-
-// Care says how wide a run's limits are.
-type Care int
-
-// The degrees of care.
-const (
-	Quick Care = iota
-	Careful
-	Patient
 )
 
 // A phase is a state of the search.
@@ -170,9 +160,9 @@ func (s *Search) followUp() (Step, bool) {
 	}
 	s.followed = len(screenings)
 	last := screenings[len(screenings)-1]
-	step := Step{Candidate: last.Candidate, Care: Careful}
+	step := Step{Candidate: last.Candidate, Effort: model.Careful}
 	if s.phase == outwaiting {
-		step.Care = Patient
+		step.Effort = model.Patient
 	}
 	switch {
 	case last.Mutant == nil:
@@ -243,7 +233,7 @@ func (s *Search) comb() (Step, bool) {
 	}
 	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
 		if candidate, ok := s.pick(); ok {
-			return Step{Candidate: candidate, Care: Careful, Observe: s.tally.Observable}, true
+			return Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}, true
 		}
 	}
 	return s.enter(outwaiting)
@@ -256,7 +246,7 @@ func (s *Search) observe() (Step, bool) {
 		return Step{}, false
 	}
 	s.observed++
-	return Step{Care: Patient, Observe: true}, true
+	return Step{Effort: model.Patient, Observe: true}, true
 }
 
 // outwait gives a few defects the time for a time-out of the test's own, or lets a hang prove a guard against one.
@@ -277,7 +267,7 @@ func (s *Search) outwait() (Step, bool) {
 	}
 	s.tries++
 	if s.tally.Lives(s.firstCall) {
-		return Step{Candidate: stopped[s.tries-1], Care: Patient}, true
+		return Step{Candidate: stopped[s.tries-1], Effort: model.Patient}, true
 	}
 	if s.profile.CrashGuard && !asserts {
 		return Step{Action: ProveByCrash, Candidate: stopped[s.tries-1]}, true
@@ -350,6 +340,9 @@ func (s *Search) pick() (model.Candidate, bool) {
 	}
 	return candidate, ok
 }
+
+// Proven reports whether the test had a witness at the last step.
+func (s *Search) Proven() bool { return s.tally.Proven }
 
 // Left returns how many leads have not been tried.
 func (s *Search) Left() int { return s.queue.left(s.record.Screenings()) }

@@ -4,29 +4,65 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/guardprobe/guardprobe/controls"
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
+)
+
+// order is the order of a trial's runs after the baseline: D under the defect, and C on clean code. A guard that is red
+// at random follows five of each once in 1,024 times at most. The order has no period, so a guard that is red by the
+// clock does not fall into step with it.
+const order = "DDCDCCDDC"
+
+const (
+	fullRepeat  = 5
+	leastRepeat = 2
+	// A slow guard gets as many runs as fit into this time, and its entry says how many.
+	proofTime = 20 * time.Second
 )
 
 var errNoChange = errors.New("the defect changes nothing")
 
-// Try adds one trial to an exam whose baseline held: the defect's runs, then a clean run in the same copy.
-func (b *Bench) Try(ctx context.Context, e *Exam, d Defect) error {
-	t := controls.Trial{Expect: e.Guard.Expect, AssertionOnly: d.AssertionOnly, NewCode: d.NewCode}
-	var hint string
-	files, err := d.files(b.lab.Tree)
+// An Attempt says how to try a defect.
+type Attempt struct {
+	model.Defect
+	Effort model.Effort // For a generated defect that must fire a check.
+	// Earlier is a run under the defect that counts as the first. It is for a guard that a full trial has shown to be
+	// steady, and that now needs just one more run each way.
+	Earlier *model.Run
+}
+
+// Try adds a trial to a record whose baseline held.
+//
+// If its runs contradict each other, the guard is run on clean code in a new copy with nothing else running. If it is
+// steady there and others had run beside it, the trial is repeated alone.
+func (w *Worker) Try(ctx context.Context, record *model.Record, attempt Attempt) error {
+	files, err := filesOf(attempt.Defect, w.project.Tree)
 	if err != nil {
-		hint = err.Error()
-	} else if hint, err = b.cycle(ctx, e, d, files, &t); err != nil {
-		return err
+		record.AddTrial(model.Trial{Defect: attempt.Defect, Hint: err.Error()})
+		return nil
 	}
-	e.Evidence.Trials, e.Defects, e.Hints = append(e.Evidence.Trials, t), append(e.Defects, d), append(e.Hints, hint)
+	for _, again := range []bool{false, true} {
+		l := loop{Worker: w, record: record, attempt: attempt, files: files, alone: again}
+		if err := l.run(ctx); err != nil {
+			return err
+		}
+		l.trial.Repeats = again
+		record.AddTrial(l.trial)
+		steady := !slices.ContainsFunc(l.trial.Recheck, func(run controls.Run) bool { return run.Result.Red() })
+		if !l.trial.Doubtful() || !l.crowded || !steady {
+			break
+		}
+		attempt.Earlier = nil
+	}
 	return nil
 }
 
-func (d Defect) files(tree inject.Tree) ([]inject.File, error) {
+func filesOf(d model.Defect, tree inject.Tree) ([]inject.File, error) {
 	if d.Problem != nil {
 		return nil, d.Problem
 	}
@@ -37,115 +73,175 @@ func (d Defect) files(tree inject.Tree) ([]inject.File, error) {
 	return files, err
 }
 
-func (b *Bench) cycle(ctx context.Context, e *Exam, d Defect, files []inject.File, t *controls.Trial) (hint string, err error) {
-	if err := b.Reset(ctx); err != nil {
-		return "", err
+// A loop is one trial in the making.
+type loop struct {
+	*Worker
+	record  *model.Record
+	attempt Attempt
+	files   []inject.File
+	alone   bool
+
+	trial   model.Trial
+	repeat  int  // How many runs under the defect are wanted.
+	crowded bool // Some run had another beside it.
+}
+
+func (l *loop) run(ctx context.Context) (err error) {
+	d := l.attempt.Defect
+	l.trial.Defect, l.trial.Expect = d, l.record.Guard.Expect
+	l.trial.AssertionOnly, l.trial.NewCode = d.AssertionOnly, d.NewCode
+	l.trial.Written, l.trial.Standing = true, true
+	if err := l.Reset(ctx); err != nil {
+		return err
 	}
-	if err := b.inject(ctx, e, d, files); err != nil {
-		return "", err
+	if earlier := l.attempt.Earlier; earlier != nil {
+		l.trial.Injected, l.crowded, l.repeat = []controls.Run{earlier.Run}, earlier.Crowded, leastRepeat
 	}
-	t.Written = b.holdsDefect()
-	if t.Injected, err = b.runInjected(ctx, e, d); err != nil {
-		return "", err
-	}
-	if t.Standing = b.holdsDefect(); !t.Standing {
-		hint = "the guard or the build command rewrote the injected file; inject into what that file is made from"
-	}
-	if t.Result() == report.ResultBuildError && len(t.Injected) == 1 {
-		return hint, nil
-	}
-	b.lab.site.count(d)
-	if t.Standing && t.Result() == report.ResultPass && e.Guard.Probe == nil {
-		if t.Trace, hint, err = b.trace(ctx, e, d.Defect); err != nil {
-			return "", err
+	for i := len(l.trial.Injected); l.wantsAnother(); i++ {
+		if order[i%len(order)] == 'D' {
+			err = l.runInjected(ctx)
+		} else {
+			err = l.runBetween(ctx)
 		}
-	}
-	if err := b.restore(ctx); err != nil {
-		return "", err
-	}
-	restored, err := b.runGuard(ctx, e, Defect{}, false)
-	if err != nil {
-		return "", err
-	}
-	if t.Restored = &restored; t.Doubtful() {
-		t.Recheck, err = b.recheck(ctx, e)
-	}
-	return hint, err
-}
-
-// inject writes the defect's files, unless a switch holds it.
-func (b *Bench) inject(ctx context.Context, e *Exam, d Defect, files []inject.File) error {
-	b.generated = d.Mutant != nil
-	if e.switches(d) {
-		return nil
-	}
-	return b.Lay(ctx, files)
-}
-
-// restore takes the defect's files out. A switch is off as soon as a request does not name it.
-func (b *Bench) restore(ctx context.Context) error {
-	if len(b.Stage.Laid) == 0 {
-		return nil
-	}
-	return b.Lay(ctx, nil)
-}
-
-// runInjected runs the guard under the defect. A crash, a hang or a lack of memory is repeated with nothing
-// else running, since load can cause all three.
-func (b *Bench) runInjected(ctx context.Context, e *Exam, d Defect) ([]controls.Run, error) {
-	var runs []controls.Run
-	for {
-		died := slices.ContainsFunc(runs, func(r controls.Run) bool { return r.Result.Red() && r.Result != report.ResultFail })
-		mustRepeat := died && !d.AssertionOnly && !runs[len(runs)-1].Solitary
-		if len(runs) >= b.lab.site.limits.Repeat && !mustRepeat {
-			return runs, nil
-		}
-		run, err := b.runGuard(ctx, e, d, died && !d.AssertionOnly)
 		if err != nil {
-			return nil, err
-		}
-		if len(runs) == 0 && run.Result.Red() {
-			if run, err = b.unlessUnbuildable(ctx, e, d, run); err != nil {
-				return nil, err
-			}
-		}
-		if runs = append(runs, run); run.Result == report.ResultBuildError {
-			return runs, nil
+			return err
 		}
 	}
+	if l.trial.Result() == report.ResultBuildError && len(l.trial.Injected) == 1 {
+		return nil
+	}
+	l.project.pool.count(d)
+	return l.finish(ctx)
 }
 
-// unlessUnbuildable turns a red run into a build error where the guard itself can't tell the two apart.
-func (b *Bench) unlessUnbuildable(ctx context.Context, e *Exam, d Defect, run controls.Run) (controls.Run, error) {
-	if d.Lacks != nil && d.Lacks(run.Output) {
-		run.Result = report.ResultBuildError
+// wantsAnother reports whether more runs could still add to a proof.
+func (l *loop) wantsAnother() bool {
+	runs := l.trial.Injected
+	switch {
+	case len(runs) == 0:
+		return true
+	case l.trial.Result() == report.ResultBuildError, l.trial.Doubtful(), !l.trial.Standing:
+		return false
+	case slices.ContainsFunc(l.trial.Between, func(run controls.Run) bool { return run.Result != report.ResultPass }):
+		return false
+	case !l.trial.Result().Red(), l.attempt.AssertionOnly && l.trial.Result() != report.ResultFail:
+		return len(runs) < min(l.repeat, leastRepeat)
 	}
-	if e.Guard.File != "" || e.Guard.Expect != nil {
+	return len(runs) < l.repeat || l.died() && !runs[len(runs)-1].Solitary
+}
+
+// died reports a crash, a hang or a lack of memory that may count as red. Load can cause all three, so the last run
+// under the defect then has the machine to itself.
+func (l *loop) died() bool {
+	return !l.attempt.AssertionOnly && slices.ContainsFunc(l.trial.Injected, func(run controls.Run) bool {
+		return run.Result.Red() && run.Result != report.ResultFail
+	})
+}
+
+func (l *loop) runInjected(ctx context.Context) error {
+	d, pool := l.attempt.Defect, l.project.pool
+	if len(l.Copy.Defect) == 0 && !switches(l.record.Guard, d) {
+		if err := l.write(ctx, l.files); err != nil {
+			return err
+		}
+		l.trial.Written = l.trial.Written && l.holdsDefect()
+	}
+	j := job{records: []*model.Record{l.record}, defect: d, timeout: pool.timeLimit(l.record)}
+	if d.Generated() && d.AssertionOnly {
+		j = pool.bounded(max(l.attempt.Effort, model.Careful), d, l.record)
+		j.watch.Careful = false
+	}
+	j.alone = l.alone || l.died() && len(l.trial.Injected)+1 >= l.repeat
+	run, err := l.runOne(ctx, j)
+	if err == nil && len(l.trial.Injected) == 0 {
+		l.repeat = l.affordable(run)
+		run, err = l.unlessUnbuildable(ctx, run)
+	}
+	if !l.holdsDefect() {
+		l.trial.Standing = false
+		l.trial.Hint = "the guard or the build command rewrote the injected file; inject into what that file is made from"
+	}
+	l.trial.Injected = append(l.trial.Injected, run.Run)
+	l.crowded = l.crowded || run.Crowded
+	return err
+}
+
+// switches reports whether a defect is switched on instead of written.
+func switches(guard model.Guard, d model.Defect) bool {
+	return d.Generated() && !d.Candidate.Written && guard.Profile != nil && !guard.Plain
+}
+
+// affordable returns how many runs under the defect the guard gets, given the first.
+func (l *loop) affordable(first model.Run) int {
+	if repeat := l.project.pool.Repeat; repeat > 0 {
+		return repeat
+	}
+	pair := first.Elapsed + l.record.Baseline().Elapsed + time.Millisecond
+	if l.build != nil {
+		pair += l.build.elapsed
+	}
+	return min(max(int(proofTime/pair), leastRepeat), fullRepeat)
+}
+
+// unlessUnbuildable turns a command's red run into a build error if the defect does not compile, since a command
+// cannot tell the two apart by itself.
+func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run, error) {
+	if guard := l.record.Guard; !run.Result.Red() || guard.File != "" || guard.Expect != nil {
 		return run, nil
 	}
-	for _, lang := range b.lab.Languages {
-		complaint, err := lang.Rejects(ctx, &b.Stage)
+	for _, language := range l.project.Languages() {
+		checker, ok := language.(lang.Checker)
+		if !ok {
+			continue
+		}
+		complaint, err := checker.Rejects(ctx, &l.Copy)
 		if err != nil || complaint != "" {
-			return controls.Run{Result: report.ResultBuildError, Output: complaint}, err
+			return model.Run{Run: controls.Run{Result: report.ResultBuildError, Output: complaint}}, err
 		}
 	}
 	return run, nil
 }
 
-// recheck runs the guard several times in a new copy, to tell a flaky guard from a spoiled copy.
-func (b *Bench) recheck(ctx context.Context, e *Exam) ([]controls.Run, error) {
-	if err := b.renew(ctx); err != nil {
-		return nil, err
+// runClean runs the guard in the same copy, with the clean bytes back.
+func (l *loop) runClean(ctx context.Context, alone bool) (controls.Run, error) {
+	if err := l.restore(ctx); err != nil {
+		return controls.Run{}, err
 	}
-	var runs []controls.Run
-	for range rechecks {
-		run, err := b.runGuard(ctx, e, Defect{}, false)
+	j := job{records: []*model.Record{l.record}, timeout: l.project.pool.timeLimit(l.record), alone: alone}
+	run, err := l.runOne(ctx, j)
+	l.crowded = l.crowded || run.Crowded
+	return run.Run, err
+}
+
+func (l *loop) runBetween(ctx context.Context) error {
+	run, err := l.runClean(ctx, l.alone)
+	l.trial.Between = append(l.trial.Between, run)
+	return err
+}
+
+// finish makes the last clean run, and the extra runs that a green or a doubtful trial needs.
+func (l *loop) finish(ctx context.Context) (err error) {
+	stayedGreen := l.trial.Standing && l.trial.Result() == report.ResultPass && !l.trial.Doubtful()
+	if stayedGreen && l.record.Guard.Profile == nil && !l.attempt.Generated() {
+		l.trial.Trace, l.trial.Hint, err = l.trace(ctx, l.record, l.attempt.Defect)
 		if err != nil {
-			return nil, err
-		}
-		if runs = append(runs, run); run.Result.Red() {
-			break
+			return err
 		}
 	}
-	return runs, nil
+	restored, err := l.runClean(ctx, l.alone)
+	l.trial.Restored = &restored
+	if err != nil || !l.trial.Doubtful() {
+		return err
+	}
+	if err := l.renew(ctx); err != nil {
+		return err
+	}
+	for range steadyRuns {
+		run, err := l.runClean(ctx, true)
+		l.trial.Recheck = append(l.trial.Recheck, run)
+		if err != nil || run.Result.Red() {
+			return err
+		}
+	}
+	return nil
 }

@@ -2,49 +2,93 @@ package trial
 
 import (
 	"context"
-	"time"
 
-	"github.com/guardprobe/guardprobe/probe/internal/runner"
+	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
 
-// resetShare keeps the resets between screenings to about one part in so many of the time.
-const resetShare = 30
+// A Screen says how to run a guard once.
+type Screen struct {
+	model.Candidate // Zero is the clean code.
+	Effort          model.Effort
+	Observe         bool // Note the values that the test receives and checks.
+	Lenient         bool // Let it go on after a fatal check has failed.
+}
 
-// Screen runs some guards of one group together, once, under a defect. It finds what is worth a trial and is
-// no evidence in itself, so unless it is to be careful it resets the copy only as often as is cheap.
-func (b *Bench) Screen(ctx context.Context, exams []*Exam, d Defect, careful bool) ([]runner.Result, error) {
-	if careful || time.Since(b.resetAt) > resetShare*b.resetCost && b.lab.Settings.Build == "" {
-		if err := b.Reset(ctx); err != nil {
-			return nil, err
+// Screen adds one run under a generated defect to a record. It shows what is worth a trial, and proves nothing.
+func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen) error {
+	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
+	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
+	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
+		if err := w.Reset(ctx); err != nil {
+			return err
 		}
 	}
-	if d.Mutant != nil {
-		b.lab.site.count(d)
+	runs, err := w.runUnder(ctx, j)
+	if err != nil {
+		return err
 	}
-	if d.Mutant != nil && !exams[0].switches(d) {
-		files, err := d.Mutant.Defect(d.Payload).Apply(b.lab.Tree)
+	if runs[0].Passed() {
+		runs[0].Output = ""
+	}
+	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: screen.Effort > model.Quick})
+	return nil
+}
+
+// Survey runs some guards of one group together, once, under a defect or with the zero defect on clean code.
+// It takes no controls, so it proves nothing. It shows which of them notice.
+func (w *Worker) Survey(ctx context.Context, records []*model.Record, d model.Defect) ([]model.Run, error) {
+	pool := w.project.pool
+	j := job{records: records, defect: d}
+	for _, record := range records {
+		j.timeout = max(j.timeout, pool.timeLimit(record))
+	}
+	if d.Generated() && records[0].Guard.Profile != nil {
+		j = pool.bounded(model.Careful, d, records...)
+		j.watch.Careful = false
+	}
+	return w.runUnder(ctx, j)
+}
+
+// runUnder puts a job's defect in, runs the job and takes the defect out.
+func (w *Worker) runUnder(ctx context.Context, j job) ([]model.Run, error) {
+	d := j.defect
+	if d.Generated() && !switches(j.records[0].Guard, d) {
+		d.Defect = d.Candidate.Edits()
+	}
+	if d.Generated() || len(d.Edits) > 0 {
+		w.project.pool.count(d)
+	}
+	if len(d.Edits) > 0 && !switches(j.records[0].Guard, d) {
+		files, err := filesOf(d, w.project.Tree)
 		if err != nil {
-			return nil, err
+			return unbuilt(j, err.Error()), nil
 		}
-		if err := b.Lay(ctx, files); err != nil {
+		if err := w.write(ctx, files); err != nil {
 			return nil, err
 		}
 	}
-	req := b.request(exams[0], d)
-	req.Probe.Careful = careful
-	for _, e := range exams[1:] {
-		req.Tests = append(req.Tests, e.Guard.Test)
-	}
-	results, err := b.Run(ctx, req, false)
+	spoilable := w.ran
+	runs, err := w.run(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	if results[0].Why == report.Stale && b.ran { // A screening before this one has spoiled the copy.
-		if err := b.Reset(ctx); err != nil {
+	if runs[0].Why == report.Stale && spoilable {
+		if err := w.Reset(ctx); err != nil {
 			return nil, err
 		}
-		return b.Screen(ctx, exams, d, careful)
+		return w.runUnder(ctx, j)
 	}
-	return results, b.restore(ctx)
+	if !w.holdsDefect() {
+		runs = unbuilt(j, "The tests or the build command rewrote the defect's file.")
+	}
+	return runs, w.restore(ctx)
+}
+
+func unbuilt(j job, why string) (runs []model.Run) {
+	for range j.records {
+		runs = append(runs, model.Run{Run: controls.Run{Result: report.ResultBuildError, Output: why}})
+	}
+	return runs
 }

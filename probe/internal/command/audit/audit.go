@@ -1,0 +1,118 @@
+// Package audit asks of each test and each assertion whether some generated defect makes it fail.
+package audit
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/run"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// Options say which tests to audit, and how hard to try.
+type Options struct {
+	Paths, Tests []string
+	Since        string
+	Plain, All   bool
+	Budget       time.Duration
+}
+
+// Run audits the working tree and reports the results.
+func Run(ctx context.Context, s *session.Session, opts Options) error {
+	if opts.All && s.Sharded() {
+		return errors.New("--all needs every test to tell what none of them guards; " +
+			"leave out --shard, or divide the work by paths")
+	}
+	budget := newBudget(opts.Budget)
+	subject, err := s.Repo.WorkingTree(ctx)
+	if err != nil {
+		return err
+	}
+	s.Measure("the working tree", subject)
+	project, tests, err := choose(ctx, s, subject, opts)
+	if err != nil {
+		return err
+	}
+	if len(tests) == 0 {
+		s.Report.Note("There is no test to audit.")
+	}
+	tests = slices.DeleteFunc(tests, func(test model.Test) bool { return !s.InShard(test.TopID()) })
+	waivers, err := s.Waivers(ctx, project)
+	if err != nil {
+		return err
+	}
+	study, err := Prepare(ctx, s, project, tests)
+	if err != nil {
+		return err
+	}
+	study.plain, study.thorough, study.budget = opts.Plain, opts.All, budget
+	if opts.All {
+		study.Follow(study.Mutants())
+	}
+	audited, err := study.Search(ctx, study.Profiles, waivers)
+	if err == nil {
+		err = addDeclaredProofs(ctx, s, project, audited)
+	}
+	for i := range audited {
+		audited[i].Named = len(opts.Tests) > 0
+	}
+	s.Report.RecordAudit(project.Tree, audited)
+	if err != nil || !opts.All {
+		return err
+	}
+	return study.reportUnguarded(ctx, len(opts.Tests) > 0 || opts.Since != "")
+}
+
+// addDeclaredProofs tries each test that has no witness against the defects that the guard file declares for it.
+func addDeclaredProofs(ctx context.Context, s *session.Session, p *trial.Project, audited []judge.AuditedTest) error {
+	guards := slices.DeleteFunc(slices.Clone(s.Settings.Guards), func(g guardfile.Guard) bool { return g.Test == "" })
+	unproven := slices.DeleteFunc(slices.Clone(audited), func(test judge.AuditedTest) bool {
+		return len(guards) == 0 || !test.Sound() || judge.Audited(test.Record).Verdict == report.Proven
+	})
+	if len(unproven) == 0 {
+		return nil
+	}
+	plans, err := run.Declared{Guards: guards}.Plans(ctx, s, p)
+	if err != nil {
+		return err
+	}
+	return p.Each(ctx, len(unproven), func(ctx context.Context, w *trial.Worker, i int) error {
+		for _, plan := range plans {
+			if plan.Guard.ID() != unproven[i].Guard.ID() {
+				continue
+			}
+			record, err := plan.Try(ctx, w)
+			if err != nil {
+				return err
+			}
+			if witness, ok := judge.Declared(record).Witness(); ok {
+				unproven[i].AddTrial(witness)
+				break
+			}
+		}
+		return nil
+	})
+}
+
+// reportUnguarded reports the code that no test guards. narrowed says that the user left some tests out.
+func (a *Study) reportUnguarded(ctx context.Context, narrowed bool) error {
+	if err := a.Sweep(ctx); err != nil {
+		return err
+	}
+	if a.budget.spent() {
+		a.session.Report.Note("The budget ran out, so unguarded code is not reported.")
+		return nil
+	}
+	if narrowed || a.incomplete {
+		a.session.Report.Note("Unguarded code is judged only by the tests that were measured. Others may guard it.")
+	}
+	a.session.Report.Unguarded(a.project.Tree, a.Fates, a.Mutants(), 0)
+	return nil
+}

@@ -1,0 +1,96 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// choose returns the project, and those of its tests that the paths, --since and --test leave.
+func choose(
+	ctx context.Context, s *session.Session, subject *scratch.Snapshot, opts Options,
+) (project *trial.Project, tests []model.Test, err error) {
+	roots, err := rootsOf(s, opts.Paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case len(opts.Tests) > 0:
+		project = s.Project(subject)
+		tests, err = named(ctx, project, opts.Tests, roots)
+	case opts.Since != "":
+		project, tests, err = touchedSince(ctx, s, subject, opts.Since)
+	default:
+		project = s.Project(subject)
+		tests, err = project.Tests(ctx, languagesIn(project, roots)...)
+		tests = session.Included(tests)
+	}
+	return project, slices.DeleteFunc(tests, func(test model.Test) bool { return !roots.hold(test.File) }), err
+}
+
+func named(ctx context.Context, project *trial.Project, ids []string, roots roots) ([]model.Test, error) {
+	tests, err := session.Named(ctx, project, ids, roots.hold)
+	for _, test := range tests {
+		if _, ok := project.Owner(test.File).(lang.Auditor); !ok {
+			return nil, fmt.Errorf("%s is in a language that guardprobe cannot audit; "+
+				"declare its defects in the guard file instead", test.ID())
+		}
+	}
+	return tests, err
+}
+
+func touchedSince(
+	ctx context.Context, s *session.Session, subject *scratch.Snapshot, rev string,
+) (*trial.Project, []model.Test, error) {
+	base, err := s.Repo.Revision(ctx, rev)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.MeasureAgainst(rev, base)
+	change := s.Compare(base, subject)
+	touched, err := change.Touched(ctx)
+	return change.Now, session.Included(outline.Chosen(touched)), err
+}
+
+// languagesIn leaves out the languages with no file under the roots, so that their tools are not needed.
+func languagesIn(project *trial.Project, roots roots) []lang.Language {
+	paths := project.Tree.Paths()
+	return slices.DeleteFunc(project.Languages(), func(language lang.Language) bool {
+		return !slices.ContainsFunc(paths, func(file string) bool { return language.Owns(file) && roots.hold(file) })
+	})
+}
+
+// roots are files and folders, from the repository's root. None is the whole repository.
+type roots []string
+
+// rootsOf resolves the paths that the user typed. A folder takes in all below it, with or without Go's "/...".
+func rootsOf(s *session.Session, paths []string) (found roots, err error) {
+	for _, typed := range paths {
+		absolute := s.Absolute(strings.TrimSuffix(typed, "..."))
+		if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+			absolute = resolved
+		}
+		rel, err := filepath.Rel(s.Repo.Root, absolute)
+		if err != nil || !filepath.IsLocal(rel) || !session.Exists(absolute) {
+			return nil, fmt.Errorf("%s is no file or folder of the repository at %s; name a test with --test",
+				typed, s.Repo.Root)
+		}
+		found = append(found, filepath.ToSlash(rel))
+	}
+	return found, nil
+}
+
+func (r roots) hold(file string) bool {
+	return r == nil || slices.ContainsFunc(r, func(root string) bool {
+		return root == "." || file == root || strings.HasPrefix(file, root+"/")
+	})
+}

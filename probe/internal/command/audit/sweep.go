@@ -1,0 +1,158 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A reacher is a green test, with those of the followed defects that it reaches and has not run under.
+type reacher struct {
+	record *model.Record
+	leads  []model.Lead
+}
+
+// A batch is one defect, and tests that can run under it in one process.
+type batch struct {
+	candidate model.Candidate
+	records   []*model.Record
+}
+
+// Follow says which defects' fates are wanted. It comes before the search.
+func (a *Study) Follow(mutants []*model.Mutant) {
+	a.followed = map[*model.Mutant]bool{}
+	for _, mutant := range mutants {
+		a.followed[mutant] = true
+	}
+}
+
+// enlist takes in what a test has shown of the followed defects, and notes the others that it reaches.
+func (a *Study) enlist(record *model.Record, leads []model.Lead) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	coverage, _ := record.Coverage()
+	if !record.Sound() || coverage.Obstacle != "" {
+		a.incomplete = a.incomplete || record.Baseline().Why != report.Skipped
+		return
+	}
+	tried := map[*model.Mutant]bool{}
+	for _, s := range record.Screenings() {
+		// A quick run has tight limits, so one that ran into them is made again.
+		if a.followed[s.Mutant] && s.Payload == (model.Payload{}) && s.Result != report.ResultTimeout {
+			tried[s.Mutant] = true
+			a.Fates.Raise(s.Mutant, judge.FateOf(s.Run))
+		}
+	}
+	r := reacher{record: record}
+	for _, lead := range leads {
+		switch {
+		case !a.followed[lead.Mutant], tried[lead.Mutant], lead.Rank > model.RankTelling:
+		case lead.Written && !lead.Direct:
+			a.Fates.Raise(lead.Mutant, judge.Unknown)
+		default:
+			r.leads = append(r.leads, lead)
+		}
+	}
+	if len(r.leads) > 0 {
+		a.reachers = append(a.reachers, r)
+	}
+}
+
+// Sweep runs each followed defect against the searched tests that reach it, until one of them notices.
+func (a *Study) Sweep(ctx context.Context) error {
+	batches := a.batches()
+	a.session.Expect(len(batches))
+	return a.project.Each(ctx, len(batches), func(ctx context.Context, w *trial.Worker, i int) error {
+		b := batches[i]
+		defer a.session.Done(b.candidate.File)
+		if a.fateOf(b.candidate.Mutant) == judge.Caught || a.budget.spent() {
+			return nil
+		}
+		runs, err := w.Survey(ctx, b.records, model.Defect{Candidate: b.candidate})
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.Fates.Raise(b.candidate.Mutant, judge.FateOf(runs...))
+		return err
+	})
+}
+
+func (a *Study) fateOf(mutant *model.Mutant) judge.Fate {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.Fates[mutant]
+}
+
+// batches takes the enlisted tests, group by group, and returns the runs that the uncaught defects still need.
+func (a *Study) batches() (batches []batch) {
+	type key struct {
+		model.Candidate
+		group   string
+		company model.Company
+		plain   bool
+	}
+	slices.SortFunc(a.reachers, func(x, y reacher) int {
+		g, h := x.record.Guard, y.record.Guard
+		return cmp.Or(cmp.Compare(g.Group, h.Group), cmp.Compare(g.File, h.File), g.Line-h.Line, cmp.Compare(g.Name, h.Name))
+	})
+	index := map[key]int{}
+	for _, r := range a.reachers {
+		for _, lead := range r.leads {
+			if a.Fates[lead.Mutant] == judge.Caught {
+				continue
+			}
+			guard := r.record.Guard
+			k := key{model.Candidate{Mutant: lead.Mutant, Written: lead.Written}, guard.Group, guard.Company, guard.Plain}
+			if _, known := index[k]; !known {
+				index[k] = len(batches)
+				batches = append(batches, batch{candidate: k.Candidate})
+			}
+			batches[index[k]].records = append(batches[index[k]].records, r.record)
+		}
+	}
+	a.reachers = nil
+	return batches
+}
+
+// SweepWith gives more tests a chance at the followed defects that are still uncaught, one group at a time. They get
+// no verdict.
+func (a *Study) SweepWith(ctx context.Context, profiles []*model.Profile) error {
+	for len(profiles) > 0 && a.anyUncaught() {
+		n := slices.IndexFunc(profiles, func(p *model.Profile) bool { return p.Group != profiles[0].Group })
+		if n < 0 {
+			n = len(profiles)
+		}
+		a.session.Expect(n)
+		err := a.project.Each(ctx, n, func(ctx context.Context, w *trial.Worker, i int) error {
+			start, err := a.Begin(ctx, w, profiles[i])
+			if err != nil {
+				return err
+			}
+			start.AddCoverage(start.coverage)
+			a.enlist(start.WithoutReach(), start.Leads)
+			a.session.Done(profiles[i].Name)
+			return nil
+		})
+		if err == nil {
+			err = a.Sweep(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		profiles = profiles[n:]
+	}
+	return nil
+}
+
+func (a *Study) anyUncaught() bool {
+	for mutant := range a.followed {
+		if a.Fates[mutant] != judge.Caught {
+			return true
+		}
+	}
+	return false
+}

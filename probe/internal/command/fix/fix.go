@@ -1,0 +1,125 @@
+// Package fix asks whether a change's tests fail on the previous source and pass now.
+package fix
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// Options say which change to prove, and how.
+type Options struct {
+	Rev, Base   string
+	Tests       []string
+	Hunks, Save bool
+	QARoot      string
+	Record      bool
+}
+
+// Run proves a fix and reports the results.
+func Run(ctx context.Context, s *session.Session, opts Options) error {
+	qa, err := openQA(s, &opts)
+	if err != nil {
+		return err
+	}
+	change, err := choose(ctx, s, opts.Rev, opts.Base)
+	if err != nil {
+		return err
+	}
+	result := &report.Fix{
+		Status:   report.FixNotVerifiable,
+		Carried:  append([]string{}, slices.Concat(change.TestSide, change.Declared)...),
+		Reverted: append([]string{}, change.Source...),
+	}
+	s.Report.Header.Fix = result
+	tests, err := guards(ctx, s, change, qa, opts.Tests)
+	if err != nil {
+		return err
+	}
+	cases, err := prove(ctx, s, change, tests, len(opts.Tests) > 0 || qa != nil)
+	if err == nil && opts.Record {
+		err = qa.record(s, cases)
+	}
+	if err != nil {
+		return err
+	}
+	result.Status = judge.FixStatus(cases)
+	if result.Status != report.FixVerified {
+		s.Report.Unverified()
+	}
+	if len(change.MaybeFixtures) > 0 && len(tests) > 0 {
+		s.Report.Note("Reverted as source, though only tests name it: %s. "+
+			"If that is test data, list it under `tests:` in the guard file.", strings.Join(change.MaybeFixtures, ", "))
+	}
+	if opts.Hunks && result.Status != report.FixRefused {
+		if err := tryParts(ctx, s, change); err != nil {
+			return err
+		}
+	}
+	if opts.Save && result.Status == report.FixRefused {
+		s.Report.Note("Nothing was saved, because a guard is failing.")
+	} else if opts.Save {
+		return save(ctx, s, change, cases)
+	}
+	return nil
+}
+
+// guards returns the tests that the user or a QA folder names, and else those that the change touched.
+func guards(ctx context.Context, s *session.Session, change *session.Change, qa *qaRoot, ids []string) ([]model.Test, error) {
+	if qa != nil {
+		open, err := qa.tests(ctx, s, change.Now)
+		if err != nil {
+			return nil, err
+		}
+		ids = slices.Concat(ids, open)
+		if len(ids) == 0 {
+			s.Report.Note("No open finding has a test.")
+			return nil, nil
+		}
+	}
+	if len(ids) > 0 {
+		return session.Named(ctx, change.Now, ids, nil)
+	}
+	touched, err := change.Touched(ctx)
+	switch {
+	case len(touched) > 0:
+	case len(change.Code) > 0:
+		s.Report.NoTest(change.Code)
+	default:
+		s.Report.Note("The change touches no test and no source.")
+	}
+	return outline.Chosen(touched), err
+}
+
+func prove(ctx context.Context, s *session.Session, change *session.Change, tests []model.Test, named bool) ([]judge.Case, error) {
+	project := change.Now
+	if err := s.Require(ctx, project, tests...); err != nil {
+		return nil, err
+	}
+	if err := change.Read(ctx, nil, tests); err != nil {
+		return nil, err
+	}
+	waivers, err := s.Waivers(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	s.Expect(len(tests))
+	cases := make([]judge.Case, len(tests))
+	return cases, project.Each(ctx, len(tests), func(ctx context.Context, w *trial.Worker, i int) (err error) {
+		cases[i], err = Undo(ctx, w, change, tests[i])
+		if err != nil {
+			return err
+		}
+		policy := judge.Policy{Required: named, Undone: true, Waiver: waivers.Reason(cases[i].Guard)}
+		s.Report.Record(project.Tree, cases[i], policy)
+		s.Done(tests[i].Name)
+		return nil
+	})
+}

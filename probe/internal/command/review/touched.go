@@ -1,0 +1,160 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
+	"github.com/guardprobe/guardprobe/probe/internal/command/fix"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+const (
+	triedPerFunction    = 8 // Defects on a function's changed lines.
+	reportedPerFunction = 2
+)
+
+// judgeTouched tries the new and edited tests on the old source and audits them, follows defects on the changed
+// lines, and checks that what the base's tests caught is still caught.
+func (r *review) judgeTouched(ctx context.Context) error {
+	undone, err := r.tryOldSource(ctx)
+	if err != nil {
+		return err
+	}
+	claims, err := r.claims(ctx)
+	if err != nil {
+		return err
+	}
+	changed := r.changedLines()
+	isChosen := map[string]bool{}
+	for _, test := range r.chosen {
+		isChosen[test.TopID()] = true
+	}
+	tests := slices.Clone(r.chosen)
+	for _, test := range r.affected {
+		mayCatch := len(claims)+len(changed) > 0 && r.now.Run(test.ID()).Passed()
+		if mayCatch && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
+			tests = append(tests, test)
+		}
+	}
+	study, err := audit.Prepare(ctx, r.Session, r.change.Now, tests)
+	if err != nil {
+		return err
+	}
+	telling := onChangedLines(study.Mutants(), changed)
+	study.Follow(slices.Concat(telling, claims.match(study.Mutants())))
+	var judged, others []*model.Profile
+	for _, profile := range study.Profiles {
+		if isChosen[profile.TopID()] {
+			judged = append(judged, profile)
+		} else {
+			others = append(others, profile)
+		}
+	}
+	audited, err := study.Search(ctx, judged, r.waivers)
+	r.recordTouched(audited, undone)
+	if err == nil {
+		err = study.Sweep(ctx)
+	}
+	byTouched := maps.Clone(study.Fates)
+	if err == nil {
+		err = study.SweepWith(ctx, others)
+	}
+	if err != nil {
+		return err
+	}
+	r.Report.Unguarded(r.change.Now.Tree, study.Fates, telling, reportedPerFunction)
+	return r.settleClaims(ctx, claims, byTouched, study.Fates)
+}
+
+// tryOldSource does what fix does. Only a clear result is kept: a change need not be a fix.
+func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
+	tests := slices.DeleteFunc(slices.Clone(r.chosen), func(test model.Test) bool {
+		return len(r.change.Code) == 0 || !r.now.Run(test.ID()).Passed()
+	})
+	r.Expect(len(tests))
+	cases := make([]judge.Case, len(tests))
+	err := r.change.Now.Each(ctx, len(tests), func(ctx context.Context, w *trial.Worker, i int) (err error) {
+		cases[i], err = fix.Undo(ctx, w, r.change, tests[i])
+		r.Done(tests[i].Name)
+		return err
+	})
+	unclear := func(c judge.Case) bool { return c.Verdict != report.Proven && c.Verdict != report.Blind }
+	return slices.DeleteFunc(cases, unclear), err
+}
+
+// recordTouched reports the touched tests, each with one entry. A witness from the old source or from the guard file
+// joins the evidence of the test's audit.
+func (r *review) recordTouched(audited []judge.AuditedTest, undone []judge.Case) {
+	entered := maps.Clone(r.entered)
+	for i, test := range audited {
+		for _, c := range slices.Concat(undone, r.declared) {
+			if witness, ok := c.Witness(); ok && c.Guard.ID() == test.Guard.ID() && test.Sound() {
+				test.AddTrial(witness)
+			}
+		}
+		_, audited[i].Existed = r.base.Mode(test.Guard.File)
+		audited[i].New = true
+		audited[i].FindingsOnly = r.entered[test.Guard.ID()]
+		entered[test.Guard.ID()] = true
+	}
+	r.Report.RecordAudit(r.change.Now.Tree, audited)
+	for _, c := range undone {
+		policy := judge.Policy{Undone: true, Waiver: r.waivers.Reason(c.Guard), FindingOnly: entered[c.Guard.ID()]}
+		r.Report.Record(r.change.Now.Tree, c, policy)
+	}
+}
+
+// onChangedLines picks a few telling defects for each function: the best of each changed line first.
+func onChangedLines(mutants []*model.Mutant, changed map[model.Place]bool) (picked []*model.Mutant) {
+	mutants = slices.DeleteFunc(slices.Clone(mutants), func(m *model.Mutant) bool {
+		return m.Rank > model.RankTelling || !changed[m.Place]
+	})
+	slices.SortStableFunc(mutants, func(a, b *model.Mutant) int { return cmp.Compare(a.Rank, b.Rank) })
+	turn, onLine := map[*model.Mutant]int{}, map[model.Place]int{}
+	for _, m := range mutants {
+		turn[m] = onLine[m.Place]
+		onLine[m.Place]++
+	}
+	slices.SortStableFunc(mutants, func(a, b *model.Mutant) int { return cmp.Compare(turn[a], turn[b]) })
+	inFunction := map[[2]string]int{}
+	for _, m := range mutants {
+		function := [2]string{m.File, m.Scope}
+		inFunction[function]++
+		if inFunction[function] <= triedPerFunction {
+			picked = append(picked, m)
+		}
+	}
+	return picked
+}
+
+// changedLines returns the lines of the subject's guarded code that the base lacks.
+func (r *review) changedLines() map[model.Place]bool {
+	changed := map[model.Place]bool{}
+	for _, file := range r.change.Code {
+		old, _ := inject.Read(r.base, file)
+		data, err := r.subject.ReadFile(file)
+		if err != nil || r.change.Now.Owner(file) == nil {
+			continue
+		}
+		edits, _ := inject.Rewrite(r.subject, old)
+		for _, e := range edits {
+			if e.Delete {
+				e.End = len(data)
+			}
+			first := 1 + bytes.Count(data[:e.Start], []byte("\n"))
+			for n := range bytes.Count(data[e.Start:e.End], []byte("\n")) {
+				changed[model.Place{File: file, Line: first + n}] = true
+			}
+		}
+	}
+	return changed
+}

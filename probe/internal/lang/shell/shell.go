@@ -1,0 +1,47 @@
+// Package shell runs any shell command as a guard, which is green when it exits 0.
+package shell
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// replayed matches the lines with which build tools say that they did not run a check but remembered its result.
+var replayed = regexp.MustCompile(`(?m)^ok\s+\S+\s+\(cached\)|cache hit, replaying|\(cached\) PASSED`)
+
+// Runner runs commands.
+type Runner struct{}
+
+// Run runs a guard's command in the copy's root.
+func (Runner) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
+	line := req.Tests[0].Command
+	exit, err := c.Run(ctx, req.Command(c, ".", "sh", "-c", line))
+	if err != nil {
+		return model.Events{}, fmt.Errorf("running %q: %w", line, err)
+	}
+	events := req.Each(state(exit), exit.Output)
+	events.Exit = exit
+	if state(exit) == model.Passed && replayed.MatchString(exit.Output) {
+		events.Fresh = report.Broken
+	}
+	return events, nil
+}
+
+func state(exit scratch.Exit) model.State {
+	const cannotExecute, notFound, signalled, lastSignal = 126, 127, 128, 128 + 64
+	switch {
+	case exit.TimedOut, exit.OutOfMemory, exit.Code > signalled && exit.Code <= lastSignal:
+		return model.Running
+	case exit.Code == 0:
+		return model.Passed
+	case exit.Code == cannotExecute, exit.Code == notFound:
+		return model.Absent
+	}
+	return model.Failed
+}

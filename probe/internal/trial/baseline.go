@@ -1,0 +1,132 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// steadyRuns is how many clean runs in a row, with nothing else running, show that a guard is steady by itself.
+const steadyRuns = 5
+
+// Baseline runs a guard on the clean tree, and starts its record.
+//
+// A guard that is red gets more runs. If it is green whenever nothing runs beside it, it goes on alone. If it is green
+// only among its neighbours, it goes on among them.
+func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record, error) {
+	record := &model.Record{Guard: guard}
+	if err := w.addClean(ctx, record, false); err != nil || !record.Baseline().Result.Red() {
+		return record, err
+	}
+	if record.Baseline().Crowded {
+		guard.Alone = true
+		record = &model.Record{Guard: guard}
+		for len(record.Clean()) == 0 || record.Sound() && len(record.Clean()) < steadyRuns {
+			if err := w.addClean(ctx, record, true); err != nil {
+				return nil, err
+			}
+		}
+		if len(record.Clean()) > 1 {
+			return record, nil
+		}
+	}
+	if err := w.addClean(ctx, record, true); err != nil || record.Clean()[1].Passed() || guard.File == "" {
+		return record, err
+	}
+	return w.findCompany(ctx, record)
+}
+
+// addClean adds a run in a reset copy. One that outlasts its time limit shows nothing about the guard.
+func (w *Worker) addClean(ctx context.Context, record *model.Record, alone bool) error {
+	if err := w.Reset(ctx); err != nil {
+		return err
+	}
+	j := job{records: []*model.Record{record}, timeout: w.project.pool.timeLimit(record), alone: alone}
+	j.watch.Record = record.Guard.Profile != nil && len(record.Clean()) == 0
+	j.trace = j.watch.Record
+	run, err := w.runOne(ctx, j)
+	if err != nil {
+		return err
+	}
+	if run.Result == report.ResultTimeout && run.Elapsed >= j.timeout {
+		run.Result, run.Why = report.ResultNotRun, report.TooSlow
+		run.Output = fmt.Sprintf("It was stopped after %s.\n%s", j.timeout, run.Output)
+	}
+	record.AddClean(run)
+	return nil
+}
+
+// findCompany returns the record of a guard among the fewest neighbours that make it green, or else the one given.
+func (w *Worker) findCompany(ctx context.Context, alone *model.Record) (*model.Record, error) {
+	guard := alone.Guard
+	if guard.Profile != nil {
+		plain := &model.Record{Guard: model.Guard{Test: guard.Test}}
+		if err := w.addClean(ctx, plain, false); err != nil || plain.Sound() {
+			return alone, err // It is the audit that stands in its way.
+		}
+	}
+	for _, company := range []model.Company{model.Siblings, model.Group, model.Suite} {
+		if company <= alone.Guard.Company {
+			continue
+		}
+		worth, err := w.mayPassAmong(ctx, guard, company)
+		if err != nil {
+			return nil, err
+		}
+		if !worth {
+			continue
+		}
+		guard.Company, guard.Alone = company, false
+		among := &model.Record{Guard: guard}
+		if err := w.addClean(ctx, among, false); err != nil {
+			return nil, err
+		}
+		if among.Sound() {
+			return among, w.addClean(ctx, among, false)
+		}
+	}
+	return alone, nil
+}
+
+// mayPassAmong reports whether a guard is worth a run in some company. However many tests are red, a group or a suite
+// runs as a whole only once.
+func (w *Worker) mayPassAmong(ctx context.Context, guard model.Guard, company model.Company) (bool, error) {
+	if company == model.Siblings {
+		return guard.Holder != "", nil
+	}
+	if company == model.Suite && guard.Suite == "" {
+		return false, nil
+	}
+	key := fmt.Sprintf("%d %q %q", company, guard.Group, guard.Env)
+	results, err := w.project.together.Get(key, func() (map[string]report.Result, error) {
+		return w.runTogether(ctx, guard, company)
+	})
+	result, listed := results[guard.ID()]
+	return result == report.ResultPass || !listed && results[guard.TopID()] != "", err
+}
+
+func (w *Worker) runTogether(ctx context.Context, guard model.Guard, company model.Company) (map[string]report.Result, error) {
+	if err := w.Reset(ctx); err != nil {
+		return nil, err
+	}
+	listed, err := w.project.Owner(guard.File).List(ctx, &w.Copy)
+	listed = slices.DeleteFunc(slices.Clone(listed), func(t model.Test) bool {
+		return t.Group != guard.Group || t.Excluded != ""
+	})
+	if err != nil || len(listed) == 0 {
+		return nil, err
+	}
+	j := job{timeout: w.project.pool.timeLimit(&model.Record{}), alone: true}
+	for _, test := range listed {
+		j.records = append(j.records, &model.Record{Guard: model.Guard{Test: test, Company: company, Env: guard.Env}})
+	}
+	runs, err := w.run(ctx, j)
+	results := map[string]report.Result{}
+	for i, run := range runs {
+		results[listed[i].ID()] = run.Result
+	}
+	return results, err
+}
