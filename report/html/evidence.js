@@ -7,7 +7,7 @@ const sources = new Map(Object.entries(data.sources));
 const longestTest = 400;
 
 const tones = new Map(Object.entries({
-  good: ["proven", "fired", "held", "approved"],
+  good: ["proven", "fired", "masked", "held", "approved"],
   bad: ["error", "blind", "vacuous", "failing", "flaky", "dead", "broken"],
   doubt: ["warning", "inconclusive", "unproven"],
 }).flatMap(([tone, words]) => words.map((word) => [word, tone])));
@@ -83,6 +83,7 @@ function trial(t) {
 
 const meanings = new Map([
   ["fired", "This defect fired it."],
+  ["masked", "It fires once an earlier fatal check is let through."],
   ["dead", "It cannot fire."],
   ["unproven", "No defect fired it, and nothing shows that none could."],
   ["setup", "It checks only a call outside the guarded code."],
@@ -108,7 +109,7 @@ function marked(guard, number, text, assertions) {
     };
     return button;
   });
-  const worst = ["dead", "unproven", "fired"].find((status) => assertions.some((a) => a.status === status));
+  const worst = ["dead", "unproven", "masked", "fired"].find((status) => assertions.some((a) => a.status === status));
   return [line(String(number), text, toneOf(worst), buttons), panels];
 }
 

@@ -32,6 +32,8 @@ var lessons = map[report.Kind]lesson{
 		"Check that it can fail, then declare that defect or waive the assertion."},
 	report.KindDuplicateCase: {"Table rows are alike", "Two rows of a table differ in nothing but their names.",
 		"Give one the input that its name promises, or remove it."},
+	report.KindWeakTest: {"Test is weak", "The test can fail, but it passes when the code gives a wrong result.",
+		"Check the result itself."},
 	report.KindExpectationChanged: {"Expectation changed", "The base's test fails on this change, and passes only as edited.",
 		"Restore the behaviour, or approve the finding."},
 	report.KindTestRemoved: {"Test removed", "A test of the base is gone, and no other catches what it caught.",

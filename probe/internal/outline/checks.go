@@ -191,7 +191,7 @@ func (r *Reader) onlyLogs(n *model.Node) bool {
 		return false
 	}
 	condition := n.Kid(model.Condition)
-	return (statements[0].Is(model.Useless) || isMismatch(condition, true)) && r.dependsOn(condition, guarded)
+	return statements[0].Is(model.Useless) || isMismatch(condition, true) && r.dependsOn(condition, guarded)
 }
 
 // isMismatch reports whether a condition has the value when for a value that differs from another. That an error is

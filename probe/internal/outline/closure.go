@@ -214,7 +214,7 @@ func digest(n *model.Node) string {
 }
 
 func writeShape(out io.Writer, n *model.Node) {
-	fmt.Fprintf(out, "(%s %q", n.Kind, n.Text)
+	fmt.Fprintf(out, "(%s %q %t", n.Kind, n.Text, n.Is(model.Text))
 	switch {
 	case n.Kind != model.Import:
 	case n.Home != "":

@@ -159,7 +159,9 @@ func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
 		return r.checksSetup(operands[0], want) && r.checksSetup(operands[1], want)
 	case "==", "!=":
 		wantsNil := (condition.Text == "==") == want
-		return operands[1].Is(model.Nil) && wantsNil && operands[0].Is(model.Error) && succeeded(operands[0])
+		// A call may also say with nil what others say with an error.
+		failure := operands[0].Is(model.Error) == wantsNil && (wantsNil || !r.dependsOn(operands[0], guarded))
+		return operands[1].Is(model.Nil) && failure && succeeded(operands[0])
 	}
 	return false
 }

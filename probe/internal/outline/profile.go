@@ -20,8 +20,8 @@ func (r *Reader) Profiles(tests []model.Test) (profiles []*model.Profile) {
 	for i, test := range tests {
 		profile := r.profile(test, bodies)
 		holdsOthers := i+1 < len(tests) && tests[i+1].TopID() == test.TopID() && extends(tests[i+1].Name, test.Name)
-		if !holdsOthers || slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return !check.Setup }) ||
-			r.isSibling(tests[i+1], test) {
+		asserts := func(check *model.Check) bool { return !check.Setup && check.Form != model.Tentative }
+		if !holdsOthers || slices.ContainsFunc(profile.Checks, asserts) || r.isSibling(tests[i+1], test) {
 			profiles = append(profiles, profile)
 		}
 	}

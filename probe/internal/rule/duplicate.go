@@ -94,7 +94,7 @@ func isInput(n *model.Node) bool {
 		if outer.Kind == model.Call && !outer.Is(model.Useless) {
 			isOperand := outer.Claim != nil && outer.Claim.Form == model.Asserts &&
 				slices.ContainsFunc(outer.Claim.Operands, n.Within)
-			return isOperand || outer.Claim == nil && !outer.Is(model.IsTest) && !outer.Is(model.Prints)
+			return isOperand || !onlyChecks(outer) && !outer.Is(model.IsTest) && !outer.Is(model.Prints)
 		}
 	}
 	return true

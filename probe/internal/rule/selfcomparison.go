@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -60,14 +61,18 @@ func sameValue(a, b *model.Node) bool {
 	if first == second { // One is a copy of the other, and a copy of a value parts from it when either is changed.
 		return !actsBetween(declarationOf(a), b) && !actsBetween(declarationOf(b), a)
 	}
-	return sameShape(first, second) && !sharesState(first) && !actsBetween(first, second) && !actsBetween(second, first)
+	untouched := !actsBetween(first, a) || !actsBetween(second, b) // Nothing runs after the later of the two.
+	return sameShape(first, second) && !sharesState(first) && untouched &&
+		!actsBetween(first, second) && !actsBetween(second, first)
 }
 
+// declarationOf returns the expression that a variable is declared with, or else the node itself.
 func declarationOf(n *model.Node) *model.Node {
 	if n.Symbol == nil {
 		return n
 	}
-	return n.Symbol.Writes[0]
+	value, _ := n.Symbol.Writes[0].Given()
+	return cmp.Or(value, n.Symbol.Writes[0])
 }
 
 func sameShape(a, b *model.Node) bool {
@@ -106,9 +111,15 @@ func actsBetween(first, second *model.Node) bool {
 		from = function.Start
 	}
 	return function.Kid(model.Body).Holds(func(n *model.Node) bool {
-		acts := isCall(n) && n.Claim == nil && !n.Is(model.Prints) || n.Kind == model.Await
+		acts := isCall(n) && !onlyChecks(n) && !n.Is(model.Prints) || n.Kind == model.Await ||
+			n.Kind == model.Member && n.Role == model.Target
 		return acts && n.Start >= from && n.End <= second.Start
 	})
+}
+
+// onlyChecks tells an assertion from a call that hands the test to code which may do anything.
+func onlyChecks(n *model.Node) bool {
+	return n.Claim != nil && n.Claim.Form != model.Delegates && n.Claim.Form != model.Escapes
 }
 
 // evaluatesTwice reports whether the two sides are two evaluations of a call, and not one result.

@@ -61,9 +61,14 @@ func (m maker) defect(ctx context.Context, declared guardfile.Defect) (d model.D
 }
 
 func (m maker) gut(ctx context.Context, file, name string) (d model.Defect, err error) {
-	reverter, ok := m.project.Owner(file).(lang.Reverter)
-	if !ok {
+	language := m.project.Owner(file)
+	if language == nil {
 		return d, fmt.Errorf("gut does not know the language of %s; use edit or patch", file)
+	}
+	reverter, ok := language.(lang.Reverter)
+	if !ok {
+		d.Problem = errors.New("guardprobe does not read the code of a language under `runners:`; use edit or patch")
+		return d, nil
 	}
 	err = m.project.With(ctx, func(w *trial.Worker) error {
 		d.Defect, d.Problem = reverter.Gut(ctx, &w.Copy, file, name)
