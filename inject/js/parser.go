@@ -17,7 +17,8 @@ var prelude string
 
 // bootstrap takes the script from standard input, since an argument could not hold it.
 const bootstrap = `const job = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
-const main = new Function("require", "babel", job.script + "\nreturn main;")(require, require(job.babel));
+const babel = require(job.babel || process.env.GUARDPROBE_BABEL);
+const main = new Function("require", "babel", job.script + "\nreturn main;")(require, babel);
 process.stdout.write(JSON.stringify(main(job.request) ?? null));`
 
 // An Exec runs node or bun with these arguments, and returns its standard output.
@@ -26,7 +27,7 @@ type Exec func(ctx context.Context, args []string, stdin []byte) (stdout []byte,
 // A Parser runs scripts that have @babel/parser at hand.
 type Parser struct {
 	Exec  Exec
-	Babel string // The absolute path of the package's folder.
+	Babel string // The absolute path of the package's folder. If it is empty, Exec sets $GUARDPROBE_BABEL to that.
 }
 
 // Run evaluates a script that declares main(request), and decodes what that returns into reply.
@@ -41,7 +42,7 @@ func (p Parser) Run(ctx context.Context, script string, request, reply any) erro
 		err = json.Unmarshal(out, reply)
 	}
 	if err != nil {
-		return fmt.Errorf("reading JavaScript with %s: %w", p.Babel, err)
+		return fmt.Errorf("reading JavaScript with @babel/parser: %w", err)
 	}
 	return nil
 }

@@ -1,0 +1,136 @@
+package js
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// runnersCheck matches the failures of the checks that a runner makes when a test has ended.
+var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of assertion|plan expected|` +
+	`expect\.(hasA|a)ssertions|Expect test to fail|Failing test passed)`)
+
+// addLog adds to a run's events what its processes logged.
+func (a *audit) addLog(events *model.Events, req lang.Request, log *watch.Log, root string) {
+	alone := len(req.Tests) == 1 && req.Company < model.Group
+	for i, c := range events.Cases {
+		spared := slices.IndexFunc(log.Failures, func(f watch.Failure) bool { return f.Spared })
+		switch {
+		case c.Test == "" || c.State == model.Skipped:
+			continue
+		case log.Notes["runaway"] != nil && (alone || strings.Contains(c.Output, "guardprobe stopped the code")):
+			c.State = model.Late
+			events.Exit.Elapsed = 0 // It waited for nothing, however long the process took to start.
+		case spared >= 0 && alone:
+			c.State, c.Output = model.Failed, log.Failures[spared].Message+"\n"+c.Output
+		case req.Record && c.State == model.Passed && log.Notes["start"] == nil:
+			// A run that nothing watched would pass for one that reaches nothing.
+			c.State, c.Output = model.Crashed, "The runner loads the file in a way that guardprobe cannot watch."
+		default:
+			continue
+		}
+		events.Cases[i] = c
+		events.Finished = false // The exit code knows nothing of this.
+	}
+	for _, test := range req.Tests {
+		events.Failures = append(events.Failures, a.failuresOf(test, *events, log, root)...)
+	}
+	if req.Observe {
+		events.Seen = log.Seen
+	}
+	if req.Record {
+		a.addTrace(&events.Trace, req.Tests[0], log)
+	}
+}
+
+// failuresOf returns the logged failures, booked if the runner's report on a test has them, and those that only the
+// report shows: a soft assertion throws nothing, and a promise may carry a failure past its check.
+func (a *audit) failuresOf(test model.Test, events model.Events, log *watch.Log, root string) (failures []model.Failure) {
+	reported := ""
+	for _, c := range events.Cases {
+		if c.Test != test.Name {
+			continue
+		}
+		reported += c.Output
+		if c.State == model.Passed && events.Exit.Code != 0 && len(log.Failures) > 0 {
+			reported += events.Exit.Output // An error that came too late for the test may still fail the run.
+		}
+		logged := slices.ContainsFunc(log.Failures, func(f watch.Failure) bool { return shows(c.Output, f) })
+		frames := framesIn(c.Output, root)
+		if c.State != model.Failed && c.State != model.Crashed || logged {
+			continue
+		}
+		if runnersCheck.MatchString(c.Output) {
+			frames = nil
+		} else if c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File) {
+			continue // An assertion of the guarded code itself is none of the test's.
+		}
+		failures = append(failures, model.Failure{Test: test.Name, Kind: model.CheckPoint, Frames: frames, Booked: true})
+	}
+	for i, f := range log.Failures {
+		failure := model.Failure{Test: test.Name, Kind: a.points[f.Points[0]-1].Kind, Masked: f.Masked}
+		for _, id := range f.Points {
+			failure.Frames = append(failure.Frames, a.points[id-1].Node.Place())
+		}
+		// Of two errors with one message, the test must have caught the first.
+		caught := slices.ContainsFunc(log.Failures[i+1:], func(later watch.Failure) bool {
+			return later.Round == f.Round && later.Message == f.Message
+		})
+		failure.Booked = f.Spared || !caught && shows(reported, f)
+		failures = append(failures, failure)
+	}
+	return failures
+}
+
+func shows(output string, f watch.Failure) bool {
+	message := strings.TrimSpace(colour.ReplaceAllString(f.Message, ""))
+	return message != "" && strings.Contains(output, message)
+}
+
+// addTrace adds what a recorded run reached and read.
+func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
+	trace.Steps, trace.Work, trace.Checked = log.Steps, log.Steps, log.Checked
+	trace.Outward = log.Notes["spawned"] != nil
+	for _, number := range slices.Sorted(maps.Keys(log.Sites)) {
+		site := log.Sites[number]
+		for _, m := range a.defects.at(number, site.Types) {
+			trace.Reached = append(trace.Reached, model.Reach{Mutant: m, Visit: site.Visit, Loading: !site.Called})
+		}
+	}
+	trace.Opened = log.Notes["opened"]
+	for _, file := range slices.Concat(a.index.Helpers(a.isTestSide, test.File), log.Notes["loaded"]) {
+		trace.Opened = append(trace.Opened, a.index.Data(file)...)
+	}
+	slices.Sort(trace.Opened)
+	trace.Opened = slices.DeleteFunc(slices.Compact(trace.Opened), func(file string) bool {
+		data, _ := a.Tree.ReadFile(file)
+		return len(data) > 0 && slices.Contains(log.Notes["emptied"], file) // The runner made the import up.
+	})
+	trace.Unwatched = a.unwatched(test, log)
+}
+
+// unwatched returns the guarded files that may have run without the switch. With a build command, what was built
+// stands for all that it may be built from.
+func (a *audit) unwatched(test model.Test, log *watch.Log) []string {
+	files := log.Notes["bare"]
+	for _, started := range log.Notes["spawned"] {
+		if a.isLogic(started) && !slices.Contains(log.Notes["loaded"], started) {
+			closure, _ := a.index.Closure(started)
+			files = append(files, closure...)
+		}
+	}
+	_, open := a.index.Closure(test.File)
+	if a.Settings.Build != "" && (slices.ContainsFunc(files, a.isLogic) || open && len(log.Sites) == 0) {
+		files = slices.DeleteFunc(slices.Clone(a.Tree.Paths()), source.Built)
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		isSetting := strings.Contains(file, ".config.") || strings.Contains("/"+file, "/.")
+		return !a.isLogic(file) || isSetting
+	})
+}

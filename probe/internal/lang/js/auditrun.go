@@ -1,0 +1,128 @@
+package js
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// startUp is added to the time limit of a run of vitest or jest in a process of its own, since the limit may come
+// from a warm run.
+const startUp = 20 * time.Second
+
+// A host is what an audit keeps in one copy. Runs that observe values load other text, so they have their own.
+type host struct {
+	kit  watch.Kit
+	root string // The copy's real path.
+
+	server *warm.Server
+	folder os.FileInfo // The server's working folder, which a reset of the copy may replace.
+	file   string      // That of its last request.
+}
+
+type hostKey struct {
+	root    string
+	observe bool
+}
+
+// A habit is what runs have shown about one test file.
+type habit struct {
+	cold    atomic.Bool // No warm runner can stand in for the real one.
+	leaky   atomic.Bool // It needs a new worker for each run.
+	reports atomic.Bool // The real runner was seen to exit with an error when one of its tests was red.
+}
+
+// A watchedRun is one request, with all that its attempts share.
+type watchedRun struct {
+	*audit
+	*host
+	*habit
+	copy *lang.Copy
+	req  lang.Request
+	tool tool
+}
+
+// Run runs tests with their checks watched, and the switch set as the request says.
+func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events model.Events, err error) {
+	r := watchedRun{audit: a, copy: c, req: req}
+	r.habit, _ = a.habits.Get(req.Tests[0].File, func() (*habit, error) { return &habit{}, nil })
+	r.host, err = a.hosts.Get(hostKey{c.Root, req.Observe}, func() (*host, error) {
+		kit, err := watch.Install(c.Copy, fmt.Sprint("watch-", a.number, "-", req.Observe), a.texts(req.Observe))
+		return &host{kit: kit, root: realPath(c.Root)}, err
+	})
+	if err != nil {
+		return events, err
+	}
+	if r.tool, err = a.toolFor(ctx, c, req.Tests[0].File); err != nil {
+		return events, err
+	}
+	// A warm runner keeps what it has transformed, so it cannot run changed files.
+	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("3") || r.tool.kind == kindJest && r.tool.atLeast("28")
+	if canBeWarm && !r.cold.Load() && !req.Plain && req.Confine && c.State != "" {
+		return r.runWarm(ctx)
+	}
+	return r.runCold(ctx)
+}
+
+// logged makes one attempt with an empty log, and adds the log to its events.
+func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, error) {
+	if _, err := r.kit.TakeLog(); err != nil {
+		return model.Events{}, err
+	}
+	t, err := attempt()
+	if err != nil {
+		return model.Events{}, err
+	}
+	events := r.events(r.copy, r.req, t)
+	log, err := r.kit.TakeLog()
+	r.addLog(&events, r.req, log, r.root)
+	return events, err
+}
+
+// runCold starts a process for one run.
+func (r watchedRun) runCold(ctx context.Context) (model.Events, error) {
+	req := r.req
+	if r.tool.kind == kindVitest || r.tool.kind == kindJest {
+		req.Timeout += startUp
+	}
+	return r.logged(func() (transcript, error) { return r.runOnce(ctx, r.copy, req, r.hooked(r.settings())) })
+}
+
+func (r watchedRun) settings() watch.Settings {
+	settings := watch.Settings{
+		Root:     r.root,
+		Checkout: realPath(r.Checkout),
+		Texts:    r.kit.Path("texts"),
+		Log:      r.kit.Path("log"),
+		Plain:    r.req.Plain,
+		Record:   r.req.Record,
+		Lenient:  r.req.Lenient && len(r.req.Tests) == 1 && r.req.Company < model.Group,
+		Steps:    r.req.Work,
+		Tests:    len(r.req.Tests),
+	}
+	if candidate := r.req.Switch; candidate.Mutant != nil {
+		on := candidate.Handle.(handle)
+		settings.Site, settings.Switch = on.site, on.Switch(candidate.Payload.Value)
+	}
+	return settings
+}
+
+// hooked returns the runner with the hook loaded into its processes, and into the children of node that they start.
+func (r watchedRun) hooked(settings watch.Settings) tool {
+	t, hook := r.tool, r.kit.Path("hook.cjs")
+	options := r.copy.Getenv("NODE_OPTIONS", slices.Concat(t.env, r.req.Env)...)
+	t.lastEnv = []string{"NODE_OPTIONS=--require " + strconv.Quote(hook) + " " + options, settings.Variable()}
+	if t.kind == kindBun {
+		t.flags = slices.Concat(t.flags, []string{"--preload", hook})
+	}
+	return t
+}

@@ -1,0 +1,181 @@
+package js
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// A server keeps each run's time limit itself, unless the run blocks it. It then gets this much longer: if it may
+// have to transform files or start a worker, and otherwise.
+const longGrace, shortGrace = 2 * time.Minute, 5 * time.Second
+
+// errRefused says that a file needs a process for each run.
+var errRefused = errors.New("no warm runner takes this file")
+
+// A reply is a server's answer to a request.
+type reply struct {
+	Report   json.RawMessage // In the form of jest's --json. Empty if the run did not get that far.
+	Errors   string          // Those that no test handled.
+	Refused  string          // Why the server can't run the file.
+	TimedOut bool
+	Ended    bool    // The server is spoiled for other runs.
+	Elapsed  float64 // In milliseconds.
+	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
+}
+
+// runWarm makes a run in the copy's warm runner. Where that could differ from the real one, the real one decides.
+func (r watchedRun) runWarm(ctx context.Context) (model.Events, error) {
+	events, err := r.ask(ctx, r.leaky.Load())
+	isClean := r.req.Switch.Mutant == nil && len(r.req.Tests) == 1
+	switch {
+	case errors.Is(err, errRefused):
+		r.cold.Store(true)
+		return r.runCold(ctx)
+	case err != nil, isGreen(events):
+	case isClean && r.req.Record:
+		return r.retryBaseline(ctx)
+	case isClean: // The result stands, since the runs before it are as doubtful.
+		r.leaky.Store(true)
+	case events.Finished && hasState(events, model.Failed) && !r.reports.Load():
+		// A warm run has no exit code of its own, so one real run shows whether a red test makes it an error.
+		cold, err := r.runCold(ctx)
+		if err == nil && cold.Finished && hasState(cold, model.Failed) {
+			r.reports.Store(cold.Exit.Code != 0)
+			r.cold.Store(cold.Exit.Code == 0)
+		}
+		return cold, err
+	}
+	return events, err
+}
+
+// retryBaseline looks for the fastest way of running a test in which it is green on clean code.
+func (r watchedRun) retryBaseline(ctx context.Context) (model.Events, error) {
+	if !r.leaky.Load() {
+		events, err := r.ask(ctx, true)
+		if err == nil && isGreen(events) {
+			r.leaky.Store(true)
+			return events, nil
+		}
+	}
+	events, err := r.runCold(ctx)
+	if err == nil && isGreen(events) {
+		r.cold.Store(true)
+	}
+	return events, err
+}
+
+func isGreen(events model.Events) bool {
+	return events.Finished && events.Exit.Code == 0 && (hasState(events, model.Passed) || hasState(events, model.Skipped))
+}
+
+func hasState(events model.Events, state model.State) bool {
+	return slices.ContainsFunc(events.Cases, func(c model.Case) bool { return c.Test != "" && c.State == state })
+}
+
+// ask makes one run, if fresh is set in a worker that has run nothing.
+func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
+	if fresh && r.tool.kind == kindJest {
+		return model.Events{}, errRefused
+	}
+	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
+	if err == nil {
+		err = r.warmUp(ctx)
+	}
+	if err != nil {
+		return model.Events{}, err
+	}
+	file, limit := filepath.Join(r.root, r.req.Tests[0].File), r.req.Timeout+shortGrace
+	if r.file != file || r.tool.kind == kindVitest {
+		limit += longGrace
+	}
+	r.host.file = file
+	request := map[string]any{
+		"file":     file,
+		"pattern":  pattern,
+		"timeout":  r.req.Timeout.Milliseconds(),
+		"settings": r.settings(),
+		"fresh":    fresh,
+		"careful":  r.req.Careful, // The same as fresh, if the worker holds packages that it can't load again.
+	}
+	return r.logged(func() (transcript, error) {
+		var answer reply
+		switch err := r.server.Ask(ctx, request, limit, &answer); {
+		case errors.Is(err, warm.ErrLost):
+			return transcript{exit: r.server.Exit}, nil
+		case err != nil:
+			return transcript{}, err
+		case answer.Refused != "":
+			return transcript{}, errRefused
+		case answer.Ended:
+			r.server.Stop()
+		}
+		return answer.transcript(file, r.req.Record), nil
+	})
+}
+
+// transcript makes up the exit that a process of its own would have had. A baseline's time leaves out the loading of
+// the file, which takes as long for one test as for many.
+func (answer reply) transcript(file string, isBaseline bool) transcript {
+	t := readJestReport(answer.Report, file)
+	if isBaseline && answer.InTests > 0 {
+		answer.Elapsed = answer.InTests
+	}
+	elapsed := time.Duration(answer.Elapsed * float64(time.Millisecond))
+	t.exit = scratch.Exit{Output: answer.Errors, TimedOut: answer.TimedOut, Elapsed: elapsed}
+	if t.failed || !t.finished || answer.Errors != "" {
+		t.exit.Code = 1
+	}
+	return t
+}
+
+// warmUp starts the copy's warm runner, unless the one that is there will do.
+func (r watchedRun) warmUp(ctx context.Context) error {
+	folder, err := os.Stat(filepath.Join(r.copy.Root, r.tool.dir))
+	key := fmt.Sprint(r.tool.key(), r.copy.State, r.req.Env)
+	if err != nil || r.server.Serves(key) && os.SameFile(r.folder, folder) {
+		return err
+	}
+	r.server.Stop()
+	server, err := warm.Start(ctx, r.copy.Copy, r.serverCommand(), new(struct{}))
+	if errors.Is(err, warm.ErrLost) {
+		return errRefused
+	}
+	if err == nil {
+		server.Key = key
+		r.host.server, r.host.folder, r.host.file = server, folder, ""
+	}
+	return err
+}
+
+func (r watchedRun) serverCommand() scratch.Command {
+	r.req.Watch = lang.Watch{}
+	t := r.hooked(r.settings())
+	if t.kind == kindVitest {
+		t.entry = r.kit.Path("vitest-server.mjs")
+		args := []string{t.pkg, r.kit.Path("temp")}
+		if t.atLeast("4.1") {
+			args = append(args, "--update=none")
+		}
+		return t.command(r.copy, r.req, args...)
+	}
+	args := []string{"--runTestsByPath"}
+	for _, test := range r.tests {
+		if r.setupOf(test.File).key() == t.key() {
+			args = append(args, filepath.Join(r.root, test.File))
+		}
+	}
+	t.lastEnv = append(t.lastEnv, "GUARDPROBE_JEST="+t.pkg)
+	own := []string{"--runner=" + r.kit.Path("jest-runner.cjs"), "--cacheDirectory=" + filepath.Join(r.copy.Store, "jest")}
+	return t.command(r.copy, r.req, slices.Concat(slices.Compact(args), jestFlags, own, []string{"--silent"})...)
+}

@@ -1,0 +1,115 @@
+package js
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+var (
+	stackFrame = regexp.MustCompile(`(?m)^\s*at (?:.*? \()?(?:async )?(?:file://)?(.+?):(\d+):\d+\)?$`)
+	hookFrame  = regexp.MustCompile(`\bat (async )?(_callCircusHook|callSuiteHook|callFixtureCleanup)\b`)
+
+	// missing matches the ways in which the engines and runners say that a name is not there. The groups hold it.
+	missing = regexp.MustCompile(`(\S+(?: \S+\))?) is not (?:a function|a constructor|defined|iterable)|` +
+		`(?:Cannot find (?:module|package|name)|Failed to (?:resolve import|load url)|Can't find variable:) (\S+)|` +
+		`(?:Could not (?:resolve|locate module):?|[Ee]xport named|Named export|exported member(?: named)?) (\S+)|` +
+		`(?:[Pp]roperty|spy on the) (\S+) (?:does not exist|is not defined|property)|` +
+		`\(evaluating '(.*)'\)|Error: (\S+) does not exist`)
+)
+
+// events gives each record of a report to the requested test that declared it. The file's tests must have been read.
+func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Events {
+	path := req.Tests[0].File
+	file, root := l.index.File(path), realPath(c.Root)
+	// Every runner keys its caches by content.
+	events := model.Events{Exit: t.exit, Finished: t.finished, Fresh: report.Held}
+	if strings.Contains(t.loadError, ".only is disabled in CI") {
+		events.Cases = req.Each(model.Skipped, t.loadError).Cases
+	} else {
+		events.Unbuilt, events.Missing = t.loadError, lang.Names(missing, t.loadError)
+	}
+	for _, r := range t.records {
+		ended := model.Case{State: r.state, Output: withoutRunnerFrames(r.output), Missing: lang.Names(missing, r.output)}
+		frames := framesIn(r.output, root)
+		if len(frames) > 0 {
+			ended.At = frames[0]
+		}
+		inHook := func(frame model.Place) bool { return frame.File == path && file.InHook(frame.Line) }
+		if r.state == model.Crashed && (hookFrame.MatchString(r.output) || slices.ContainsFunc(frames, inHook)) {
+			ended.State = model.Unprepared
+		}
+		events.Cases = append(events.Cases, casesOf(ended, r, file, req.Tests)...)
+	}
+	if !t.finished && t.loadError == "" {
+		events.Cases = append(events.Cases, unfinished(req, events.Cases)...)
+	}
+	return events
+}
+
+// casesOf returns a record's case for each requested test that it belongs to, or else one that belongs to none.
+func casesOf(ended model.Case, r record, file *source.File, tests []model.Test) (cases []model.Case) {
+	name := source.JoinTitles(r.titles)
+	owner := file.Owner(name, r.line)
+	fits := func(declared *source.Test) bool { return declared.Matches(name, source.Separator) }
+	for _, test := range tests {
+		own := ended
+		own.Test = test.Name
+		switch {
+		case r.elsewhere:
+			continue
+		case test.Holder != "" && test.Name == name, owner != nil && owner.Name == test.Name:
+		case owner == nil && test.Holder == "" && r.state != model.Skipped && slices.ContainsFunc(file.Named(test.Name), fits):
+			own.State = model.Unclear
+		default:
+			continue
+		}
+		if name != test.Name {
+			own.Row = name
+		}
+		cases = append(cases, own)
+	}
+	if cases == nil {
+		return []model.Case{ended}
+	}
+	return cases
+}
+
+// unfinished returns the cases that the death of the process adds. It counts against a test only if no other ran.
+func unfinished(req lang.Request, reported []model.Case) []model.Case {
+	ended := slices.ContainsFunc(reported, func(c model.Case) bool { return c.Test != "" && c.State != model.Skipped })
+	if len(req.Tests) == 1 && req.Company < model.Group && !ended {
+		return req.Each(model.Running, "").Cases
+	}
+	return req.Each(model.CutOff, "").Cases
+}
+
+// framesIn returns the places in the copy's own files that a stack trace names, innermost first.
+func framesIn(output, root string) (frames []model.Place) {
+	for _, match := range stackFrame.FindAllStringSubmatch(output, -1) {
+		file, inside := strings.CutPrefix(match[1], root+"/")
+		line, _ := strconv.Atoi(match[2])
+		if inside && !lang.InFolder(file, "node_modules") {
+			frames = append(frames, model.Place{File: file, Line: line})
+		}
+	}
+	return frames
+}
+
+// withoutRunnerFrames keeps the part of a stack trace that lies in the project.
+func withoutRunnerFrames(message string) string {
+	var out strings.Builder
+	for line := range strings.Lines(message) {
+		foreign := strings.Contains(line, "/node_modules/") || strings.Contains(line, "node:") || !strings.Contains(line, ":")
+		if !foreign || !strings.HasPrefix(strings.TrimSpace(line), "at ") {
+			out.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		}
+	}
+	return out.String()
+}

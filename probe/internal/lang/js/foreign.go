@@ -1,0 +1,99 @@
+package js
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// Mark adds markers to a defect.
+func (l *language) Mark(ctx context.Context, c *lang.Copy, d inject.Defect, dir string) (inject.Defect, bool, error) {
+	return l.parser(c).Mark(ctx, l.Tree, d, dir)
+}
+
+// Foreign explains why a test may not load the changed files: it gets their package from elsewhere, or as built.
+func (l *language) Foreign(_ context.Context, c *lang.Copy, test model.Test) (twin bool, why string) {
+	closure, _ := l.index.Closure(test.File)
+	for _, laid := range c.Defect {
+		dir := l.index.PackageOf(laid.Path)
+		name := l.index.Manifest(dir).Name
+		for _, importer := range closure {
+			if used := l.twinOf(c, importer, dir); used != "" && !l.isTestSide(laid.Path) {
+				return !l.aliased(test.File, name), fmt.Sprintf("%s gets %s from %s, not from %s of this repository; "+
+					"make it a workspace package that node_modules links to, or import it by its path",
+					importer, name, used, dir)
+			}
+			if l.index.PackageOf(test.File) != dir && l.getsBuilt(c, importer, laid.Path) && !l.aliased(test.File, name) {
+				return true, fmt.Sprintf("%s gets %s as it was last built, without the change to %s; "+
+					"put the command that builds it under `build:` in the guard file", importer, name, laid.Path)
+			}
+		}
+	}
+	why = "the test does not load the changed file; "
+	if l.Settings.Build != "" {
+		return false, why + "check that it imports it unmocked, and that `build:` rebuilds what it imports"
+	}
+	return false, why + "if it imports built files, such as those in dist, put the command that builds them " +
+		"under `build:` in the guard file, and if it mocks the module, guard that with another test"
+}
+
+// twinOf returns the folder that a file really gets when it imports a package of the repository, if that is another.
+func (l *language) twinOf(c *lang.Copy, importer, dir string) string {
+	manifest := l.index.Manifest(dir)
+	isPackage := func(module string) bool { return source.PackageName(module) == manifest.Name }
+	if manifest.Name == "" || !slices.ContainsFunc(l.index.Modules(importer), isPackage) {
+		return ""
+	}
+	for _, above := range upward(path.Dir(importer)) {
+		if above == dir && manifest.Exports != nil { // A package with exports can import itself.
+			break
+		}
+		installed, err := filepath.EvalSymlinks(filepath.Join(c.Root, above, "node_modules", manifest.Name))
+		if err != nil {
+			continue
+		}
+		rest, inside := strings.CutPrefix(installed+"/", realPath(filepath.Join(c.Root, dir))+"/")
+		if inside && !strings.Contains(rest, "node_modules") {
+			break
+		}
+		return installed
+	}
+	return ""
+}
+
+// getsBuilt reports whether a file imports a source file's package through built files that nothing renews.
+func (l *language) getsBuilt(c *lang.Copy, importer, file string) bool {
+	dir := l.index.PackageOf(file)
+	manifest := l.index.Manifest(dir)
+	if l.Settings.Build != "" || !l.isLogic(file) || !slices.Contains(l.index.Modules(importer), manifest.Name) {
+		return false
+	}
+	entries := strings.FieldsFunc(manifest.Main+`"`+string(manifest.Exports), func(r rune) bool { return r == '"' })
+	entries = slices.DeleteFunc(entries, func(entry string) bool { return !l.Owns(entry) })
+	rebuilt := slices.ContainsFunc(c.Defect, func(f inject.File) bool {
+		return source.Built(f.Path) && l.index.PackageOf(f.Path) == dir
+	})
+	return !rebuilt && len(entries) > 0 && len(slices.DeleteFunc(entries, source.Built)) == 0
+}
+
+// aliased reports whether some settings spell a package's name, and so may lead it back to its source.
+func (l *language) aliased(testFile, name string) bool {
+	compilers := []string{"tsconfig.json", "tsconfig.base.json", "jsconfig.json"}
+	return slices.ContainsFunc(upward(path.Dir(testFile)), func(dir string) bool {
+		settings := string(l.index.Manifest(dir).Jest)
+		for _, file := range slices.Concat(configs[kindJest], configs[kindVitest], compilers) {
+			data, _ := l.Tree.ReadFile(path.Join(dir, file))
+			settings += string(data)
+		}
+		scope, _, _ := strings.Cut(name, "/")
+		return strings.Contains(settings, scope)
+	})
+}

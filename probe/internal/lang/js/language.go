@@ -1,0 +1,138 @@
+// Package js runs the tests of JavaScript and TypeScript projects: bun test, vitest, jest and node --test.
+package js
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardprobe/guardprobe/inject/js"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// A language is JavaScript and TypeScript in one project.
+type language struct {
+	lang.Project
+	index *source.Index
+
+	testFiles func() []string // The files that look as if one of the runners takes them.
+	setups    lang.Memo[string, setup]
+	tools     lang.Memo[string, tool]
+	collected lang.Memo[string, []string]
+	parsing   lang.Memo[bool, scratch.Command]
+	changes   lang.Memo[string, *js.Change]
+}
+
+// New returns the language for a project, or nil if it has no such files.
+func New(project lang.Project) lang.Language {
+	l := &language{Project: project, index: source.NewIndex(project.Tree)}
+	isOwn := func(file string) bool { return l.Owns(file) && !source.Foreign(file) }
+	if !slices.ContainsFunc(project.Tree.Paths(), isOwn) {
+		return nil
+	}
+	l.testFiles = sync.OnceValue(l.findTestFiles)
+	return l
+}
+
+// Owns reports whether the file is JavaScript or TypeScript.
+func (l *language) Owns(file string) bool { return js.IsCode(file) }
+
+// Side places code, snapshots and the runners' settings.
+func (l *language) Side(file string) model.Side {
+	switch {
+	case l.index.TestSide(file):
+		return model.TestSide
+	case l.Owns(file):
+		return model.SourceSide
+	}
+	return model.Unknown
+}
+
+func (l *language) isTestSide(file string) bool { return l.SideOf(file) == model.TestSide }
+
+// Within returns one of node's subtests.
+func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
+	if l.setupOf(parent.File).kind != kindNode || !strings.HasPrefix(rest, source.Separator) || rest == source.Separator {
+		return parent, false
+	}
+	parent.Holder = parent.Name
+	parent.Name += rest
+	return parent, true
+}
+
+// Row returns the row of a test with a computed title that an id names, by its full name or its own title.
+func (l *language) Row(parent model.Test, id string) (model.Test, bool) {
+	file, name, located := strings.Cut(id, "::")
+	if !located {
+		name = id
+	} else if parent.File != file && !strings.HasSuffix(parent.File, "/"+file) {
+		return parent, false
+	}
+	names := []string{name}
+	if i := strings.LastIndex(parent.Name, source.Separator); i > 0 {
+		names = append(names, parent.Name[:i]+source.Separator+name)
+	}
+	for n, name := range names {
+		owner := l.index.File(parent.File).Owner(name, 0)
+		if owner == nil || owner.Name != parent.Name || !owner.Computed() {
+			continue
+		}
+		// A title that is all computed fits any id, and would hide a slip of the pen.
+		if strings.TrimSpace(strings.Join(owner.Titles[len(owner.Titles)-1].Parts, "")) != "" || located && n == 0 {
+			parent.Holder, parent.Name = parent.Name, name
+			return parent, true
+		}
+	}
+	return parent, false
+}
+
+// Affected returns the tests of each file that imports one of these files, directly or not, or that may.
+// A file that is no code affects every test of its package.
+func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) ([]model.Test, error) {
+	var direct, possible []string
+	for _, file := range l.testFiles() {
+		closure, open := l.index.Closure(file)
+		switch {
+		case slices.ContainsFunc(files, func(changed string) bool { return slices.Contains(closure, changed) }):
+			direct = append(direct, file)
+		case slices.ContainsFunc(files, func(changed string) bool { return l.mayAffect(changed, closure, open) }):
+			possible = append(possible, file)
+		}
+	}
+	tests, err := l.list(ctx, c, append(direct, possible...))
+	return slices.DeleteFunc(tests, func(test model.Test) bool { return test.Excluded != "" }), err
+}
+
+// mayAffect reports whether a file could reach a test in some other way than by an import.
+func (l *language) mayAffect(changed string, closure []string, open bool) bool {
+	_, exists := l.Tree.Mode(changed)
+	if l.Owns(changed) && exists && !l.isTestSide(changed) && !strings.Contains(path.Base(changed), ".config.") {
+		return open || slices.Contains(l.preloaded(), changed)
+	}
+	if l.index.HoldsTests(changed) || source.NamedAsTest(changed) || l.SideOf(changed) == model.Prose {
+		return false
+	}
+	dir := l.index.PackageOf(changed)
+	return slices.ContainsFunc(closure, func(file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") })
+}
+
+// preloaded returns what the runners' set-up files import, since no test has to.
+func (l *language) preloaded() (files []string) {
+	for _, file := range l.Tree.Paths() {
+		if l.Owns(file) && strings.Contains(strings.ToLower(path.Base(file)), "setup") && !source.Foreign(file) {
+			closure, _ := l.index.Closure(file)
+			files = append(files, closure...)
+		}
+	}
+	return files
+}
+
+// Prepare changes nothing: the copy's node_modules already leads to the copy's workspace packages.
+func (l *language) Prepare(context.Context, *lang.Copy) (lang.Adaptation, error) {
+	return lang.Adaptation{}, nil
+}

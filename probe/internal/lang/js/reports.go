@@ -1,0 +1,218 @@
+package js
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"encoding/xml"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// A transcript is what a runner reported about one file.
+type transcript struct {
+	records   []record
+	loadError string // Why the file's tests could not start.
+	finished  bool   // The runner got as far as to close its report.
+	failed    bool   // Its report has a failure of any kind.
+	exit      scratch.Exit
+}
+
+// A record is the end of one test or row.
+type record struct {
+	titles []string
+	line   int
+	state  model.State
+	output string
+
+	elsewhere bool // It is of another file.
+}
+
+var (
+	colour    = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	assertion = regexp.MustCompile(`^(\w*Assertion(Error)?|AssertError|JestExtendError|TestingLibraryElementError)\b|` +
+		`^(Error: )?(expect[.(]|assert[.(]|Snapshot |expected |promise (resolved|rejected) |Property failed |` +
+		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
+	// vitest reports a time-out with the stack of the test's declaration, under the name STACK_TRACE_ERROR.
+	lateness = regexp.MustCompile(`^TimeoutError: test timed out|` +
+		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of)`)
+)
+
+// failure tells an assertion from a time-out and from any other error, by the error's text.
+func failure(message string) model.State {
+	message = strings.TrimSpace(colour.ReplaceAllString(message, ""))
+	switch {
+	case lateness.MatchString(message):
+		return model.Late
+	case assertion.MatchString(message):
+		return model.Failed
+	}
+	return model.Crashed
+}
+
+func readReport(k kind, data []byte, file string) transcript {
+	switch k {
+	case kindBun:
+		return readBunReport(data)
+	case kindNode:
+		return readNodeReport(data)
+	}
+	return readJestReport(data, file)
+}
+
+// readJestReport reads the JSON of jest or vitest. vitest also runs other files whose paths contain the wanted one.
+func readJestReport(data []byte, file string) (t transcript) {
+	var parsed struct {
+		TestResults []struct {
+			Name, Status, Message string
+			AssertionResults      []jestResult
+		}
+	}
+	t.finished = json.Unmarshal(data, &parsed) == nil
+	for _, suite := range parsed.TestResults {
+		t.failed = t.failed || suite.Status == "failed"
+		if suite.Name != file && realPath(suite.Name) != realPath(file) {
+			if suite.Status == "failed" {
+				t.records = append(t.records, record{state: model.Failed, elsewhere: true})
+			}
+			continue
+		}
+		for _, result := range suite.AssertionResults {
+			t.records = append(t.records, result.record())
+		}
+		ran := slices.ContainsFunc(t.records, func(r record) bool { return r.state != model.Skipped && !r.elsewhere })
+		if suite.Status == "failed" && !ran {
+			t.loadError = cmp.Or(colour.ReplaceAllString(suite.Message, ""), "A hook failed before any test started.")
+		}
+	}
+	return t
+}
+
+type jestResult struct {
+	AncestorTitles  []string
+	Title, Status   string
+	Location        struct{ Line int }
+	FailureMessages []string
+	FailureDetails  []json.RawMessage
+}
+
+func (j jestResult) record() record {
+	r := record{titles: append(j.AncestorTitles, j.Title), line: j.Location.Line, state: model.Skipped}
+	r.output = colour.ReplaceAllString(strings.Join(j.FailureMessages, "\n"), "")
+	switch {
+	case j.Status == "passed":
+		r.state = model.Passed
+	case j.Status != "failed":
+	case len(j.FailureDetails) > 0 && bytes.Contains(j.FailureDetails[0], []byte(`"matcherResult"`)):
+		r.state = model.Failed
+	default:
+		r.state = failure(r.output)
+	}
+	return r
+}
+
+type bunSuite struct {
+	Name   string     `xml:"name,attr"`
+	Suites []bunSuite `xml:"testsuite"`
+	Cases  []struct {
+		Name    string    `xml:"name,attr"`
+		Line    int       `xml:"line,attr"`
+		Skipped *struct{} `xml:"skipped"`
+		Failure *struct {
+			Type    string `xml:"type,attr"`
+			Message string `xml:"message,attr"`
+			Text    string `xml:",chardata"`
+		} `xml:"failure"`
+	} `xml:"testcase"`
+}
+
+// forbiddenInXML are the characters that bun copies from a message into its report, and that no parser accepts there.
+var forbiddenInXML = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#([0-8]|1[124-9]|2\d|3[01]);`)
+
+// readBunReport reads bun's JUnit XML, where the outermost suite is the file.
+func readBunReport(data []byte) (t transcript) {
+	var root bunSuite
+	t.finished = xml.Unmarshal(forbiddenInXML.ReplaceAll(bytes.ToValidUTF8(data, nil), nil), &root) == nil
+	for _, file := range root.Suites {
+		t.addBunSuite(file, nil)
+	}
+	return t
+}
+
+func (t *transcript) addBunSuite(suite bunSuite, titles []string) {
+	for _, c := range suite.Cases {
+		r := record{titles: append(slices.Clone(titles), c.Name), line: c.Line, state: model.Passed}
+		switch {
+		case c.Failure != nil:
+			t.failed = true
+			r.output = cmp.Or(c.Failure.Text, c.Failure.Type+": "+c.Failure.Message)
+			r.state = failure(c.Failure.Type + ": " + c.Failure.Message)
+		case c.Skipped != nil:
+			r.state = model.Skipped
+		}
+		// An error while loading, or in a hook for a whole group, is reported as a test with no line.
+		if c.Failure != nil && c.Line == 0 && (c.Name == "(unhandled error)" || c.Name == "(unnamed)") {
+			t.loadError = r.output
+			continue
+		}
+		t.records = append(t.records, r)
+	}
+	for _, inner := range suite.Suites {
+		t.addBunSuite(inner, append(slices.Clone(titles), inner.Name))
+	}
+}
+
+// readNodeReport reads the lines of reporter.mjs. A test that fails through its subtests has them for its rows.
+func readNodeReport(data []byte) (t transcript) {
+	for line := range bytes.Lines(data) {
+		var event struct {
+			Titles              []string
+			Line                int
+			Group, Skipped, End bool
+			Failure, Message    string
+		}
+		if json.Unmarshal(line, &event) != nil || event.End {
+			t.finished = event.End
+			continue
+		}
+		r := record{titles: event.Titles, line: event.Line, state: failure(event.Message), output: event.Message}
+		switch {
+		case event.Group && event.Failure != "" && event.Failure != "subtestsFailed":
+			t.loadError = event.Message
+			continue
+		case event.Group, event.Failure == "cancelledByParent" && !strings.Contains(event.Message, "still pending"):
+			continue
+		case event.Skipped:
+			r.state = model.Skipped
+		case event.Failure == "":
+			r.state = model.Passed
+		case event.Failure == "testTimeoutFailure":
+			r.state = model.Late
+		case event.Failure == "hookFailed" && r.state == model.Crashed:
+			r.state = model.Unprepared
+		case event.Failure == "subtestsFailed":
+			if red := t.redBelow(r); red != nil {
+				t.records = append(t.records, red...)
+				continue
+			}
+		}
+		t.records = append(t.records, r)
+	}
+	return t
+}
+
+// redBelow returns the failures of a test's subtests as its own.
+func (t *transcript) redBelow(test record) (own []record) {
+	titles := test.titles
+	for _, r := range t.records {
+		isBelow := len(r.titles) == len(titles)+1 && slices.Equal(r.titles[:len(titles)], titles)
+		if isBelow && r.state != model.Passed && r.state != model.Skipped {
+			own = append(own, record{titles: titles, line: test.line, state: r.state, output: r.output})
+		}
+	}
+	return own
+}

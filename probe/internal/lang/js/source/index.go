@@ -1,0 +1,133 @@
+// Package source reads a JavaScript project without running it: its packages, imports, tests and their helpers.
+package source
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardprobe/guardprobe/inject/js"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
+
+var (
+	testName    = regexp.MustCompile(`[._](test|spec)\.[cm]?[jt]sx?$`)
+	nearTest    = regexp.MustCompile(`(^|[.-])(test|spec)\.[cm]?[jt]sx?$|^test-`)
+	supportName = regexp.MustCompile(`^(jest|vitest)[.-].*(config|setup|workspace|projects).*\.(json|[cm]?[jt]sx?)$|` +
+		`^(setupTests|setup-tests|test-?[sS]etup|test-?[uU]tils?|test-?[hH]elpers?)\.[cm]?[jt]sx?$|` +
+		`^(jest|vitest)\.(config|setup|workspace)\.|\.(test|spec)-d\.ts$|\.[cm]?[jt]sx?\.snap(shot)?$`)
+	testCall = regexp.MustCompile(`(?m)(^|[^\w.$])(test|it|describe|suite)(\.\w+)*\s*[(\x60]`)
+
+	testFolders = []string{"test", "tests", "__tests__", "spec"}
+	// notProjects hold other people's code, or data that looks like a project.
+	notProjects = strings.Fields("node_modules testdata vendor fixtures __fixtures__ bower_components site-packages")
+)
+
+// An Index answers questions about one tree. It reads files as they are needed, and is safe for concurrent use.
+type Index struct {
+	tree      lang.Tree
+	manifests lang.Memo[string, Manifest]
+	modules   lang.Memo[string, []string]
+	edges     lang.Memo[string, edges]
+	packages  func() map[string]string
+
+	mu    sync.Mutex
+	files map[string]*File
+}
+
+// NewIndex returns the index of a tree.
+func NewIndex(tree lang.Tree) *Index {
+	x := &Index{tree: tree, files: map[string]*File{}}
+	x.packages = sync.OnceValue(x.findPackages)
+	return x
+}
+
+// A Manifest is a package.json. One that is missing or malformed is empty.
+type Manifest struct {
+	Name, Main                    string
+	Scripts                       map[string]string
+	Dependencies, DevDependencies map[string]string
+	Jest, Exports                 json.RawMessage
+}
+
+// Needs reports whether the package depends on another.
+func (m Manifest) Needs(name string) bool { return m.Dependencies[name]+m.DevDependencies[name] != "" }
+
+// Manifest returns the package.json of a folder.
+func (x *Index) Manifest(dir string) Manifest {
+	manifest, _ := x.manifests.Get(dir, func() (m Manifest, _ error) {
+		data, _ := x.tree.ReadFile(path.Join(dir, "package.json"))
+		return m, json.Unmarshal(data, &m) // A field of another type spoils only itself.
+	})
+	return manifest
+}
+
+// PackageOf returns the folder of the nearest package.json, or the root.
+func (x *Index) PackageOf(file string) string {
+	if dir, ok := lang.Nearest(x.tree, path.Dir(file), "package.json"); ok {
+		return dir
+	}
+	return "."
+}
+
+// findPackages returns the folder of each package of the repository by its name, and "" for each other dependency.
+func (x *Index) findPackages() map[string]string {
+	own, all := map[string]string{}, map[string]string{}
+	for _, file := range x.tree.Paths() {
+		if path.Base(file) != "package.json" || Foreign(file) {
+			continue
+		}
+		manifest := x.Manifest(path.Dir(file))
+		own[manifest.Name] = path.Dir(file)
+		for _, needs := range []map[string]string{manifest.Dependencies, manifest.DevDependencies} {
+			for name := range needs {
+				all[name] = ""
+			}
+		}
+	}
+	maps.Copy(all, own)
+	delete(all, "")
+	return all
+}
+
+// Foreign reports whether a file lies among dependencies or test data, where no test of the project does.
+func Foreign(file string) bool { return lang.InFolder(file, notProjects...) }
+
+// NamedAsTest reports whether every runner's default rules take a file of this name for a test file.
+func NamedAsTest(file string) bool { return testName.MatchString(file) }
+
+// HoldsTests reports whether a file's name, or else its place and its text, suggest that it declares tests.
+func (x *Index) HoldsTests(file string) bool {
+	if !js.IsCode(file) || Foreign(file) {
+		return false
+	}
+	if NamedAsTest(file) {
+		return true
+	}
+	if !nearTest.MatchString(path.Base(file)) && !lang.InFolder(file, testFolders...) {
+		return false
+	}
+	data, _ := x.tree.ReadFile(file)
+	return testCall.Match(data)
+}
+
+// TestSide reports whether a file is a test, or a helper, mock, snapshot or setting of the tests.
+func (x *Index) TestSide(file string) bool {
+	if NamedAsTest(file) || supportName.MatchString(path.Base(file)) || lang.InFolder(file, "__mocks__", "__fixtures__") {
+		return true
+	}
+	if !js.IsCode(file) {
+		return false
+	}
+	isFramework := func(module string) bool { return Framework(module) != "" }
+	return lang.InFolder(file, "test") || x.HoldsTests(file) || slices.ContainsFunc(x.Modules(file), isFramework)
+}
+
+// Framework returns the runner that a module belongs to, or "".
+func Framework(module string) string {
+	return map[string]string{"bun:test": "bun", "@jest/globals": "jest", "node:test": "node", "vitest": "vitest"}[module]
+}

@@ -1,0 +1,87 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // For the scripts.
+
+	"github.com/guardprobe/guardprobe/inject/js"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// The facts that say how text can be added around a node.
+const (
+	Expression  model.Fact = "expression"  // It stands for a statement or a block, and is an expression.
+	Declaration model.Fact = "declaration" // Braces around the statement would hide its names.
+	Shorthand   model.Fact = "shorthand"   // The name is also its own key, as in {name}.
+	Fixed       model.Fact = "fixed"       // A call around it would change what it means.
+	Hoisted     model.Fact = "hoisted"     // The runner moves the call, and may forbid other names in it.
+)
+
+var (
+	//go:embed claims.js
+	claimsScript string
+	//go:embed outline.js
+	outlineScript string
+)
+
+// Outline returns the outlines of some files. plan names the runner of a file's tests, if it has any, and says
+// whether its syntax is wanted.
+func (x *Index) Outline(
+	ctx context.Context, parser js.Parser, paths []string, plan func(path string) (runner string, wanted bool),
+) (all []*model.File, err error) {
+	var files []*model.File
+	var sources []map[string]string
+	for _, path := range paths {
+		file := &model.File{Path: path}
+		if file.Data, err = x.tree.ReadFile(path); err != nil {
+			return nil, err
+		}
+		all = append(all, file)
+		if runner, wanted := plan(path); wanted {
+			text := js.NewSource(path, file.Data).Text
+			files = append(files, file)
+			sources = append(sources, map[string]string{"path": path, "text": text, "runner": runner})
+		}
+	}
+	if files == nil {
+		return all, nil
+	}
+	var outlines []struct{ Root *model.Node }
+	err = parser.Run(ctx, testsScript+claimsScript+outlineScript+eachFile("outlineFile"), sources, &outlines)
+	for i, outline := range outlines {
+		files[i].Root = outline.Root
+		outline.Root.Walk(func(n *model.Node) bool {
+			if n.Kind == model.Import {
+				x.findHome(files[i], n)
+			}
+			if n.Claim != nil {
+				findOperands(files[i], n)
+			}
+			return true
+		})
+	}
+	return all, err
+}
+
+func (x *Index) findHome(file *model.File, imported *model.Node) {
+	target := x.Resolve(file.Path, imported.Module)
+	imported.Home = cmp.Or(target, x.packages()[PackageName(imported.Module)])
+	if js.IsCode(target) {
+		file.Needs = append(file.Needs, target)
+	}
+}
+
+// findOperands puts the nodes of the tree in place of a claim's operands, which come as mere spans.
+func findOperands(file *model.File, claimer *model.Node) {
+	for i, span := range claimer.Claim.Operands {
+		span.File = file
+		claimer.Holds(func(n *model.Node) bool {
+			fits := span.End > 0 && n.Start == span.Start && n.End == span.End
+			if fits {
+				claimer.Claim.Operands[i] = n
+			}
+			return fits
+		})
+	}
+}

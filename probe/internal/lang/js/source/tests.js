@@ -1,0 +1,140 @@
+// Finds the tests that a file declares. It needs the prelude of inject/js.
+
+const FRAMEWORK = /^(vitest|bun:test|node:test|@jest\/globals)$/;
+const TEST_WORDS = new Map([
+  ...["test", "it", "xit", "fit", "xtest"].map((word) => [word, "test"]),
+  ...["describe", "suite", "xdescribe", "fdescribe"].map((word) => [word, "group"]),
+]);
+const MODIFIERS = /^(only|skip|todo|each|for|concurrent|sequential|serial|shuffle|failing|fails|if|\w+If|prop)$/;
+const HOOK = /^(before|after)(Each|All)?$/;
+const ROW_PLACEHOLDER = /\0|%[sdifjopOc#$]|\$[\w#]+(?:\.\w+)*/;
+const ANY_TITLE = { text: "*", parts: ["", ""], loose: true };
+
+// listTests describes a file as read.go has it.
+function listTests(ast, { text }) {
+  const bytes = byteOffsets(text);
+  const hooks = [];
+  walk(ast.program, (node) => {
+    if (node.callee && HOOK.test(calleeChain(node)?.at(-1))) hooks.push([node.loc.start.line, node.loc.end.line]);
+  });
+  const tests = findTests(ast, text).map(({ call, fn, titles, ancestors }) => ({
+    name: titles.map((title) => title.text).join(" > "),
+    titles,
+    offset: call.type === "Program" ? -1 : bytes(call.start),
+    line: call.loc.start.line,
+    endLine: call.loc.end.line,
+    heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
+    nests: titles.at(-1) === ANY_TITLE || !fn || fn.params.length > 0 || holds(fn, callsTestWord),
+    strings: stringsIn(call),
+  }));
+  return { tests, hooks };
+}
+
+const mayDeclare = (statement) => /^(Expression|For\w*)Statement$/.test(statement.type);
+const callsTestWord = (node) => TEST_WORDS.has(node.callee?.name);
+
+function stringsIn(node) {
+  return node.type === "StringLiteral" ? [node.value] : children(node).flatMap(stringsIn);
+}
+
+function holds(node, test) {
+  let found = false;
+  walk(node, (inner) => !(found ||= Boolean(test(inner))));
+  return found;
+}
+
+// findTests returns each test in the order of the source. A group, or a file, that gets its tests from somewhere else
+// stands for them all.
+//   titles     for each describe around it, and itself: {text, parts, loose}. Anything may stand between two parts,
+//              and other titles may stand before a loose one.
+//   call, fn   the call that declares it, and its callback
+//   ancestors  the nodes around the call, outermost first
+function findTests(ast, text) {
+  const roles = testWords(ast.program);
+  const found = [];
+  const visit = (node, ancestors, outer, loose) => {
+    const inner = [...ancestors, node];
+    const { role, fn, words } = declaration(node, roles) ?? {};
+    if (!role) {
+      const callee = ancestors.at(-1)?.callee;
+      const inline = callee === node || /^(forEach|map|flatMap)$/.test(keyName(callee ?? {}));
+      for (const child of children(node)) visit(child, inner, outer, loose || (isFunction(node) && !inline));
+      return;
+    }
+    const titles = [...outer, { ...titleOf(node.arguments[0], words, text), loose }];
+    const before = found.length;
+    if (role === "test") found.push({ titles, call: node, fn, ancestors });
+    else if (fn) visit(fn.body, [...inner, fn], titles, false);
+    const isHollow = found.length === before && fn?.body.body?.length !== 0;
+    if (isHollow) found.push({ titles: [...titles, ANY_TITLE], call: node, fn, ancestors });
+  };
+  visit(ast.program, [], [], false);
+  if (found.length === 0 && ast.program.body.some(mayDeclare)) {
+    return [{ titles: [ANY_TITLE], call: ast.program, ancestors: [] }];
+  }
+  const spelled = found.filter((test) => test.titles.at(-1) !== ANY_TITLE);
+  return spelled.some((test) => test.titles.some((title) => title.loose)) ? spelled : found;
+}
+
+// testWords returns the role of each name that declares a test or a group in this file.
+function testWords(program) {
+  const roles = new Map(TEST_WORDS);
+  for (const { from, bindings } of program.body.map(importsOf).filter(Boolean)) {
+    for (const { local, name } of FRAMEWORK.test(from) ? bindings : []) {
+      if (TEST_WORDS.has(name) || name === "*" || name === "default") roles.set(local, TEST_WORDS.get(name) ?? "test");
+    }
+  }
+  walk(program, (node, parent) => {
+    if (node.type === "FunctionDeclaration" && parent === program) roles.delete(node.id.name);
+    if (node.type !== "VariableDeclarator" || node.id.type !== "Identifier" || !node.init) return;
+    const [root, ...words] = calleeChain(node.init) ?? [];
+    const derived = roles.has(root) && words.every((word) => word === "extend" || MODIFIERS.test(word));
+    if (derived && (words.length > 0 || !unwrap(node.init).callee)) roles.set(node.id.name, roles.get(root));
+  });
+  return roles;
+}
+
+// calleeChain returns the words of test.skip.each(table), or undefined for other code.
+function calleeChain(outer) {
+  const node = unwrap(outer);
+  if (node.type === "Identifier") return [node.name];
+  const inner = node.callee ?? node.tag ?? node.consequent;
+  if (inner) return calleeChain(inner);
+  const chain = node.object && calleeChain(node.object);
+  return chain && [...chain, keyName(node)];
+}
+
+// declaration returns what a node declares, if it is the call of a test or a group.
+function declaration(call, roles) {
+  if (call?.type !== "CallExpression" || call.arguments.length === 0) return undefined;
+  const [root, ...words] = calleeChain(call.callee) ?? [];
+  const role = roles.has(root) && TEST_WORDS.has(words[0]) ? TEST_WORDS.get(words.shift()) : roles.get(root);
+  if (!role || !words.every((word) => MODIFIERS.test(word))) return undefined;
+  const fn = call.arguments.map(unwrap).findLast(isFunction);
+  const titled = /^(String|Template)Literal$/.test(call.arguments[0].type);
+  return fn || call.arguments.length > 1 || (titled && words.includes("todo")) ? { role, fn, words } : undefined;
+}
+
+const hasRows = (words) => words.includes("each") || words.includes("for");
+
+// titleOf takes the second sign of %% for computed, since some tables drop it and others do not.
+function titleOf(node, words, text) {
+  let [parts, spelled] = [[""], ""];
+  for (const piece of titlePieces(unwrap(node))) {
+    let own = ["", ""];
+    if (piece.type) spelled += "${" + text.slice(piece.start, piece.end).replace(/\s+/g, " ") + "}";
+    else spelled += piece;
+    if (!piece.type) own = hasRows(words) ? piece.replaceAll("%%", "%\0").split(ROW_PLACEHOLDER) : [piece];
+    parts = [...parts.slice(0, -1), parts.at(-1) + own[0], ...own.slice(1)];
+  }
+  if (words.includes("prop")) parts.push(""); // Property tests add their seed.
+  return { text: spelled.trim().replace(/\s*\n\s*/g, " "), parts };
+}
+
+// titlePieces splits a title into text and the expressions between.
+function titlePieces(node) {
+  if (node.type === "StringLiteral" || node.type === "NumericLiteral") return [String(node.value)];
+  if (node.quasis) return node.quasis.flatMap((quasi, i) => [quasi.value.cooked, ...node.expressions.slice(i, i + 1)]);
+  if (node.operator === "+" && node.left) return [...titlePieces(node.left), ...titlePieces(node.right)];
+  return isFunction(node) ? [node.id?.name ?? "<anonymous>"] : [node];
+}

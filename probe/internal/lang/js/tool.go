@@ -1,0 +1,139 @@
+package js
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// runEnv keeps every runner from writing a snapshot, from colouring its messages, and from taking itself
+// for the child of another run.
+var runEnv = []string{"CI=true", "UPDATE_SNAPSHOT=", "NO_COLOR=1", "GITHUB_ACTIONS="}
+
+// A tool is an installed runner, and how the project starts it.
+type tool struct {
+	setup
+	program    string // node or bun.
+	pkg, entry string // For jest and vitest: the package's real folder, and its command-line script.
+	version    string
+	lastEnv    []string // Variables that outrank all others.
+}
+
+func (t tool) atLeast(version string) bool {
+	release, _, _ := strings.Cut(t.version, "-")
+	return semver.Compare("v"+release, "v"+version) >= 0
+}
+
+// Tools names the runners of the project's tests. One that is missing is an error only if all are,
+// and otherwise when one of its tests is run.
+func (l *language) Tools(ctx context.Context, c *lang.Copy) (tools []report.Tool, missing error) {
+	for _, file := range l.testFiles() {
+		t, err := l.toolFor(ctx, c, file)
+		named := report.Tool{Name: string(t.kind), Version: t.version}
+		if err != nil {
+			missing = err
+		} else if !slices.Contains(tools, named) {
+			tools = append(tools, named)
+		}
+	}
+	if tools == nil {
+		return nil, missing
+	}
+	return tools, nil
+}
+
+// toolFor finds a test file's runner among the checkout's dependencies, or for node and bun on the PATH.
+func (l *language) toolFor(ctx context.Context, c *lang.Copy, file string) (tool, error) {
+	s := l.setupOf(file)
+	return l.tools.Get(s.key(), func() (t tool, err error) {
+		entry := map[kind]string{kindJest: "bin/jest.js", kindVitest: "vitest.mjs"}[s.kind]
+		if entry != "" {
+			t = l.installed(s.dir, string(s.kind))
+			t.entry = filepath.Join(t.pkg, entry)
+		}
+		t.setup = s
+		t.program, err = l.program(s.kind, s.dir)
+		switch {
+		case err != nil, t.pkg != "":
+			return t, err
+		case entry != "":
+			return t, fmt.Errorf("the tests in %s need %s, and no node_modules there or above has it; install the "+
+				"project's dependencies (npm install, pnpm install, or Yarn with nodeLinker: node-modules), or name "+
+				"another runner under `js: {runner: ...}`", filepath.Join(l.Checkout, s.dir), s.kind)
+		}
+		version, err := c.Output(ctx, scratch.Command{Args: []string{t.program, "--version"}})
+		t.version = strings.TrimPrefix(strings.TrimSpace(string(version)), "v")
+		if err == nil && s.kind == kindNode && !t.atLeast("20") {
+			err = fmt.Errorf("node %s cannot report on single tests; install Node.js 20 or later", t.version)
+		}
+		return t, err
+	})
+}
+
+func (l *language) program(k kind, dir string) (string, error) {
+	names := []string{"node"}
+	missing := errors.New("the tests need node, which is not on the PATH; install Node.js 20 or later")
+	if k == kindBun {
+		names, missing = nil, errors.New("the tests need bun, which is not on the PATH; install it (npm install -g bun)")
+		for _, above := range upward(dir) {
+			names = append(names, filepath.Join(l.Checkout, above, "node_modules", ".bin", "bun"))
+		}
+		names = append(names, "bun")
+	}
+	for _, name := range names {
+		if program, err := exec.LookPath(name); err == nil {
+			return program, nil
+		}
+	}
+	return "", missing
+}
+
+// installed returns the real folder and the version of the package that code in a folder of the checkout would import.
+func (l *language) installed(dir, name string) tool {
+	for _, above := range upward(dir) {
+		for _, store := range []string{"node_modules", "node_modules/.pnpm/node_modules"} {
+			pkg := realPath(filepath.Join(l.Checkout, above, store, name))
+			data, _ := os.ReadFile(filepath.Join(pkg, "package.json"))
+			var manifest struct{ Version string }
+			if json.Unmarshal(data, &manifest) == nil {
+				return tool{pkg: pkg, version: manifest.Version}
+			}
+		}
+	}
+	return tool{}
+}
+
+// command returns the runner's process, with the PATH that a package's script would have.
+func (t tool) command(c *lang.Copy, req lang.Request, args ...string) scratch.Command {
+	// env removes a variable that makes node skip every test, and that can't be overridden.
+	words := slices.Concat([]string{"env", "-u", "NODE_TEST_CONTEXT", t.program}, t.nodeFlags)
+	if t.entry != "" {
+		words = append(words, t.entry)
+	}
+	var search []string
+	for _, dir := range upward(t.dir) {
+		search = append(search, filepath.Join(c.Root, dir, "node_modules", ".bin"))
+	}
+	path := c.Prepended("PATH", strings.Join(search, string(os.PathListSeparator)))
+	req.Env = slices.Concat([]string{path}, t.env, req.Env, runEnv, t.lastEnv)
+	return req.Command(c, t.dir, slices.Concat(words, args, t.flags)...)
+}
+
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}

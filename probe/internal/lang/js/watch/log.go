@@ -1,0 +1,130 @@
+package watch
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/inject/js/mutate"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// loggedEvery is how many steps a run may take without a line in its log.
+const loggedEvery = 4096
+
+// A Log is what the processes of one run saw. Most of it is there only if the settings ask for it.
+type Log struct {
+	Failures []Failure
+	Steps    int64
+	Sites    map[int]Site           // By the number of a site of the guarded code.
+	Checked  map[int]model.Visit    // By the id of a point.
+	Seen     map[int]model.Sighting // The same.
+
+	// Notes has the texts of all other lines, by their kind:
+	//   start    a test started, or a watched file was loaded
+	//   runaway  a test ran out of steps
+	//   loaded   a file that ran with the switch
+	//   bare     a file that ran without it
+	//   opened   a file that something other than a loader read
+	//   emptied  a file whose import gave an empty string
+	//   spawned  a file that a child process was given, or "" for the child itself
+	Notes map[string][]string
+}
+
+// A Failure is an error that a check raised. The test may have caught it.
+type Failure struct {
+	Points  []int  // Those that it passed, innermost first.
+	Message string // Its start.
+	Round   string // Equal for the failures of one run of one test.
+	Spared  bool   // The test was let go on.
+	Masked  bool   // It came after one that was.
+
+	error int
+}
+
+// A Site sums up the times that a site ran.
+type Site struct {
+	model.Visit
+	Called bool // It also ran when no file of the guarded code was being loaded.
+	Types  mutate.Types
+}
+
+// A line is one event, as runtime.cjs writes it.
+type line struct {
+	Kind, Text, Round, Shown string
+	N, Error                 int
+	Step                     uint32
+	Types                    mutate.Types
+	Sort                     model.Sort
+	Spared, Masked           bool
+}
+
+// TakeLog reads the log and removes it, so that the next run starts with none.
+func (k Kit) TakeLog() (*Log, error) {
+	log := &Log{
+		Sites:   map[int]Site{},
+		Checked: map[int]model.Visit{},
+		Seen:    map[int]model.Sighting{},
+		Notes:   map[string][]string{},
+	}
+	data, err := k.place.ReadFile(k.Path("log"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return log, nil
+	}
+	for text := range bytes.Lines(data) {
+		var event line
+		if json.Unmarshal(text, &event) == nil { // The last line may have been cut short.
+			log.add(event)
+		}
+	}
+	return log, errors.Join(err, os.Remove(k.Path("log")))
+}
+
+func (l *Log) add(e line) {
+	l.Steps = max(l.Steps, int64(e.Step)+loggedEvery)
+	switch e.Kind {
+	case "failed":
+		i := slices.IndexFunc(l.Failures, func(f Failure) bool { return f.Round == e.Round && f.error == e.Error })
+		if i < 0 {
+			i = len(l.Failures)
+			l.Failures = append(l.Failures, Failure{Message: e.Text, Round: e.Round, Masked: e.Masked, error: e.Error})
+		}
+		l.Failures[i].Points = append(l.Failures[i].Points, e.N)
+		l.Failures[i].Spared = e.Spared
+	case "passed": // A check that is tried until it holds has not failed.
+		l.Failures = slices.DeleteFunc(l.Failures, func(f Failure) bool {
+			return f.Round == e.Round && f.Points[0] == e.N && !f.Spared
+		})
+	case "visit", "loading", "type":
+		site := l.Sites[e.N]
+		if e.Kind == "visit" && !site.Called {
+			site = Site{Called: true, Types: site.Types}
+		}
+		l.Sites[e.N] = Site{extended(site.Visit, e.Step), site.Called, site.Types | e.Types}
+	case "check":
+		l.Checked[e.N] = extended(l.Checked[e.N], e.Step)
+	case "seen":
+		seen, known := l.Seen[e.N]
+		if !known {
+			seen = model.Sighting{Sort: e.Sort, Shown: e.Shown}
+		}
+		seen.Digest = fmt.Sprintf("%.12x", sha256.Sum256([]byte(seen.Digest+e.Text)))
+		l.Seen[e.N] = seen
+	default:
+		if !slices.Contains(l.Notes[e.Kind], e.Text) {
+			l.Notes[e.Kind] = append(l.Notes[e.Kind], e.Text)
+		}
+	}
+}
+
+func extended(visit model.Visit, step uint32) model.Visit {
+	if visit.First == 0 {
+		visit.First = step
+	}
+	return model.Visit{First: visit.First, Last: max(visit.Last, step)}
+}

@@ -1,0 +1,49 @@
+// A jest runner that keeps jest's settings, file map and transformed files warm. jest's own runner does each run,
+// which gives it a new global object and new modules.
+"use strict";
+const { createRequire } = require("node:module");
+const hook = require("./hook.cjs");
+const warm = require("./warm.cjs");
+
+// near loads a package as the packages before it on the way would.
+function near(from, ...names) {
+  return require(names.reduce((file, name) => createRequire(file).resolve(name), from));
+}
+
+const Base = near(`${process.env.GUARDPROBE_JEST}/package.json`, "@jest/core", "jest-runner").default;
+
+// Sockets, servers and children that a run leaves behind belong to this process and not to the run's global object.
+const handles = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
+
+module.exports = class {
+  supportsEventEmitters = false;
+  isSerial = true;
+
+  constructor(globalConfig, context) {
+    Object.assign(this, { globalConfig, context });
+  }
+
+  runTests(tests, watcher) {
+    return warm.serve({}, async (request) => {
+      const own = tests.filter((test) => test.path === request.file);
+      if (own.length !== 1) throw new Error("this file needs a process for each run");
+      const [started, open, folder, reused] = [performance.now(), handles(), process.cwd(), Boolean(own[0].ran)];
+      own[0].ran = true;
+      const report = await warm.within(request.timeout + (reused ? 1000 : 60_000), this.run(own[0], request, watcher));
+      const ended = !report || handles() > open || process.cwd() !== folder;
+      return { report, reused, ended, timedOut: !report, elapsed: performance.now() - started };
+    });
+  }
+
+  async run(test, request, watcher) {
+    hook.begin(request.settings);
+    const runner = new Base({ ...this.globalConfig, testNamePattern: request.pattern || undefined }, this.context);
+    let [results, message] = [[], ""];
+    runner.on("test-file-success", ([, file]) => void ([results, message] = [file.testResults, file.failureMessage]));
+    runner.on("test-file-failure", ([, error]) => void (message = `${error?.stack ?? error}`));
+    await runner.runTests([test], watcher, { serial: true });
+    const brief = (detail) => (detail?.matcherResult ? { matcherResult: {} } : {}); // The whole may not be JSON.
+    const assertionResults = results.map((result) => ({ ...result, failureDetails: result.failureDetails.map(brief) }));
+    return { testResults: [{ name: test.path, status: message ? "failed" : "passed", message, assertionResults }] };
+  }
+};

@@ -1,0 +1,84 @@
+// Puts a process back as it was before a run: globals, the built-in objects, the environment, timers, listeners and
+// the project's CommonJS modules.
+import { createRequire, syncBuiltinESMExports } from "node:module";
+
+const require = createRequire(import.meta.url);
+const { ownKeys, getOwnPropertyDescriptor, defineProperty, deleteProperty } = Reflect;
+const { setImmediate, clearTimeout } = globalThis;
+const { is } = Object;
+
+const MODULES = ["fs", "fs/promises", "path", "os", "child_process", "util", "events"];
+const GLOBALS = ["Object", "Function", "Array", "String", "Number", "Boolean", "Symbol", "RegExp", "Date", "Error", "Promise", "Map", "Set",
+  "Math", "JSON", "Reflect", "Intl", "URL", "console", "process"];
+
+// trackTimers returns the timers that are set from now on. vitest has taken the functions for its own use already.
+function trackTimers() {
+  const timers = new Set();
+  const apply = (set, self, args) => {
+    const timer = Reflect.apply(set, self, args);
+    timers.add(timer);
+    return timer;
+  };
+  for (const name of ["setTimeout", "setInterval"]) globalThis[name] = new Proxy(globalThis[name], { apply });
+  return timers;
+}
+
+// properties returns a function that gives an object its present properties back, and reports what it found:
+// "same", "restored" or "stuck".
+function properties(object) {
+  const before = new Map(ownKeys(object).map((key) => [key, getOwnPropertyDescriptor(object, key)]));
+  return () => {
+    const done = [];
+    for (const key of ownKeys(object)) if (!before.has(key) && !isNodes(key)) done.push(deleteProperty(object, key));
+    for (const [key, old] of before) {
+      const now = getOwnPropertyDescriptor(object, key);
+      if ((!now || !is(now.value, old.value) || now.get !== old.get) && !isNodes(key)) done.push(defineProperty(object, key, old));
+    }
+    return done.includes(false) ? "stuck" : done.length > 0 ? "restored" : "same";
+  };
+}
+
+const isNodes = (key) => key === "_eventsCount" || (typeof key === "symbol" && /^(undici|k[A-Z])/.test(key.description));
+
+function listeners() {
+  const before = new Set(process.eventNames().flatMap((name) => process.rawListeners(name)));
+  return () => {
+    for (const name of process.eventNames()) for (const listener of process.rawListeners(name)) if (!before.has(listener)) process.off(name, listener);
+  };
+}
+
+function page() {
+  const root = globalThis.document?.documentElement;
+  const html = root?.innerHTML;
+  return () => {
+    if (!root) return;
+    for (const element of [root, document.body]) for (const name of element?.getAttributeNames() ?? []) element.removeAttribute(name);
+    if (root.innerHTML !== html) for (const part of [document.head, document.body]) part?.replaceChildren();
+    for (const name of ["localStorage", "sessionStorage"]) globalThis[name]?.clear?.();
+  };
+}
+
+// remember returns a function that restores the present state, and reports whether that was possible.
+export function remember() {
+  const timers = trackTimers();
+  const builtIn = GLOBALS.flatMap((name) => [globalThis[name], globalThis[name].prototype]).filter(Boolean);
+  const objects = [globalThis, ...builtIn].map(properties);
+  const modules = MODULES.map((name) => properties(require(`node:${name}`)));
+  const others = [listeners(), page()];
+  const [env, folder, loaded] = [{ ...process.env }, process.cwd(), new Set(Object.keys(require.cache))];
+  const handles = () => process.getActiveResourcesInfo().filter((kind) => !/^(Timeout|Immediate|PipeWrap|CloseReq)$/.test(kind)).length;
+  const open = handles();
+  return async () => {
+    await new Promise((resolve) => setImmediate(resolve));
+    for (const timer of timers) clearTimeout(timer);
+    timers.clear();
+    const found = objects.map((restore) => restore());
+    const inModules = modules.map((restore) => restore());
+    if (inModules.includes("restored")) syncBuiltinESMExports();
+    for (const restore of others) restore();
+    for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+    for (const name in env) if (process.env[name] !== env[name]) process.env[name] = env[name];
+    for (const file in require.cache) if (!loaded.has(file) && !file.includes("/node_modules/")) delete require.cache[file];
+    return ![...found, ...inModules].includes("stuck") && process.cwd() === folder && handles() <= open;
+  };
+}

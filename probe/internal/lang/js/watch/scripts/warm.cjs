@@ -1,0 +1,34 @@
+// How a warm runner talks to guardprobe: one request for each line of standard input, and one marked line in reply.
+"use strict";
+const { subscribe } = require("node:diagnostics_channel");
+const readline = require("node:readline");
+
+const write = process.stdout.write.bind(process.stdout);
+const MARK = "\nguardprobe-reply ";
+
+// serve answers requests, one at a time, until the input ends.
+async function serve(greeting, answer) {
+  write(`${MARK}${JSON.stringify(greeting)}\n`);
+  for await (const line of readline.createInterface({ input: process.stdin })) {
+    const reply = await answer(JSON.parse(line)).catch((error) => ({ refused: `${error?.stack ?? error}` }));
+    write(`${MARK}${JSON.stringify(reply)}\n`);
+  }
+  process.exit(0);
+}
+
+// within returns what a promise gives, or the fallback if that takes too long.
+function within(milliseconds, promise, fallback) {
+  let timer;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, fallback)));
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+// dropMailToTheDead makes a message to a child that has ended go nowhere. Otherwise it raises an error, which the
+// pool of vitest 3 answers with another message, for ever.
+function dropMailToTheDead() {
+  subscribe("child_process", ({ process: child }) => {
+    for (const event of ["disconnect", "exit"]) child.once(event, () => (child.send &&= () => false));
+  });
+}
+
+module.exports = { serve, within, dropMailToTheDead };
