@@ -8,13 +8,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/guardprobe/guardprobe/testdata/pytools"
 )
 
 // BenchmarkPythonAuditAgainstMutmut runs both tools once, with nothing remembered and the same workers, on the
 // modules of humanize that need neither a frozen clock nor compiled translations. test_filesize changes its own
 // table, so mutmut can't run it twice.
 func BenchmarkPythonAuditAgainstMutmut(b *testing.B) {
-	tools := filepath.Join(pythonTools(b, pinnedPytest, "mutmut==3.10.0"), "bin")
+	tools := filepath.Join(pytools.With(b, pytools.Pytest, "mutmut==3.10.0"), "bin")
 	binary, workers := benchBinary(b), strconv.Itoa(runtime.NumCPU())
 	b.Setenv("VIRTUAL_ENV", filepath.Dir(tools))
 	b.Setenv("PYTHONDONTWRITEBYTECODE", "")

@@ -128,7 +128,11 @@ func (x *Index) staysOutside(code *model.Node) bool {
 		if callee.Is(model.Outside) && callee.Kind == model.Member {
 			callee = callee.Kids[0]
 		}
-		unknown := callee.Symbol != nil && pieceOf(callee.Symbol.Writes[0]) == nil
+		holder := callee // A parameter, or what hangs on one, may be anything.
+		if callee.Kind == model.Member && callee.Home == "" && !callee.Is(model.Outside) && callee.Root() != nil {
+			holder = callee.Root()
+		}
+		unknown := holder.Symbol != nil && pieceOf(holder.Symbol.Writes[0]) == nil && !holder.Is(model.Builtin)
 		return unknown && !callee.Is(model.Inert) && !callee.Is(model.Builtin) || mayRunGuarded(callee) ||
 			slices.ContainsFunc(call.All(model.Value), mayRunGuarded)
 	})

@@ -77,7 +77,7 @@ func declarationOf(n *model.Node) *model.Node {
 
 func sameShape(a, b *model.Node) bool {
 	return a.Kind == b.Kind && a.Text == b.Text && (a.Kind != model.Name || a.Symbol == b.Symbol) &&
-		slices.EqualFunc(a.Kids, b.Kids, sameShape)
+		a.Is(model.Text) == b.Is(model.Text) && slices.EqualFunc(a.Kids, b.Kids, sameShape)
 }
 
 // sharesState reports whether an expression reads a variable that is assigned again, or has a call that is handed an
@@ -122,13 +122,15 @@ func onlyChecks(n *model.Node) bool {
 	return n.Claim != nil && n.Claim.Form != model.Delegates && n.Claim.Form != model.Escapes
 }
 
-// evaluatesTwice reports whether the two sides are two evaluations of a call, and not one result.
+// evaluatesTwice reports whether the two sides are two evaluations of a call, and not one result. Reading a member may
+// be a call too, of a getter.
 func evaluatesTwice(must *model.Node) bool {
+	runs := func(n *model.Node) bool { return isCall(n) || n.Kind == model.Member }
 	return must.Holds(func(n *model.Node) bool {
 		if n.Kind != model.Operator {
 			return n.Resolved() != n && n.Resolved().Kind == model.Operator && evaluatesTwice(n.Resolved())
 		}
-		return len(n.Kids) == 2 && n.Kids[0].Resolved() != n.Kids[1].Resolved() && n.Kids[0].Resolved().Holds(isCall) &&
+		return len(n.Kids) == 2 && n.Kids[0].Resolved() != n.Kids[1].Resolved() && n.Kids[0].Resolved().Holds(runs) &&
 			sameShape(n.Kids[0].Resolved(), n.Kids[1].Resolved())
 	})
 }

@@ -16,7 +16,7 @@ import (
 // order is the order of a trial's runs after the baseline: D under the defect, and C on clean code. A guard that is red
 // at random follows five of each once in 1,024 times at most. The order has no period, so a guard that is red by the
 // clock does not fall into step with it.
-const order = "DDCDCCDDC"
+const order = "DDCCDDCDC"
 
 const (
 	fullRepeat  = 5

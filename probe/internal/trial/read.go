@@ -120,7 +120,7 @@ func howItEnded(exit scratch.Exit) string {
 
 // onlyTripsOverNames reports whether every row that went wrong did so over a name that the defect takes away.
 func onlyTripsOverNames(own []model.Case, defect model.Defect) bool {
-	return wentWrong(own[0]) && !slices.ContainsFunc(own, func(c model.Case) bool {
+	return wentWrong(own[0]) && own[0].State != model.CutOff && !slices.ContainsFunc(own, func(c model.Case) bool {
 		lacks := func(name string) bool { return defect.Lacks(name, c.At) }
 		return wentWrong(c) && c.State != model.CutOff && !slices.ContainsFunc(c.Missing, lacks)
 	})

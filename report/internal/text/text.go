@@ -82,28 +82,31 @@ func Tally(r *report.Report) string {
 		noun = "guard"
 	}
 	tally := strings.TrimSuffix(Count(len(r.Guards), noun)+": "+strings.Join(parts, ", "), ": ") + "."
-	if fired, all := Assertions(r); all > 0 {
-		tally += fmt.Sprintf(" %d of %s fired.", fired, Count(all, "assertion"))
-	}
+	tally += assertionTally(r)
 	if known := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known })); known > 0 {
 		tally += fmt.Sprintf(" %s known from the baseline.", Count(known, "finding"))
 	}
 	return fmt.Sprintf("%s %.1fs", tally, r.Totals.Seconds)
 }
 
-// Assertions counts those that fired, and all that check the guarded code.
-func Assertions(r *report.Report) (fired, all int) {
+// assertionTally says how many of the assertions that check the guarded code fired, as a sentence after a space.
+func assertionTally(r *report.Report) string {
+	counts, all := map[report.AssertionStatus]int{}, 0
 	for _, g := range r.Guards {
 		for _, a := range g.Assertions {
-			if a.Status == report.AssertionFired {
-				fired++
-			}
-			if a.Status != report.AssertionSetup && a.Status != report.AssertionWaived {
-				all++
-			}
+			counts[a.Status]++
+			all++
 		}
 	}
-	return fired, all
+	all -= counts[report.AssertionSetup] + counts[report.AssertionWaived]
+	if all == 0 {
+		return ""
+	}
+	tally := fmt.Sprintf(" %d of %s fired", counts[report.AssertionFired], Count(all, "assertion"))
+	if masked := counts[report.AssertionMasked]; masked > 0 {
+		tally += fmt.Sprintf(", and %d more would behind an earlier one", masked)
+	}
+	return tally + "."
 }
 
 // Closing says what the run comes to, where the tally does not.

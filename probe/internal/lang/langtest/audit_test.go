@@ -1,0 +1,298 @@
+package langtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// shop is the guarded code of the audit's hazards.
+var shop = spelling{
+	"go": `func Double(n int) int { return n * 2 }
+
+func Find(key string) *int {
+	if key == "" {
+		return nil
+	}
+	return new(int)
+}
+
+var taken []int
+
+// Ticket gives the same number for the same n.
+func Ticket(n int) int {
+	if len(taken) == 0 {
+		taken = append(taken, n)
+	}
+	return len(taken) + n
+}
+
+func Rename(name *string) {
+	if name == nil {
+		return
+	}
+	*name = "new"
+}
+
+func Greet(name string) string { return "Hello, " + name }
+`,
+	"python": `def double(n):
+    return n * 2
+
+
+def find(key):
+    if key == "":
+        return None
+    return {"price": 0}
+
+
+taken = []
+
+
+def ticket(n):
+    if len(taken) == 0:
+        taken.append(n)
+    return len(taken) + n
+
+
+def rename(thing):
+    if thing is None:
+        return
+    thing.name = "new"
+
+
+def greet(name):
+    return "Hello, " + name
+`,
+	"js": `export function double(n) {
+  return n * 2;
+}
+
+export function find(key) {
+  if (key === '') {
+    return null;
+  }
+  return { price: 0 };
+}
+
+const taken = [];
+
+export function ticket(n) {
+  if (taken.length === 0) {
+    taken.push(n);
+  }
+  return taken.length + n;
+}
+
+export function rename(thing) {
+  if (thing === null) {
+    return;
+  }
+  thing.name = 'new';
+}
+
+export function greet(name) {
+  return 'Hello, ' + name;
+}
+`,
+}
+
+const shopNames = "double, find, greet, rename, ticket"
+
+// An auditHazard is one test, and what an audit must say of it.
+type auditHazard struct {
+	name     string
+	comment  string
+	body     spelling
+	want     string // As outcome spells it.
+	statuses string // Of its assertions.
+}
+
+var checksDouble = spelling{
+	"go":     "if Double(3) != 6 {\n\tt.Error(\"not 6\")\n}",
+	"python": "assert double(3) == 6",
+	"js":     "expect(double(3)).toBe(6);",
+}
+
+var onlyCalls = spelling{"go": "Double(3)", "python": "double(3)", "js": "double(3);"}
+
+var auditHazards = []auditHazard{
+	{name: "sound", body: checksDouble, want: "proven", statuses: "fired"},
+	{name: "only_calls", body: onlyCalls, want: "vacuous/no-assertion !vacuous"},
+	{name: "does_not_crash", body: onlyCalls, want: "proven"},
+	{name: "says_so_above", comment: "It must not crash.", body: onlyCalls, want: "proven"},
+	{name: "excused", comment: "guardprobe:waive a smoke test", body: onlyCalls, want: "waived"},
+	{
+		name: "says_so_inside",
+		body: spelling{"go": "// No crash.\nDouble(3)", "python": "# No crash.\ndouble(3)", "js": "// No crash.\ndouble(3);"},
+		want: "vacuous/no-assertion !vacuous",
+	},
+	{
+		name: "guard_clause",
+		body: spelling{"go": "Rename(nil)", "python": "rename(None)", "js": "rename(null);"},
+		want: "proven",
+	},
+	{
+		name: "is_deterministic", // No name excuses two equal calls that no defect can part.
+		body: spelling{
+			"go":     "if Double(3) != Double(3) {\n\tt.Error(\"differs\")\n}",
+			"python": "assert double(3) == double(3)",
+			"js":     "expect(double(3)).toBe(double(3));",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "equal_calls_with_state",
+		body: spelling{
+			"go":     "if Ticket(3) != Ticket(3) {\n\tt.Error(\"differs\")\n}",
+			"python": "assert ticket(3) == ticket(3)",
+			"js":     "expect(ticket(3)).toBe(ticket(3));",
+		},
+		want: "proven", statuses: "fired",
+	},
+	{
+		name: "copy_of_the_result",
+		body: spelling{
+			"go":     "got := Double(3)\nwant := got\nif got != want {\n\tt.Error(got)\n}",
+			"python": "got = double(3)\nwant = got\nassert got == want",
+			"js":     "const got = double(3);\nconst want = got;\nexpect(got).toBe(want);",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "behind_a_fatal_check",
+		body: spelling{
+			"go":     "got := Double(3)\nif got != 6 {\n\tt.Fatal(got)\n}\nif got%2 != 0 {\n\tt.Fatal(got)\n}",
+			"python": "got = double(3)\nassert got == 6\nassert got % 2 == 0",
+			"js":     "const got = double(3);\nexpect(got).toBe(6);\nexpect(got % 2).toBe(0);",
+		},
+		want: "proven", statuses: "fired masked",
+	},
+	{
+		name: "checks_its_set_up",
+		body: spelling{
+			"go":     "if _, err := os.Getwd(); err != nil {\n\tt.Fatal(err)\n}\n" + checksDouble["go"],
+			"python": "try:\n    os.getcwd()\nexcept OSError:\n    pytest.fail('no folder')\n" + checksDouble["python"],
+			"js":     "try {\n  process.cwd();\n} catch {\n  expect.fail('no folder');\n}\n" + checksDouble["js"],
+		},
+		want: "proven", statuses: "setup fired",
+	},
+	{
+		name: "through_a_helper",
+		body: spelling{
+			"go":     "same := func(a, b int) {\n\tif a != b {\n\t\tt.Error(a)\n\t}\n}\nsame(Double(3), 6)",
+			"python": "def same(a, b):\n    assert a == b\nsame(double(3), 6)",
+			"js":     "const same = (a, b) => {\n  expect(a).toBe(b);\n};\nsame(double(3), 6);",
+		},
+		want: "proven", statuses: "fired",
+	},
+	{
+		name: "by_its_own_raise",
+		body: spelling{
+			"go":     "if Double(3) != 6 {\n\tpanic(\"not 6\")\n}",
+			"python": "if double(3) != 6:\n    raise ValueError('not 6')",
+			"js":     "if (double(3) !== 6) {\n  throw new Error('not 6');\n}",
+		},
+		want: "proven", statuses: "fired",
+	},
+	{
+		name: "bans_a_text",
+		body: spelling{
+			"go":     "if Greet(\"Al\") == \"secret\" {\n\tt.Error(\"told\")\n}",
+			"python": "assert 'secret' not in greet('Al')",
+			"js":     "expect(greet('Al')).not.toContain('secret');",
+		},
+		want: "proven", statuses: "fired",
+	},
+	{
+		name: "leak_in_the_name_and_a_check_apart", // It has an assertion, so a crash does not prove it.
+		body: spelling{
+			"go":     "seen := map[int]bool{}\nDouble(3)\nif len(seen) != 0 {\n\tt.Error(seen)\n}",
+			"python": "seen = []\ndouble(3)\nassert len(seen) == 0",
+			"js":     "const seen = [];\ndouble(3);\nexpect(seen.length).toBe(0);",
+		},
+		want: "vacuous/insensitive !vacuous", statuses: "unproven",
+	},
+	{
+		name: "checks_a_dependency",
+		body: spelling{
+			"go":     "if os.Getpid() == 0 {\n\tt.Error(\"no id\")\n}",
+			"python": "assert os.getpid() != 0",
+			"js":     "expect(process.pid).not.toBe(0);",
+		},
+		want: "inconclusive/external",
+	},
+	{
+		name: "skips",
+		body: spelling{
+			"go":     "t.Skip()\n" + checksDouble["go"],
+			"python": "pytest.skip()\n" + checksDouble["python"],
+			"js":     "context.skip();\n" + checksDouble["js"],
+		},
+		want: "inconclusive/skipped",
+	},
+	{
+		name: "is_red",
+		body: spelling{"go": "t.Error(Double(3))", "python": "assert double(3) == 7", "js": "expect(double(3)).toBe(7);"},
+		want: "failing !failing",
+	},
+}
+
+func audited(t *testing.T, d dialect, tests string) *report.Report {
+	t.Helper()
+	repo := d.repo(t, files{d.source: d.sourceHead + shop.in(t, d), d.testFile("shop"): fmt.Sprintf(d.header, shopNames) + tests})
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: probe.Options{Dir: string(repo)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestAuditHazards(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		tests := ""
+		for _, h := range auditHazards {
+			tests += d.spell(h.name, h.comment, h.body.in(t, d))
+		}
+		r := audited(t, d, tests)
+		statuses := map[string][]string{}
+		for _, guard := range r.Guards {
+			for _, assertion := range guard.Assertions {
+				statuses[nameOf(guard.ID)] = append(statuses[nameOf(guard.ID)], string(assertion.Status))
+			}
+		}
+		for _, h := range auditHazards {
+			if got := outcome(r, h.name); got != h.want || strings.Join(statuses[h.name], " ") != h.statuses {
+				t.Errorf("%s is %s %s, want %s [%s]", h.name, got, statuses[h.name], h.want, h.statuses)
+			}
+		}
+	})
+}
+
+func TestEachRuleFindsItsFixture(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		tests, want := "", map[string]*rule.Rule{}
+		for _, each := range append(slices.Clone(rule.All), rule.Duplicate) {
+			if body, ok := each.Fixtures[d.name]; ok {
+				name := strings.ReplaceAll(each.ID, "-", "_")
+				tests += d.spell(name, "", body)
+				want[name] = each
+			}
+		}
+		r := audited(t, d, tests)
+		for name, each := range want {
+			isIts := func(f report.Finding) bool {
+				isRules := f.Kind == report.KindDeadAssertion || f.Kind == report.KindDuplicateCase
+				return isRules && nameOf(f.Guard) == name && strings.HasSuffix(f.Message, each.Cure)
+			}
+			if !slices.ContainsFunc(r.Findings, isIts) {
+				t.Errorf("the fixture of %s is %s, with no finding by that rule", each.ID, outcome(r, name))
+			}
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package langtest
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// fee returns guarded code with one function of a weight. Its result may use the parameters.
+func fee(d dialect, name, result string, more ...string) string {
+	parameters := strings.Join(append([]string{"weight"}, more...), ", ")
+	return d.sourceHead + fmt.Sprintf(spelling{
+		"go":     "func %s(%s int) int {\n\treturn %s\n}\n",
+		"python": "def %s(%s):\n    return %s\n",
+		"js":     "export function %s(%s) {\n  return %s;\n}\n",
+	}[d.name], name, parameters, result)
+}
+
+// holds returns a test file whose one test, "it", demands a condition of a guarded function.
+func holds(d dialect, function, condition string) string {
+	check := spelling{"go": "if !(%s) {\n\tt.Error(\"wrong\")\n}", "python": "assert %s", "js": "expect(%s).toBe(true);"}
+	return fmt.Sprintf(d.header, function) + d.spell("it", "", fmt.Sprintf(check[d.name], condition))
+}
+
+// A changeHazard is a commit, and what a command must say of the test "it".
+type changeHazard struct {
+	name    string
+	command func(context.Context, probe.Options) (*report.Report, error)
+	change  func(d dialect, tests string) files // To a base in which fee(2) is 4. tests is the test file's path.
+	besides spelling                            // More code for the test file, after the change.
+	want    string
+}
+
+func fix(ctx context.Context, opts probe.Options) (*report.Report, error) {
+	return probe.Fix(ctx, probe.FixOptions{Options: opts})
+}
+
+func review(ctx context.Context, opts probe.Options) (*report.Report, error) {
+	return probe.Review(ctx, probe.ReviewOptions{Options: opts, Base: "HEAD~"})
+}
+
+func tripled(d dialect, tests string) files {
+	return files{d.source: fee(d, "fee", "weight * 3"), tests: holds(d, "fee", "fee(2) == 6")}
+}
+
+var changeHazards = []changeHazard{
+	{name: "a fix", command: fix, change: tripled, want: "proven"},
+	{name: "an expectation that follows the code", command: review, change: tripled, want: "proven !expectation-changed"},
+	{
+		name: "a test that only moved is untouched", command: fix, want: "",
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "fee", "weight + 2"), tests: "", d.testFile("moved"): holds(d, "fee", "fee(2) == 4")}
+		},
+	},
+	{
+		name: "a comment is nothing to undo", command: fix, want: "inconclusive/not-landed !inconclusive",
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "fee", "weight * 2") + d.comment + "Doubled.\n", tests: holds(d, "fee", "fee(3) == 6")}
+		},
+	},
+	{
+		name: "a new name is no old behaviour", command: fix, want: "proven/new-code",
+		change: func(d dialect, tests string) files {
+			added := strings.TrimPrefix(fee(d, "tip", "weight + 1"), d.sourceHead)
+			return files{d.source: fee(d, "fee", "weight * 2") + "\n" + added, tests: holds(d, "tip", "tip(2) == 3")}
+		},
+	},
+	{
+		name: "an added parameter gets the old body", command: fix, want: "proven",
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "fee", "weight*2 + extra", "extra"), tests: holds(d, "fee", "fee(2, 1) == 5")}
+		},
+	},
+	{
+		name: "a crash in a hook is no witness", command: fix, change: tripled, want: "inconclusive/wrong-reason !inconclusive",
+		besides: spelling{
+			"go":     cannot, // Its only hook is the process's start, and a defect that stops that does not build or start.
+			"python": "@pytest.fixture(autouse=True)\ndef before():\n    1 / (fee(2) - 4)\n",
+			"js":     "beforeEach(() => {\n  1n / BigInt(fee(2) - 4);\n});\n",
+		},
+	},
+	{
+		name: "a result that the runner discards", command: fix, change: tripled, want: "vacuous/result-discarded !vacuous",
+		besides: spelling{
+			"go":     "func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n",
+			"python": "__import__('atexit').register(os._exit, 0)\n",
+			"js":     cannot, // A test file runs in a worker, which has no say in the exit code.
+		},
+	},
+	{
+		name: "a runner that fails while every test passes", command: fix, change: tripled, want: "failing !failing",
+		besides: spelling{
+			"go":     "func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(1)\n}\n",
+			"python": "__import__('atexit').register(os._exit, 1)\n",
+			"js":     "beforeEach(async () => {\n  Promise.reject(new Error('lost'));\n  await new Promise((go) => setTimeout(go));\n});\n",
+		},
+	},
+	{
+		name: "an honest rename", command: review, want: "proven",
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "price", "weight * 2"), tests: holds(d, "price", "price(2) == 4")}
+		},
+	},
+	{
+		name: "a rename that hides a new value", command: review, want: "proven !expectation-changed",
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "price", "weight * 3"), tests: holds(d, "price", "price(2) == 6")}
+		},
+	},
+	{
+		name: "a looser check", command: review, want: "proven !test-weakened",
+		change: func(d dialect, tests string) files { return files{tests: holds(d, "fee", "fee(2) > 0")} },
+	},
+}
+
+func TestChangeHazards(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		for _, h := range changeHazards {
+			besides := h.besides.in(t, d)
+			if besides == cannot {
+				continue
+			}
+			t.Run(h.name, func(t *testing.T) {
+				tests := d.testFile("shop")
+				repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), tests: holds(d, "fee", "fee(2) == 4")})
+				change := h.change(d, tests)
+				if besides != "" {
+					change[tests] += "\n" + besides
+				}
+				repo.Commit(t, change)
+				r, err := h.command(t.Context(), probe.Options{Dir: string(repo)})
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got := outcome(r, "it"); got != h.want {
+					t.Errorf("got %q, want %q\n%+v", got, h.want, r.Findings)
+				}
+			})
+		}
+	})
+}

@@ -1,0 +1,174 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/search"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A world is a made-up test: its profile, its leads, and what each defect does to it.
+type world struct {
+	profile *model.Profile
+	leads   []model.Lead
+	under   func(line int, step search.Step) model.Run // The defects are told apart by their lines, from 1.
+	elapsed time.Duration
+	steps   []string
+}
+
+func newWorld(checks, leads int, under func(int, search.Step) model.Run) *world {
+	w := &world{profile: &model.Profile{}, under: under}
+	for range checks {
+		w.profile.Checks = append(w.profile.Checks, &model.Check{Form: model.Asserts, Node: &model.Node{}})
+	}
+	for i := range leads {
+		mutant := &model.Mutant{Place: model.Place{File: "code", Line: i + 1}, Kind: "return-changed"}
+		w.leads = append(w.leads, model.Lead{Mutant: mutant})
+	}
+	return w
+}
+
+func ended(result report.Result, fired ...int) model.Run {
+	return model.Run{Run: controls.Run{Result: result, Fired: fired, Solitary: true}}
+}
+
+var green = ended(report.ResultPass)
+
+// search runs a search to its end, and returns what the judge makes of it.
+func (w *world) search(in search.Input) (judge.Case, *search.Search) {
+	record := &model.Record{Guard: model.Guard{Profile: w.profile}}
+	record.AddClean(green)
+	in.Leads, in.Waived = w.leads, make([]bool, len(w.profile.Checks))
+	in.Words = func(model.Place) []string { return nil }
+	s := search.New(record, in)
+	for step, more := s.Next(); more; step, more = s.Next() {
+		run, line := green, 0
+		if step.Mutant != nil {
+			run, line = w.under(step.Line, step), step.Line
+		}
+		run.Elapsed = w.elapsed
+		w.steps = append(w.steps, fmt.Sprint(step.Action, ":", line))
+		if step.Action == search.Screen {
+			record.AddScreening(model.Screening{Candidate: step.Candidate, Run: run})
+			continue
+		}
+		trial := model.Trial{Defect: model.Defect{Candidate: step.Candidate}}
+		trial.Written, trial.Standing, trial.AssertionOnly = true, true, step.Action != search.ProveByCrash
+		trial.Injected, trial.Restored = []controls.Run{run.Run, run.Run}, &green.Run
+		record.AddTrial(trial)
+	}
+	record.AddCoverage(model.Coverage{RunsCode: true, Leads: len(w.leads), Left: s.Left()})
+	return judge.Audited(record), s
+}
+
+// fires returns a test in which the defects on some lines each fire one check.
+func fires(checkOfLine map[int]int) func(int, search.Step) model.Run {
+	return func(line int, _ search.Step) model.Run {
+		if check, ok := checkOfLine[line]; ok {
+			return ended(report.ResultFail, check)
+		}
+		return green
+	}
+}
+
+func TestSearchEndsOnceEveryCheckHasAWitness(t *testing.T) {
+	w := newWorld(2, 100, fires(map[int]int{2: 0, 3: 1}))
+	c, _ := w.search(search.Input{})
+	want := fmt.Sprintf("%d:1 %[1]d:2 %d:2 %[1]d:3 %[3]d:3", search.Screen, search.Prove, search.Confirm)
+	if got := strings.Join(w.steps, " "); got != want || c.Verdict != report.Proven {
+		t.Errorf("it is %s after %s, want proven after %s", c.Verdict, got, want)
+	}
+}
+
+func TestStepsDoNotDependOnHowLongRunsTake(t *testing.T) {
+	quick, slow := newWorld(2, 200, fires(map[int]int{70: 0})), newWorld(2, 200, fires(map[int]int{70: 0}))
+	slow.elapsed = time.Hour
+	quick.search(search.Input{})
+	slow.search(search.Input{})
+	if len(quick.steps) < 70 || !slices.Equal(quick.steps, slow.steps) {
+		t.Errorf("quick runs gave %d steps, and slow ones %d", len(quick.steps), len(slow.steps))
+	}
+}
+
+func TestTestWithoutAWitnessGetsEveryDefect(t *testing.T) {
+	c, s := newWorld(1, 300, fires(nil)).search(search.Input{})
+	if s.Left() != 0 || c.Reason != report.NoWitness {
+		t.Errorf("it is %s (%s) with %d defects left", c.Verdict, c.Reason, s.Left())
+	}
+}
+
+func TestSearchIsBoundedAndSaysWhatItLeft(t *testing.T) {
+	w := newWorld(1, 2000, fires(nil))
+	if _, s := w.search(search.Input{}); s.Left() != 500 {
+		t.Errorf("%d steps left %d of 2,000 defects", len(w.steps), s.Left())
+	}
+}
+
+func TestOnlyAThoroughSearchKeepsOnForASecondCheck(t *testing.T) {
+	for _, thorough := range []bool{false, true} {
+		c, _ := newWorld(2, 200, fires(map[int]int{1: 0, 200: 1})).search(search.Input{Thorough: thorough})
+		if fired := c.Tally.Checks[1].Witness >= 0; fired != thorough {
+			t.Errorf("thorough is %t, and fired %t", thorough, fired)
+		}
+	}
+}
+
+func TestCrashProvesOnlyATestWithoutAssertionsThatIsMeantForIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		checks             int
+		crashGuard, clause bool
+		proven             bool
+	}{
+		"a plain call":                  {},
+		"a crash guard":                 {crashGuard: true, proven: true},
+		"a call through a guard clause": {clause: true, proven: true},
+		"a crash guard that asserts":    {checks: 1, crashGuard: true},
+	} {
+		w := newWorld(c.checks, 3, func(int, search.Step) model.Run { return ended(report.ResultCrash) })
+		w.profile.CrashGuard, w.leads[2].GuardClause = c.crashGuard, c.clause
+		if got, _ := w.search(search.Input{}); (got.Verdict == report.Proven) != c.proven {
+			t.Errorf("%s is %s (%s)", name, got.Verdict, got.Reason)
+		}
+	}
+}
+
+func TestRedScreeningThatNoTrialBearsOutProvesNothing(t *testing.T) {
+	w := newWorld(1, 50, func(_ int, step search.Step) model.Run {
+		if step.Action == search.Screen {
+			return ended(report.ResultFail, 0)
+		}
+		return green
+	})
+	if c, _ := w.search(search.Input{}); c.Reason != report.Unstable || len(w.steps) != 6 {
+		t.Errorf("it is %s (%s) after %s", c.Verdict, c.Reason, w.steps)
+	}
+}
+
+func TestWhatACheckForbidsIsPlanted(t *testing.T) {
+	w := newWorld(1, 30, func(_ int, step search.Step) model.Run {
+		if step.Payload.Value == "secret" {
+			return ended(report.ResultFail, 0)
+		}
+		return green
+	})
+	w.profile.Checks[0].Bans, w.leads[29].Text = []string{"secret"}, true
+	if c, _ := w.search(search.Input{}); c.Verdict != report.Proven || len(w.steps) != 2 {
+		t.Errorf("it is %s after %s", c.Verdict, w.steps)
+	}
+}
+
+func TestEarlierWitnessesGoFirst(t *testing.T) {
+	w := newWorld(1, 100, fires(map[int]int{30: 0}))
+	_, first := w.search(search.Input{})
+	w.steps = nil
+	if c, _ := w.search(search.Input{Shortcuts: first.Complete()}); c.Verdict != report.Proven || len(w.steps) != 2 {
+		t.Errorf("it is %s after %s", c.Verdict, w.steps)
+	}
+}

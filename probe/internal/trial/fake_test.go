@@ -1,0 +1,104 @@
+package trial
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
+	"github.com/guardprobe/guardprobe/testdata/memtree"
+)
+
+// A memoryDisk keeps what is written to it in a map.
+type memoryDisk struct{ files map[string]string }
+
+func (d *memoryDisk) Reset(context.Context, lang.Tree) error { return d.Wipe() }
+func (d *memoryDisk) Scratch() *scratch.Copy                 { return nil }
+func (d *memoryDisk) Close() error                           { return nil }
+func (d *memoryDisk) Holds(f inject.File) bool               { return d.files[f.Path] == string(f.Data) }
+
+func (d *memoryDisk) Wipe() error {
+	d.files = map[string]string{}
+	return nil
+}
+
+func (d *memoryDisk) Write(files ...inject.File) error {
+	for _, f := range files {
+		d.files[f.Path] = string(f.Data)
+	}
+	return nil
+}
+
+// A turn is what a fake guard knows of one of its runs.
+type turn struct {
+	lang.Request
+	number    int // From 0.
+	defective bool
+	disk      *memoryDisk
+}
+
+// A rig is a project with one file and one guard, whose results a function makes up.
+type rig struct {
+	*Project
+	disk    memoryDisk
+	behave  func(turn) model.State
+	elapsed time.Duration
+	turns   []turn
+}
+
+var defect = model.Defect{Defect: inject.Defect{Kind: "edit", Edits: []inject.Edit{{File: "fee", End: 1, Text: "8"}}}}
+
+func newRig(limits Limits, behave func(turn) model.State) *rig {
+	r := &rig{behave: behave}
+	pool := NewPool(limits, func(context.Context) (Disk, error) { return &r.disk, nil })
+	r.Project = pool.Open(Setup{Project: lang.Project{Tree: memtree.Tree{"fee": "7"}, Settings: &guardfile.File{}}, Shell: r})
+	return r
+}
+
+func (r *rig) Run(_ context.Context, _ *lang.Copy, req lang.Request) (model.Events, error) {
+	now := turn{Request: req, number: len(r.turns), defective: r.disk.files["fee"] == "8", disk: &r.disk}
+	r.turns = append(r.turns, now)
+	events := req.Each(r.behave(now), "")
+	events.Exit.Elapsed = r.elapsed
+	return events, nil
+}
+
+// try returns the guard's record after one trial.
+func (r *rig) try(t *testing.T, d model.Defect) (record *model.Record) {
+	t.Helper()
+	err := r.With(t.Context(), func(w *Worker) (err error) {
+		record, err = w.Baseline(t.Context(), model.Guard{Test: model.Test{Name: "guard"}})
+		if err != nil || !record.Sound() {
+			return err
+		}
+		return w.Try(t.Context(), record, Attempt{Defect: d})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return record
+}
+
+// order spells the runs so far: D under the defect, and C on clean code.
+func (r *rig) order() (letters string) {
+	for _, turn := range r.turns {
+		letters += map[bool]string{true: "D", false: "C"}[turn.defective]
+	}
+	return letters
+}
+
+// redIf returns a guard that ends in a state when something holds, and otherwise passes.
+func redIf(state model.State, holds func(turn) bool) func(turn) model.State {
+	return func(now turn) model.State {
+		if holds(now) {
+			return state
+		}
+		return model.Passed
+	}
+}
+
+func defective(now turn) bool { return now.defective }
