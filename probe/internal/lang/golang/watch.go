@@ -70,7 +70,7 @@ func (a *audit) failures(built testBinary, log *transcript, r *record, own model
 	died := own.State == model.Crashed || own.State == model.Running
 	for i, e := range events {
 		frames := slices.DeleteFunc(a.places(built, e.Detail), func(at model.Place) bool { return !a.onTestSide[at.File] })
-		failure := model.Failure{Test: own.Test, Kind: model.CheckPoint, Frames: frames, Booked: true, Masked: e.masked}
+		failure := model.Failure{Test: own.Test, Kind: model.CheckPoint, Frames: frames, Booked: true}
 		switch {
 		case e.Kind == hooks.Failed:
 		case e.Kind == hooks.Recovered && len(frames) > 0 && !r.panics: // The test's own code judged a panic.
@@ -82,6 +82,7 @@ func (a *audit) failures(built testBinary, log *transcript, r *record, own model
 		default:
 			continue
 		}
+		failure.Masked = e.masked && failure.Booked
 		failures = append(failures, failure)
 	}
 	if strings.HasPrefix(own.Test, "Example") && own.State == model.Failed {
