@@ -147,7 +147,10 @@ func (a *audit) Watch(points []*model.Point) {
 
 func callsImport(call *model.Node) bool {
 	root := call.Root()
-	return root != nil && root.Symbol != nil && root.Symbol.Writes[0].Has(model.Import) && root.Symbol.Writes[0].Home == ""
+	if root == nil || root.Symbol == nil {
+		return false
+	}
+	return root.Symbol.Writes[0].Has(model.Import) && root.Symbol.Writes[0].Home == ""
 }
 
 // writePoints returns a folder that has a file of points at the path of each watched file. Gates need none, since the
@@ -160,14 +163,14 @@ func (a *audit) writePoints(c *lang.Copy, observe bool) (string, error) {
 			return "", err
 		}
 		for file, points := range lang.ByFile(a.points) {
-			wrapped := []map[string]any{}
+			wrapped := [][]any{}
 			for _, point := range points {
 				n := point.Node
 				if point.Kind != model.ValuePoint {
 					n = n.Statement()
 				}
 				if point.Kind != model.GatePoint && (observe || point.Kind != model.ValuePoint) {
-					wrapped = append(wrapped, map[string]any{"id": point.ID, "kind": point.Kind, "start": n.Start, "end": n.End})
+					wrapped = append(wrapped, []any{point.ID, point.Kind, n.Start, n.End})
 				}
 			}
 			data, err := json.Marshal(wrapped)

@@ -27,7 +27,8 @@ func (l *language) Undo(
 	ctx context.Context, c *lang.Copy, change lang.Change, test model.Test, step lang.Step,
 ) (lang.Reversal, error) {
 	versions, run := l.change(change), l.parser(c, test.File)
-	r, err := l.reversals.Get(fmt.Sprintf("%p %d %q", change.Base, step, change.Source), func() (r reversal, err error) {
+	key := fmt.Sprintf("%p %d %q", change.Base, step, change.Source)
+	r, err := l.reversals.Get(key, func() (r reversal, err error) {
 		switch step {
 		case lang.OldSource:
 			r.Defect, r.leftOut, err = python.OldSource(ctx, run, versions, l.code(model.TestSide))

@@ -57,7 +57,7 @@ func (l *language) listing(ctx context.Context, c *lang.Copy, dir string) (listi
 			return listing{}, fmt.Errorf("pytest does not accept the project's settings; install the plugins that "+
 				"they need:\n%s", strings.TrimSpace(rec.Output))
 		}
-		files := slices.DeleteFunc(l.code(model.TestSide), func(file string) bool { return !l.layout().namedAsTest(file) })
+		files := l.code(model.TestSide)
 		for _, r := range rec.rows("listed") {
 			files = append(files, r.File, r.Source)
 		}

@@ -46,7 +46,8 @@ func (l *language) read(
 		return err
 	}
 	const program = "import sys; sys.path.insert(0, sys.argv[1]); import guardprobe_read; guardprobe_read.main()"
-	out, err := l.parser(c, near)(ctx, []string{"-I", "-S", "-W", "ignore", "-B", "-c", program, shimHome(c), module}, job)
+	args := []string{"-I", "-S", "-W", "ignore", "-B", "-c", program, shimHome(c), module}
+	out, err := l.parser(c, near)(ctx, args, job)
 	if err != nil {
 		return err
 	}

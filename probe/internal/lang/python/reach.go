@@ -15,12 +15,13 @@ type trace struct {
 	lines    map[model.Place]model.Visit
 	early    map[model.Place]bool // Lines that ran before the test, as modules were imported.
 	loaded   map[string]bool
-	unhooked []string // Files that ran without being imported, so that no switch reaches them.
-	lost     bool     // Something else took the trace, so any line may have run.
+	unhooked map[string]bool // Files that ran without being imported, so that no switch reaches them.
+	lost     bool            // Something else took the trace, so any line may have run.
 }
 
 func (r record) trace() trace {
 	t := trace{lines: map[model.Place]model.Visit{}, early: map[model.Place]bool{}, loaded: map[string]bool{}}
+	t.unhooked = map[string]bool{}
 	for _, e := range r.events {
 		for file, lines := range e.Lines {
 			t.loaded[file] = t.loaded[file] || len(lines) > 0
@@ -33,7 +34,9 @@ func (r record) trace() trace {
 				t.early[model.Place{File: file, Line: line}] = true
 			}
 		}
-		t.unhooked = append(t.unhooked, e.Unhooked...)
+		for _, file := range e.Unhooked {
+			t.unhooked[file] = true
+		}
 		t.lost = t.lost || e.Lost
 	}
 	return t
@@ -87,8 +90,8 @@ func (a *audit) addTrace(into *model.Trace, rec record, watch lang.Watch) {
 			edit := mutant.Handle.(*python.Mutant)
 			visit, early := t.span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.lost && edit.Unit[0] > 0; ran || early {
-				written := slices.Contains(t.unhooked, file)
-				into.Reached = append(into.Reached, model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written})
+				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: t.unhooked[file]}
+				into.Reached = append(into.Reached, reach)
 			}
 		}
 	}

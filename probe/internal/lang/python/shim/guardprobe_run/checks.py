@@ -70,9 +70,9 @@ class Block:
 class Instrumenter(ast.NodeTransformer):
     """Wraps the statements and expressions at some points."""
 
-    def __init__(self, data: bytes, points: list[dict[str, Any]]) -> None:
+    def __init__(self, data: bytes, points: list[Any]) -> None:
         self.source = Source(data)
-        self.points = {(point["start"], point["end"], point["kind"]): point["id"] for point in points}
+        self.points = {(start, end, kind): number for number, kind, start, end in points}
         self.checks = 0  # How many have been wrapped.
 
     def visit(self, node: Any) -> Any:
@@ -98,9 +98,12 @@ def call(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Attribute(ast.Name(NAME, ast.Load()), name, ast.Load()), list(arguments), [])
 
 
-def around(body: list[Any], context: ast.expr, place: ast.AST) -> ast.With:
-    return ast.copy_location(ast.With([ast.withitem(context, None)], body), place)
+def around(body: list[Any], context: ast.expr, place: ast.stmt) -> ast.With:
+    """Return a with statement on the first line of another, so that no later line seems to run."""
+    statement = ast.copy_location(ast.With([ast.withitem(context, None)], body), place)
+    statement.end_lineno, statement.end_col_offset = place.lineno, place.col_offset
+    return statement
 
 
-def instrument(tree: ast.Module, data: bytes, points: list[dict[str, Any]]) -> ast.Module:
+def instrument(tree: ast.Module, data: bytes, points: list[Any]) -> ast.Module:
     return ast.fix_missing_locations(Instrumenter(data, points).visit(tree)) if points else tree

@@ -39,7 +39,7 @@ def mutated(source: bytes, defect: Mutant) -> bytes:
     return source[: defect["start"]] + str(defect["text"]).encode() + source[defect["end"] :]
 
 
-def points_of(path: str) -> list[dict[str, Any]]:
+def points_of(path: str) -> list[Any]:
     file = in_copy(os.path.normpath(path))
     try:
         return list(json.loads(read(f"{points}/{file}"))) if points and file else []
@@ -47,7 +47,7 @@ def points_of(path: str) -> list[dict[str, Any]]:
         return []
 
 
-def cached(path: str, content: bytes, build: Callable[[list[dict[str, Any]]], CodeType]) -> CodeType:
+def cached(path: str, content: bytes, build: Callable[[list[Any]], CodeType]) -> CodeType:
     """Return a file's code. The cache is keyed by content, so it can't answer for other bytes as a .pyc can."""
     watched = points_of(path)
     variant = os.path.basename(points) if watched else ""
@@ -82,7 +82,7 @@ def install() -> None:
         if mutant and mutant["file"] == file:
             return self.source_to_code(mutated(source, mutant), path)
 
-        def build(watched: list[dict[str, Any]]) -> CodeType:
+        def build(watched: list[Any]) -> CodeType:
             code = checks.instrument(ast.parse(source, path), source, watched) if watched else source
             return self.source_to_code(code, path)
 
@@ -102,7 +102,7 @@ def cache_rewriting() -> None:
     def rewrite_cached(path: Any, config: Any) -> tuple[os.stat_result, CodeType]:
         source = read(str(path))
 
-        def build(watched: list[dict[str, Any]]) -> CodeType:
+        def build(watched: list[Any]) -> CodeType:
             tree = checks.instrument(ast.parse(source, str(path)), source, watched)
             module.rewrite_asserts(tree, source, str(path), config)
             return compile(tree, str(path), "exec", dont_inherit=True)
