@@ -3,17 +3,12 @@
 package golang
 
 import (
-	"cmp"
 	"fmt"
-	"go/ast"
 	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // receiverNoise is what (*Type[T]).Method has beyond Type.Method.
@@ -31,7 +26,7 @@ func Gut(tree inject.Tree, file, name string) (inject.Defect, error) {
 		return inject.Defect{}, fmt.Errorf("gut %s: %w", name, err)
 	}
 	wanted := receiverNoise.ReplaceAllString(name, "")
-	var funcs []*ast.FuncDecl
+	var funcs []*source.Decl
 	var others []string
 	for _, d := range f.Decls() {
 		switch fn := d.Func(); {
@@ -41,24 +36,12 @@ func Gut(tree inject.Tree, file, name string) (inject.Defect, error) {
 		case fn.Body == nil:
 			return inject.Defect{}, fmt.Errorf("%s: %s has no body in Go; gut a function that calls it", file, name)
 		default:
-			funcs = append(funcs, fn)
+			funcs = append(funcs, d)
 		}
 	}
 	if len(funcs) == 0 {
-		return inject.Defect{}, fmt.Errorf("%s has no function %s; %s", file, name, nearest(wanted, others))
+		return inject.Defect{}, plan.NoFunction(file, wanted, others)
 	}
 	edits, err := f.Gut(funcs...)
 	return inject.Defect{Kind: "gut", Edits: edits}, err
-}
-
-func nearest(wanted string, names []string) string {
-	if len(names) == 0 {
-		return "it declares no functions at all"
-	}
-	distance := func(name string) int {
-		_, method, _ := strings.Cut(name, ".")
-		return min(levenshtein.ComputeDistance(wanted, name), levenshtein.ComputeDistance(wanted, cmp.Or(method, name)))
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	return "the nearest: " + strings.Join(names[:min(3, len(names))], ", ")
 }

@@ -48,7 +48,7 @@ func TestGutKeepsEveryOtherByte(t *testing.T) {
 
 func TestGutOfAnUnknownNameListsTheNearest(t *testing.T) {
 	tree := files{"a.go": shop("func Apple() {}", "func (c *Cart) Total() {}")}
-	if _, err := golang.Gut(tree, "a.go", "Total"); err == nil || !strings.Contains(err.Error(), "nearest: Cart.Total, Apple") {
+	if _, err := golang.Gut(tree, "a.go", "Total"); err == nil || !strings.Contains(err.Error(), "nearest are: Cart.Total, Apple") {
 		t.Errorf("got %v", err)
 	}
 }

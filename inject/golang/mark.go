@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/marker"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // Mark returns d with markers that create files in dir, an absolute folder that must exist when the code runs.
@@ -35,7 +36,7 @@ func Mark(tree inject.Tree, d inject.Defect, dir string) (marked inject.Defect, 
 		}
 		files, complete = append(files, more...), complete && all
 	}
-	marked, err = rewrite(d.Kind, tree, files)
+	marked, err = plan.Rewrite(d.Kind, tree, files)
 	return marked, complete, err
 }
 

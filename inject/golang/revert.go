@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/revert"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // A Change is the difference between two trees, and the tests that judge it.
@@ -22,7 +23,7 @@ func OldFiles(c Change) (inject.Defect, error) {
 	if err != nil {
 		return inject.Defect{}, err
 	}
-	return rewrite("revert", c.Subject, files)
+	return plan.Rewrite("revert", c.Subject, files)
 }
 
 // OldSource is [OldFiles] without the test declarations that can't compile against the old source.
@@ -37,13 +38,14 @@ func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, lef
 	if err != nil {
 		return inject.Defect{}, nil, err
 	}
-	d, err = rewrite("revert", c.Subject, files)
+	d, err = plan.Rewrite("revert", c.Subject, files)
 	return d, leftOut, err
 }
 
 // OldBodies returns the fullest revert under which the named top-level tests build. New declarations stay,
-// changed ones get their old form back, and removed ones return where they are needed. Other tests that no
-// longer build are removed. A defect without edits means that there is no such revert.
+// changed ones get their old form back, and removed ones return where they are needed. A function that only gained
+// a variadic parameter gets its old body under its new signature. Other tests that no longer build are removed.
+// A defect without edits means that there is no such revert.
 //
 // If partial is true, something had to keep the subject's form, so the result may be a program that never existed.
 func OldBodies(ctx context.Context, w Workspace, c Change, tests []string) (d inject.Defect, partial bool, err error) {
@@ -55,30 +57,27 @@ func OldBodies(ctx context.Context, w Workspace, c Change, tests []string) (d in
 	if err != nil {
 		return inject.Defect{}, false, err
 	}
-	d, err = rewrite("revert-declarations", c.Subject, files)
+	d, err = plan.Rewrite("revert-declarations", c.Subject, files)
 	return d, partial, err
 }
 
 // GutNew guts every function and method that the change added, apart from init and main.
 // If it added none, it guts those whose signature changed. The defect has no edits if there are none of either.
 func GutNew(c Change) (inject.Defect, error) {
-	edits, err := revert.Change(c).GutNew()
-	return inject.Defect{Kind: "gut", Edits: edits}, err
+	compared, err := revert.Change(c).Compare()
+	if err != nil {
+		return inject.Defect{}, err
+	}
+	return compared.GutNew()
 }
 
 // Parts returns one defect for each part of the change to Go files, which undoes that part alone.
 // A new function is gutted. Changes to comments, layout and imports are no parts. A part that depends on
 // another may not build. The place of a defect's first edit names its part.
 func Parts(c Change) ([]inject.Defect, error) {
-	parts, err := revert.Change(c).Parts()
-	var defects []inject.Defect
-	for _, edits := range parts {
-		defects = append(defects, inject.Defect{Kind: "revert-hunk", Edits: edits})
+	compared, err := revert.Change(c).Compare()
+	if err != nil {
+		return nil, err
 	}
-	return defects, err
-}
-
-func rewrite(kind string, tree inject.Tree, files []inject.File) (inject.Defect, error) {
-	edits, err := inject.Rewrite(tree, files...)
-	return inject.Defect{Kind: kind, Edits: edits}, err
+	return compared.Parts("revert-hunk")
 }

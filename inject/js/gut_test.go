@@ -37,7 +37,7 @@ func TestGutEmptiesOnlyTheNamedFunction(t *testing.T) {
 
 func TestGutNamesTheChoicesForAnUnclearName(t *testing.T) {
 	t.Parallel()
-	for name, want := range map[string]string{"n": "use one of: Base.n, Cart.n", "absent": "it has: plain, arrow"} {
+	for name, want := range map[string]string{"n": "use one of: Base.n, Cart.n", "absent": "the nearest are: "} {
 		if _, err := jstools.Parser(t).Gut(t.Context(), shapes, "a.mjs", name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("gutting %s: %v, want %q", name, err, want)
 		}

@@ -1,7 +1,6 @@
 package js
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -10,11 +9,15 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 // Mark adds markers to a defect. Loading a changed file creates a file named loaded-* in dir, and running a changed
 // line creates one named reached. complete is false if some change has no line to mark.
-func (p Parser) Mark(ctx context.Context, tree inject.Tree, d inject.Defect, dir string) (marked inject.Defect, complete bool, err error) {
+func (p Parser) Mark(
+	ctx context.Context, tree inject.Tree, d inject.Defect, dir string,
+) (marked inject.Defect, complete bool, err error) {
 	files, err := d.Apply(tree)
 	if err != nil {
 		return d, false, err
@@ -36,41 +39,44 @@ func (p Parser) Mark(ctx context.Context, tree inject.Tree, d inject.Defect, dir
 		slots, all := outlines[i].slotsFor(changes)
 		complete = complete && all
 		at := slices.IndexFunc(files, func(other inject.File) bool { return other.Path == f.Path })
-		files[at].Data = outlines[i].marked(slots, marker(f.Path, dir, fmt.Sprint("loaded-", i)), marker(f.Path, dir, "reached"))
+		loaded, reached := marker(f.Path, dir, fmt.Sprint("loaded-", i)), marker(f.Path, dir, "reached")
+		if files[at].Data, err = outlines[i].marked(slots, loaded, reached); err != nil {
+			return d, false, err
+		}
 	}
-	edits, err := inject.Rewrite(tree, files...)
-	return inject.Defect{Kind: d.Kind, Edits: edits}, complete, err
+	marked, err = plan.Rewrite(d.Kind, tree, files)
+	return marked, complete, err
 }
 
 // changedSpans returns the parts of a file's new text that differ from the tree's, without the space around them.
-func changedSpans(tree inject.Tree, f inject.File) ([]span, error) {
+func changedSpans(tree inject.Tree, f inject.File) ([]text.Span, error) {
 	before, err := inject.Read(tree, f.Path)
 	if err != nil {
 		return nil, err
 	}
 	edits, err := inject.Rewrite(tree, f)
-	var spans []span
+	var spans []text.Span
 	shift := 0
 	for _, edit := range edits {
-		old, text, start := string(before.Data[edit.Start:edit.End]), edit.Text, edit.Start+shift
-		shift += len(text) - len(old)
-		for old != "" && text != "" && old[0] == text[0] {
-			old, text, start = old[1:], text[1:], start+1
+		old, now, start := string(before.Data[edit.Start:edit.End]), edit.Text, edit.Start+shift
+		shift += len(now) - len(old)
+		for old != "" && now != "" && old[0] == now[0] {
+			old, now, start = old[1:], now[1:], start+1
 		}
-		for old != "" && text != "" && old[len(old)-1] == text[len(text)-1] {
-			old, text = old[:len(old)-1], text[:len(text)-1]
+		for old != "" && now != "" && old[len(old)-1] == now[len(now)-1] {
+			old, now = old[:len(old)-1], now[:len(now)-1]
 		}
-		if trimmed := strings.TrimSpace(text); trimmed != "" {
-			start, text = start+strings.Index(text, trimmed), trimmed
+		if trimmed := strings.TrimSpace(now); trimmed != "" {
+			start, now = start+strings.Index(now, trimmed), trimmed
 		}
-		spans = append(spans, span{start, start + len(text)})
+		spans = append(spans, text.Span{Start: start, End: start + len(now)})
 	}
 	return spans, err
 }
 
 // slotsFor returns, for each change, the innermost slot around its start and every slot that starts in it.
 // A removal lies between statements, so it takes the block around it.
-func (o outline) slotsFor(changes []span) (slots []slot, complete bool) {
+func (o outline) slotsFor(changes []text.Span) (slots []slot, complete bool) {
 	complete = true
 	for _, change := range changes {
 		var around, within []slot
@@ -92,34 +98,27 @@ func (o outline) slotsFor(changes []span) (slots []slot, complete bool) {
 }
 
 // marked returns the text with its markers. It adds no line, so that positions in stack traces hold.
-func (o outline) marked(slots []slot, loaded, reached string) []byte {
-	type insertion struct {
-		at, order int // At one place, what ends there goes before what starts there.
-		text      string
+func (o outline) marked(slots []slot, loaded, reached string) ([]byte, error) {
+	if o.Inside == len(o.Data) {
+		loaded = "\n" + loaded // The file may end in a comment.
 	}
-	top := insertion{o.Top, 1, loaded + ";"}
-	if o.Top == len(o.text) {
-		top.text = "\n" + top.text // The file may end in a comment.
-	}
-	insertions := []insertion{top}
-	for i, s := range slots {
+	starts := []inject.Edit{o.Insert(o.Inside, loaded+";")}
+	var ends []inject.Edit
+	for _, s := range o.Slots { // Outer ones come first.
 		switch {
-		case slices.Contains(slots[:i], s):
+		case !slices.Contains(slots, s):
 		case s.Form == "expression":
-			insertions = append(insertions, insertion{s.At.Start, 2, "(" + reached + ", "}, insertion{s.At.End, -s.Start, ")"})
+			starts = append(starts, o.Insert(s.At.Start, "("+reached+", "))
+			ends = append(ends, o.Insert(s.At.End, ")"))
 		case s.Form == "branch":
-			insertions = append(insertions, insertion{s.At.Start, 2, "{" + reached + ";"}, insertion{s.At.End, -s.Start, "}"})
+			starts = append(starts, o.Insert(s.At.Start, "{"+reached+";"))
+			ends = append(ends, o.Insert(s.At.End, "}"))
 		default:
-			insertions = append(insertions, insertion{s.At.Start, 2, ";" + reached + ";"})
+			starts = append(starts, o.Insert(s.At.Start, ";"+reached+";"))
 		}
 	}
-	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order)) })
-	var out []byte
-	done := 0
-	for _, in := range insertions {
-		out, done = append(append(out, o.text[done:in.at]...), in.text...), in.at
-	}
-	return append(out, o.text[done:]...)
+	slices.Reverse(ends)
+	return o.Edited(append(ends, starts...)) // At one place, what ends there goes before what starts there.
 }
 
 // marker returns an expression that creates a file once. It gets the file system from the process itself,
@@ -129,6 +128,7 @@ func marker(file, dir, name string) string {
 	if isTypeScript(file) {
 		global = "(globalThis as any)"
 	}
-	return fmt.Sprintf(`void (%[1]s[Symbol.for(%[2]s)] || (%[1]s[Symbol.for(%[2]s)] = [%[1]s.process.getBuiltinModule("node:fs").writeFileSync(%[2]s, "")]))`,
-		global, target)
+	done := fmt.Sprintf("%s[Symbol.for(%s)]", global, target)
+	write := fmt.Sprintf(`%s.process.getBuiltinModule("node:fs").writeFileSync(%s, "")`, global, target)
+	return fmt.Sprintf("void (%s || (%s = [%s]))", done, done, write)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 //go:embed scripts/outline.js
@@ -14,64 +16,16 @@ var outlineScript string
 
 // An outline is what the defects need to know about one file.
 type outline struct {
-	Error     string // The syntax error. The rest is then empty.
-	Digest    string // Equal for code that differs only in layout, comments and types.
-	Top       int    // Where the first statement starts.
-	Exports   []string
-	Imports   []importing
-	Decls     []decl
-	Functions []function
-	Slots     []slot
-
-	text string
-}
-
-type span struct{ Start, End int }
-
-func (s span) holds(inner span) bool { return s.Start <= inner.Start && inner.End <= s.End }
-
-// An importing is an import statement, or a require that stands for one.
-type importing struct {
-	span
-	From     string
-	Module   bool // It is written with the import keyword.
-	Bindings []binding
-}
-
-type binding struct {
-	Local, Name string // Name is "*" for the whole module.
-	TypeOnly    bool
-}
-
-// A decl is a top-level statement, or a member of a class or an object. Its span leaves out the export keyword.
-type decl struct {
-	span
-	Key, Owner string // Owner is the key of what holds a member.
-	Name       string // What other code calls it.
-	Whole      span
-	Binds      []string
-	Digest     string // Empty if its members are listed instead.
-	Signature  string
-	Words      []string
-	Comma      bool // Commas part it from its neighbours.
-	Inside     int  // Where its members start.
-}
-
-type function struct {
-	span
-	Name        string // With the names of what holds it, as in Cart.total.
-	Body        span
-	Block       bool // The body has braces.
-	Entry       int  // The first place in the braces from which it may return.
-	Zero        string
-	Constructor bool
+	plan.File
+	Digest string // Equal for code that differs only in layout, comments and types. Empty if it does not parse.
+	Slots  []slot
 }
 
 // A slot is a place for a marker, which runs whenever any code of the span does.
 type slot struct {
-	span
+	text.Span
 	Form string // statement, branch or expression.
-	At   span
+	At   text.Span
 }
 
 // outlines reads files in one process.
@@ -88,12 +42,29 @@ func (p Parser) outlines(ctx context.Context, files ...inject.File) ([]outline, 
 		return nil, err
 	}
 	for i := range outlines {
-		outlines[i].text = string(files[i].Data)
+		outlines[i].Path, outlines[i].Data = files[i].Path, files[i].Data
 	}
 	return outlines, nil
 }
 
-func (o outline) source(s span) string { return o.text[s.Start:s.End] }
+// language returns the parser as the plan of a revert needs it.
+func (p Parser) language(ctx context.Context) plan.Language {
+	outline := func(files []inject.File, _ int) (listed []*plan.File, err error) {
+		outlines, err := p.outlines(ctx, files...)
+		for _, o := range outlines {
+			listed = append(listed, &o.File)
+		}
+		return listed, err
+	}
+	digests := func(files []inject.File) (all []string, err error) {
+		outlines, err := p.outlines(ctx, files...)
+		for _, o := range outlines {
+			all = append(all, o.Digest)
+		}
+		return all, err
+	}
+	return plan.Language{IsCode: isCodeFile, Outline: outline, Digests: digests, OldImports: oldImports}
+}
 
 // Rejects returns the first syntax error in these files, or "". A file that the parser can't read
 // in the clean tree either is left to the project's own tools.
@@ -125,5 +96,6 @@ func (p Parser) SameCode(ctx context.Context, before, after inject.File) (bool, 
 
 // isCodeFile is false for links, and for declaration files, which never run.
 func isCodeFile(f inject.File) bool {
-	return !f.Absent && f.Mode.IsRegular() && IsCode(f.Path) && !strings.HasSuffix(strings.TrimRight(f.Path, "cmts"), ".d.")
+	declares := strings.HasSuffix(strings.TrimRight(f.Path, "cmts"), ".d.")
+	return !f.Absent && f.Mode.IsRegular() && IsCode(f.Path) && !declares
 }

@@ -6,16 +6,18 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 //go:embed guardprobe_inject/*.py
 var programs embed.FS
 
-// An Interpreter runs Python 3.9 or later with these arguments and this standard input, and returns its standard output.
+// An Interpreter runs Python 3.9 or later with some arguments and standard input, and returns its standard output.
 type Interpreter func(ctx context.Context, args []string, stdin []byte) ([]byte, error)
 
 // bootstrap imports the package from standard input, so that nothing has to be written to a disk.
@@ -27,7 +29,8 @@ class Embedded:
         if name in job["modules"]:
             return importlib.util.spec_from_loader(name, self, is_package="." not in name)
     def create_module(self, spec): pass
-    def exec_module(self, module): exec(compile(job["modules"][module.__name__], module.__name__, "exec"), vars(module))
+    def exec_module(self, module):
+        exec(compile(job["modules"][module.__name__], module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Embedded())
 from guardprobe_inject import answer
 json.dump(answer(job["function"], job["arguments"]), sys.stdout)
@@ -59,17 +62,35 @@ func (run Interpreter) call(ctx context.Context, function string, args arguments
 	if err != nil {
 		return err
 	}
-	reply := struct {
-		Result  any
-		Refusal string
-	}{Result: result}
-	if err := json.Unmarshal(out, &reply); err != nil {
-		return fmt.Errorf("the Python interpreter gave an answer that can't be read (%w); check python.interpreter in the guard file", err)
-	}
-	if reply.Refusal != "" {
-		return errors.New(reply.Refusal)
+	if err := json.Unmarshal(out, result); err != nil {
+		const cure = "check python.interpreter in the guard file"
+		return fmt.Errorf("the Python interpreter gave an answer that can't be read (%w); %s", err, cure)
 	}
 	return nil
 }
+
+// language returns the interpreter as the plan of a revert needs it.
+func (run Interpreter) language(ctx context.Context) plan.Language {
+	each := func(function string, files []inject.File, result any) error {
+		var all [][]byte
+		for _, f := range files {
+			all = append(all, append([]byte{}, f.Data...))
+		}
+		return run.call(ctx, function, arguments{"sources": all}, result)
+	}
+	return plan.Language{
+		IsCode: isCodeFile,
+		Outline: func(files []inject.File, _ int) (outlines []*plan.File, err error) {
+			err = each("outline.outlines", files, &outlines)
+			return outlines, err
+		},
+		Digests: func(files []inject.File) (digests []string, err error) {
+			err = each("text.digests", files, &digests)
+			return digests, err
+		},
+	}
+}
+
+func isCodeFile(f inject.File) bool { return isCode(f.Path) && !f.Absent && f.Mode&fs.ModeSymlink == 0 }
 
 func isCode(file string) bool { return strings.HasSuffix(file, ".py") }

@@ -155,3 +155,58 @@ func TestEveryMutantCompilesAndChangesTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestMembersReturnToTheirClassAndAClassGetsItsOldBases(t *testing.T) {
+	run := interpreter(t)
+	old := "class A(dict):\n    'Doc.'\n    x = 1\n    def f(self):\n        return 1\n" +
+		"    def g(self):\n        return 2\nsetup(1)\n"
+	subject := tree{"a.py": "class A(list):\r\n    'Doc.'\r\n    def f(self):\r\n        return 3"}
+	c := python.Change{Base: tree{"a.py": old}, Subject: subject, Source: []string{"a.py"}}
+	d, err := python.OldBodies(t.Context(), run, c)
+	must(t, err)
+	got := changed(t, d, subject)["a.py"]
+	if same, err := python.SameCode(t.Context(), run, []byte(old), []byte(got)); err != nil || !same {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestPartsAreChangedLinesStatementsAndNewFunctions(t *testing.T) {
+	run := interpreter(t)
+	subject := tree{"a.py": "import re\nN = 1\nstart()\ndef f(a):\n    # New.\n    a += 1\n    if a:\n        g()\n" +
+		"    b = 0\n    return 2\ndef g():\n    return 3\n"}
+	base := tree{"a.py": "import os\ndef f(a):\n    import io\n    a += 1\n    g()\n    b = 0\n    return os.sep\n"}
+	parts, err := python.Parts(t.Context(), run, python.Change{Base: base, Subject: subject, Source: []string{"a.py"}})
+	must(t, err)
+	var lines []int
+	for _, part := range parts {
+		lines = append(lines, 1+strings.Count(subject["a.py"][:part.Edits[0].Start], "\n"))
+	}
+	if !slices.Equal(lines, []int{3, 7, 10, 12}) {
+		t.Fatalf("the parts are at lines %v", lines)
+	}
+	if got := changed(t, parts[2], subject)["a.py"]; !strings.HasPrefix(got, "import os\n") {
+		t.Errorf("the old import is missing from\n%s", got)
+	}
+}
+
+func TestOldSourceLeavesOutWhatNeedsANewName(t *testing.T) {
+	run := interpreter(t)
+	test := "import lib.fresh\nfrom lib.a import f, LIMIT as TOP\nROWS = [TOP]\n@rows(ROWS)\ndef test_rows(): pass\n" +
+		"def helper(): return lib.a.LIMIT\nclass TestA:\n    def test_new(self): helper()\n    def test_old(self): f()\n"
+	subject := tree{"lib/a.py": "LIMIT = 1\ndef f(n=0): pass\n", "lib/fresh.py": "", "test_a.py": test}
+	c := python.Change{Base: tree{"lib/a.py": "def f(): pass\n"}, Subject: subject}
+	c.Source = []string{"lib/a.py", "lib/fresh.py"}
+	d, leftOut, err := python.OldSource(t.Context(), run, c, []string{"test_a.py"})
+	must(t, err)
+	want := "pass\nfrom lib.a import f\npass\npass\n" + test[strings.Index(test, "def helper"):]
+	if diff := cmp.Diff(want, changed(t, d, subject)["test_a.py"]); diff != "" {
+		t.Error(diff)
+	}
+	if got := strings.Join(leftOut["test_a.py"], " "); got != "ROWS TOP fresh helper test_new test_rows" {
+		t.Errorf("left out %s", got)
+	}
+	names, err := python.NewNames(t.Context(), run, c)
+	if got := strings.Join(names, " "); err != nil || got != "LIMIT f() fresh n" {
+		t.Errorf("the new names are %s, %v", got, err)
+	}
+}

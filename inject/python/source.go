@@ -2,29 +2,21 @@ package python
 
 import (
 	"context"
-	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
-// Gut returns the defect that makes a function, or a Class.method, return the zero value of its annotated type, or None.
+// Gut returns the defect that makes a function or Class.method return the zero value of its annotated type, or None.
 func Gut(ctx context.Context, run Interpreter, tree inject.Tree, file, name string) (inject.Defect, error) {
-	source, err := tree.ReadFile(file)
-	if err != nil {
-		return inject.Defect{}, err
-	}
-	var gutted []byte
-	if err := run.call(ctx, "gut.gut", arguments{"file": file, "source": source, "name": name}, &gutted); err != nil {
-		return inject.Defect{}, err
-	}
-	return rewrite("gut", tree, map[string][]byte{file: gutted})
+	return run.language(ctx).GutNamed(tree, file, name)
 }
 
 // Mark adds markers to a defect. Loading a changed file creates a file named loaded-* in dir, and running a changed
 // statement creates one named reached. complete is false if some change has no statement to mark.
-func Mark(ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defect, dir string) (marked inject.Defect, complete bool, err error) {
+func Mark(
+	ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defect, dir string,
+) (marked inject.Defect, complete bool, err error) {
 	files, err := d.Apply(tree)
 	if err != nil {
 		return marked, false, err
@@ -40,7 +32,8 @@ func Mark(ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defec
 		Files    map[string][]byte
 		Complete bool
 	}
-	if err := run.call(ctx, "mark.mark", arguments{"before": before, "after": after, "folder": dir}, &result); err != nil {
+	args := arguments{"before": before, "after": after, "folder": dir}
+	if err := run.call(ctx, "mark.mark", args, &result); err != nil {
 		return marked, false, err
 	}
 	for i, f := range files {
@@ -48,8 +41,8 @@ func Mark(ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defec
 			files[i].Data = data
 		}
 	}
-	edits, err := inject.Rewrite(tree, files...)
-	return inject.Defect{Kind: d.Kind, Edits: edits}, result.Complete && !deletes, err
+	marked, err = plan.Rewrite(d.Kind, tree, files)
+	return marked, result.Complete && !deletes, err
 }
 
 // Rejects returns the compiler's complaint about the first of the Python files that does not compile, or "".
@@ -62,39 +55,21 @@ func Rejects(ctx context.Context, run Interpreter, files []inject.File) (complai
 
 // SameCode reports whether two sources differ only in layout, comments and docstrings.
 func SameCode(ctx context.Context, run Interpreter, before, after []byte) (same bool, err error) {
-	err = run.call(ctx, "text.same_code", arguments{"before": append([]byte{}, before...), "after": append([]byte{}, after...)}, &same)
-	return same, err
+	var digests []string
+	both := [][]byte{append([]byte{}, before...), append([]byte{}, after...)}
+	err = run.call(ctx, "text.digests", arguments{"sources": both, "imports": true}, &digests)
+	return err == nil && digests[0] != "" && digests[0] == digests[1], err
 }
+
+var readAll = plan.ReadAll
 
 // sources returns the contents of those files that are Python code.
 func sources(files []inject.File) map[string][]byte {
 	code := map[string][]byte{}
 	for _, f := range files {
-		if isCode(f.Path) && !f.Absent && f.Mode&fs.ModeSymlink == 0 {
+		if isCodeFile(f) {
 			code[f.Path] = append([]byte{}, f.Data...)
 		}
 	}
 	return code
-}
-
-func readAll(tree inject.Tree, paths []string) ([]inject.File, error) {
-	files := make([]inject.File, len(paths))
-	for i, path := range paths {
-		var err error
-		if files[i], err = inject.Read(tree, path); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
-}
-
-// rewrite returns the defect that gives some files new contents, and lays others.
-func rewrite(kind string, tree inject.Tree, contents map[string][]byte, others ...inject.File) (inject.Defect, error) {
-	files := slices.Clone(others)
-	for _, path := range slices.Sorted(maps.Keys(contents)) {
-		mode, _ := tree.Mode(path)
-		files = append(files, inject.File{Path: path, Data: contents[path], Mode: mode})
-	}
-	edits, err := inject.Rewrite(tree, files...)
-	return inject.Defect{Kind: kind, Edits: edits}, err
 }

@@ -7,15 +7,8 @@ import sys
 from typing import Any
 
 
-class RefusalError(Exception):
-    """The request can't be met. The message gives the cause and the cure."""
-
-
-def answer(function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def answer(function: str, arguments: dict[str, Any]) -> Any:
     """Call MODULE.FUNCTION of this package."""
     sys.setrecursionlimit(10_000)
     module, name = function.split(".")
-    try:
-        return {"result": getattr(importlib.import_module(f"{__name__}.{module}"), name)(**arguments)}
-    except RefusalError as refusal:
-        return {"refusal": str(refusal)}
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)(**arguments)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-import difflib
 
-from . import RefusalError
-from .text import Edit, Function, Source, encode, functions, is_prose, own_nodes, parse_all
+from .text import Function, Source, is_prose, own_nodes
 
-ZEROS = {"int": "0", "float": "0.0", "str": '""', "bytes": 'b""', "bool": "False", "list": "[]", "dict": "{}", "set": "set()", "tuple": "()"}
+ZEROS = {"int": "0", "float": "0.0", "bool": "False", "str": '""', "bytes": 'b""'}
+ZEROS |= {"list": "[]", "dict": "{}", "set": "set()", "tuple": "()"}
 
 
 def zero(function: Function) -> str:
@@ -26,24 +25,10 @@ def code_of(function: Function) -> list[ast.stmt]:
     return function.body[1:] if is_prose(function.body[0]) else function.body
 
 
-def gutted(source: Source, function: Function) -> list[Edit]:
-    """Return the edit that guts a function, or none if it has no body to speak of."""
+def gut(source: Source, function: Function) -> dict[str, object] | None:
+    """Return the edit that guts a function, or None if it has no body to speak of."""
     body = code_of(function)
     if all(is_prose(statement) or isinstance(statement, ast.Pass) for statement in body):
-        return []
+        return None
     text = "return; yield" if is_generator(function) else f"return {zero(function)}"
-    return [(source.whole(body[0])[0], source.end(body[-1]), text.encode())]
-
-
-def gut(file: str, source: str, name: str) -> str:
-    parsed = parse_all({file: source}).get(file)
-    if not parsed:
-        raise RefusalError(f"{file} does not parse with the project's interpreter; mend it, or use edit or patch")
-    known = list(functions(parsed.tree))
-    names = {full for full, _ in known if full == name} or {full for full, _ in known if full.endswith("." + name)}
-    if len(names) > 1:
-        raise RefusalError(f"{name} names several functions in {file}; use one of: {', '.join(sorted(names))}")
-    if not names:
-        nearest = difflib.get_close_matches(name, sorted({full for full, _ in known}), cutoff=0)
-        raise RefusalError(f"{file} has no function {name}; " + (f"the nearest are: {', '.join(nearest)}" if nearest else "use edit or patch"))
-    return encode(parsed.edited(edit for full, function in known if full in names for edit in gutted(parsed, function)))
+    return {"start": source.whole(body[0])[0], "end": source.end(body[-1]), "text": text}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import base64
 import difflib
+import itertools
 import os
 from typing import Any
 
@@ -19,8 +20,8 @@ def mark(before: dict[str, str], after: dict[str, str], folder: str) -> dict[str
         marked = mark_statements(source.tree, lines, os.path.join(folder, "reached"))
         complete = complete and placed and marked
         body = source.tree.body
-        at = next((i for i, s in enumerate(body) if not is_prose(s) and getattr(s, "module", "") != "__future__"), len(body))
-        body.insert(at, marker(os.path.join(folder, f"loaded-{number}")))
+        head = itertools.takewhile(lambda s: is_prose(s) or getattr(s, "module", "") == "__future__", body)
+        body.insert(len(list(head)), marker(os.path.join(folder, f"loaded-{number}")))
         shebang = source.lines[0] if source.data.startswith(b"#!") else b""
         files[file] = encode(shebang + ast.unparse(source.tree).encode() + b"\n")
     return {"files": files, "complete": complete}
@@ -28,7 +29,8 @@ def mark(before: dict[str, str], after: dict[str, str], folder: str) -> dict[str
 
 def marker(path: str) -> ast.stmt:
     """Return a statement that creates a file. It goes round open and os, which tests often replace."""
-    return ast.parse(f"__import__('posix').close(__import__('posix').open({path!r}, {os.O_CREAT | os.O_WRONLY}))").body[0]
+    posix = "__import__('posix')"
+    return ast.parse(f"{posix}.close({posix}.open({path!r}, {os.O_CREAT | os.O_WRONLY}))").body[0]
 
 
 def changed_lines(old: list[bytes], source: Source) -> tuple[set[int], bool]:
@@ -45,7 +47,8 @@ def changed_lines(old: list[bytes], source: Source) -> tuple[set[int], bool]:
             preceding = next((n for n in reversed(range(start)) if is_code(new[n])), None)
             near = [n + 1 for n in (preceding, following) if n is not None and depth(new[n]) == depth(removed[0])]
             lines.update(near[:1])
-            placed = placed and bool(near) and not removed[0].lstrip().startswith((b"def ", b"async def ", b"class ", b"@"))
+            declares = removed[0].lstrip().startswith((b"def ", b"async def ", b"class ", b"@"))
+            placed = placed and bool(near) and not declares
     return lines, placed
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import base64
 import codecs
+import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Union
@@ -111,7 +112,8 @@ def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]
         if isinstance(statement, FUNCTIONS):
             yield prefix + statement.name, statement
         else:
-            yield from functions(statement, f"{prefix}{statement.name}." if isinstance(statement, ast.ClassDef) else prefix)
+            inner = f"{prefix}{statement.name}." if isinstance(statement, ast.ClassDef) else prefix
+            yield from functions(statement, inner)
 
 
 def bound_names(statement: ast.stmt) -> set[str]:
@@ -129,7 +131,7 @@ def bound_names(statement: ast.stmt) -> set[str]:
     return names
 
 
-def meaning(node: ast.AST, without: tuple[type, ...] = ()) -> object:
+def digest(node: ast.AST, without: tuple[type, ...] = ()) -> str:
     """Return a value that is equal for code that differs only in layout, comments, docstrings and these nodes."""
 
     def of(value: object) -> object:
@@ -139,12 +141,13 @@ def meaning(node: ast.AST, without: tuple[type, ...] = ()) -> object:
             return type(value), [of(field) for name, field in ast.iter_fields(value) if name != "kind"]
         return repr(value)
 
-    return of(node)
+    return hashlib.sha256(ascii(of(node)).encode()).hexdigest()
 
 
-def same_code(before: str, after: str) -> bool:
-    both = parse_all({"before": before, "after": after})
-    return len(both) == 2 and meaning(both["before"].tree) == meaning(both["after"].tree)
+def digests(sources: list[str], imports: bool = False) -> list[str]:
+    """Return the digest of each source, with or without its imports, or "" for one that does not parse."""
+    parsed = [parse(base64.b64decode(source)) for source in sources]
+    return [digest(source.tree, () if imports else IMPORTS) if source else "" for source in parsed]
 
 
 def rejects(sources: dict[str, str]) -> str:

@@ -1,11 +1,8 @@
 package revert
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"go/ast"
-	"go/token"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +11,8 @@ import (
 	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/manifest"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 // A search looks for the fullest revert by declaration under which some tests build.
@@ -22,28 +21,17 @@ type search struct {
 	suite   *suite
 	tests   []string
 	whole   []inject.File // Reverted as files: data, dependencies, and the packages that the tests don't import.
+	built   []inject.File // The last revert that built.
 	partial bool          // Something stays as the subject has it, whatever the search finds.
 }
 
-// kept is the declarations that stay as the subject has them.
-type kept map[*pair]bool
-
-func (k kept) with(pairs ...*pair) kept {
-	more := kept{}
-	maps.Copy(more, k)
-	for _, p := range pairs {
-		more[p] = true
-	}
-	return more
-}
-
 // OldBodies returns the fullest revert by declaration under which the tests build, or no files if there is none.
-func (c Change) OldBodies(ctx context.Context, loader *load.Loader, tests []string) (files []inject.File, partial bool, err error) {
+func (c Change) OldBodies(ctx context.Context, loader *load.Loader, tests []string) ([]inject.File, bool, error) {
 	tested, err := newSuite(ctx, loader, c)
 	if err != nil {
 		return nil, false, err
 	}
-	files, partial, err = tested.oldBodies(ctx, tests, true)
+	files, partial, err := tested.oldBodies(ctx, tests, true)
 	if (err != nil || files == nil && partial) && ctx.Err() == nil && slices.ContainsFunc(c.Source, manifest.Is) {
 		files, _, err = tested.oldBodies(ctx, tests, false)
 		partial = true
@@ -63,20 +51,24 @@ func (s *suite) oldBodies(ctx context.Context, tests []string, oldModules bool) 
 	if err != nil {
 		return nil, false, err
 	}
-	keep, out, err := find.run(ctx)
-	if err != nil || len(out.stuck) > 0 {
-		return nil, true, err
+	words := plan.Words{}
+	for _, f := range find.whole {
+		if isCode(f) {
+			words.Add(text.Words(source.Tokens(string(f.Data)))...)
+		}
 	}
-	partial := find.partial || len(keep) > 0 || find.renumbers(keep)
-	if !slices.ContainsFunc(out.files, s.changesSource) {
-		return nil, partial, nil
+	try := func(undone []*plan.Pair) ([]plan.Problem, error) { return find.try(ctx, undone) }
+	revert, err := plan.Search{Change: find.Change, Words: words, Try: try}.Run()
+	partial := find.partial || revert.Partial || slices.ContainsFunc(revert.Undone, find.renumbers)
+	if !revert.Found || !slices.ContainsFunc(find.built, s.changesSource) {
+		return nil, partial, err
 	}
-	return out.files, partial, nil
+	return find.built, partial, nil
 }
 
 func (s *suite) changesSource(f inject.File) bool {
-	now, err := inject.Read(s.Subject, f.Path)
-	return s.files[f.Path] == nil && (err != nil || now.Absent != f.Absent || now.Mode != f.Mode || !bytes.Equal(now.Data, f.Data))
+	edits, err := inject.Rewrite(s.Subject, f)
+	return s.files[f.Path] == nil && (err != nil || len(edits) > 0)
 }
 
 // newSearch compares the files that each side really builds, which leaves out twins for other systems.
@@ -102,9 +94,9 @@ func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string
 			wasBuilt[s.loader.Relative(name)] = true
 		}
 	}
-	m, err := s.compareFiles(
-		func(name string) bool { return wasBuilt[name] && imported[path.Dir(name)] },
-		func(name string) bool { return built[name] }, names)
+	m, err := s.compare(func(name string, old bool) bool {
+		return old && wasBuilt[name] && imported[path.Dir(name)] || !old && built[name]
+	}, names)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +104,7 @@ func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string
 		dir := path.Dir(f.Path)
 		return path.Ext(f.Path) == ".go" && !manifest.Is(f.Path) && (imported[dir] || s.onlyAddsTo(dir))
 	})
-	partial := slices.ContainsFunc(m.pairs, m.regrouped) || preambles(m.old) != preambles(m.now)
+	partial := preambles(m.old) != preambles(m.now)
 	for _, f := range old {
 		if wasBuilt[f.Path] && source.IsGo(f) {
 			_, err := source.Parse(f.Path, f.Data)
@@ -122,82 +114,59 @@ func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string
 	return &search{comparison: m, suite: s, tests: tests, whole: whole, partial: partial}, nil
 }
 
-func preambles(files []*source.File) string {
-	text := ""
+func preambles(files []*source.File) (code string) {
 	for _, f := range files {
-		text += f.Preamble()
+		code += f.Preamble()
 	}
-	return text
+	return code
 }
 
-// renumbers reports whether a new constant lost its value to make room for old ones.
-func (s *search) renumbers(keep kept) bool {
-	return slices.ContainsFunc(s.pairs, func(p *pair) bool {
-		return p.changed && !keep[p] && p.now.Counted && p.old.Iota != p.now.Iota && slices.ContainsFunc(s.pairs, func(n *pair) bool {
-			return n.old == nil && n.now.Group == p.now.Group && !n.now.Anonymous()
-		})
+// renumbers reports whether a new constant lost its value to make room for an old one that is put back.
+func (s *search) renumbers(p *plan.Pair) bool {
+	now := syntax(p.Now)
+	if now == nil || !now.Counted || syntax(p.Old).Iota == now.Iota {
+		return false
+	}
+	return slices.ContainsFunc(s.Pairs, func(n *plan.Pair) bool {
+		return n.Old == nil && syntax(n.Now).Group == now.Group && len(n.Now.Names) > 0
 	})
 }
 
-// undone returns the declarations that get their old form back.
-func (s *search) undone(keep kept) []*pair {
-	var undone []*pair
-	words := map[string]bool{}
-	for _, p := range s.pairs {
-		if p.changed && !keep[p] {
-			undone = append(undone, p)
-			addWords(words, source.Tokens(p.old.Text(nil, 0)))
-		}
-	}
-	for _, f := range s.whole {
-		if source.IsGo(f) && !manifest.Is(f.Path) {
-			addWords(words, source.Tokens(string(f.Data)))
-		}
-	}
-	return append(undone, s.needed(words, actsUnnamed, func(p *pair) bool { return keep[p] })...)
-}
-
-// actsUnnamed reports whether a removed declaration has an effect even if no code names it:
-// an init, a blank variable that calls something, or a method that another package's interface may ask for.
-func actsUnnamed(p *pair) bool {
-	if fn := p.old.Func(); fn != nil {
-		return p.old.Name() == "init" || fn.Recv != nil && fn.Name.IsExported()
-	}
-	spec, ok := p.old.Node.(*ast.ValueSpec)
-	return ok && p.old.Tok == token.VAR && p.old.Anonymous() && spec.Type == nil
-}
-
-// attempt builds the revert that spares the kept declarations, and checks it.
-func (s *search) attempt(ctx context.Context, keep kept) (pruning, error) {
+// try builds one revert, and has the types judge it.
+func (s *search) try(ctx context.Context, undone []*plan.Pair) ([]plan.Problem, error) {
 	ds := s.newDrafts()
-	undone := s.undone(keep)
-	for _, p := range undone {
-		if err := ds.undo(p); err != nil {
-			return pruning{}, err
-		}
-	}
 	s.undoBlankImports(ds)
-	files, err := ds.finish()
+	files, err := ds.undo(undone)
 	if err != nil {
-		return pruning{}, err
+		return nil, err
 	}
-	return s.suite.prune(ctx, slices.Concat(s.wholeFiles(undone), files), s.tests)
+	out, err := s.suite.prune(ctx, slices.Concat(s.wholeFiles(undone), files), s.tests)
+	if len(out.stuck) == 0 {
+		s.built = out.files
+	}
+	var problems []plan.Problem
+	for _, p := range out.stuck {
+		blame := func() []*plan.Pair { return suspects(inject.Over(s.Subject, out.files...), p, undone) }
+		problems = append(problems, plan.Problem{Message: p.File + p.Message, Suspects: blame})
+	}
+	return problems, err
 }
 
 // wholeFiles spares the new files that a declaration which stays embeds.
-func (s *search) wholeFiles(undone []*pair) []inject.File {
+func (s *search) wholeFiles(undone []*plan.Pair) []inject.File {
 	var spared []string
-	for _, p := range s.pairs {
-		if p.now != nil && !slices.Contains(undone, p) {
-			spared = append(spared, s.embedded(p.now, s.whole)...)
+	for _, p := range s.Pairs {
+		if p.Now != nil && !slices.Contains(undone, p) {
+			spared = append(spared, s.suite.embedded(syntax(p.Now), s.whole)...)
 		}
 	}
 	for _, decls := range s.suite.decls {
 		for _, d := range decls {
-			spared = append(spared, s.embedded(d, s.whole)...)
+			spared = append(spared, s.suite.embedded(d, s.whole)...)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.whole), func(f inject.File) bool { return slices.Contains(spared, f.Path) })
+	isSpared := func(f inject.File) bool { return slices.Contains(spared, f.Path) }
+	return slices.DeleteFunc(slices.Clone(s.whole), isSpared)
 }
 
 // undoBlankImports reverts the imports that are there for their side effects, in the files that both sides have.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // A draft is one file of the subject while old declarations are put into it.
 type draft struct {
 	*source.File
-	names   map[string]string
-	taken   func(name string) bool // Whether the package declares a name.
+	change  *comparison
 	undone  map[*source.Decl]*source.Decl
 	back    []*source.Decl
 	wanted  []source.Import
@@ -32,25 +32,38 @@ func (m *comparison) newDrafts() drafts { return drafts{m, map[string]*draft{}} 
 
 func (ds drafts) of(f *source.File) *draft {
 	if ds.files[f.Path] == nil {
-		ds.files[f.Path] = &draft{
-			File: f, names: ds.names, undone: map[*source.Decl]*source.Decl{},
-			taken: func(name string) bool { return ds.declares(f, name) },
-		}
+		ds.files[f.Path] = &draft{File: f, change: ds.comparison, undone: map[*source.Decl]*source.Decl{}}
 	}
 	return ds.files[f.Path]
 }
 
-// undo gives a changed declaration its old form, or brings back a removed one.
-func (ds drafts) undo(p *pair) error {
-	if p.now != nil {
-		ds.of(p.now.File).undone[p.now] = p.old
-		return nil
+// undo gives changed declarations their old form, brings back removed ones, and returns every drafted file.
+func (ds drafts) undo(pairs []*plan.Pair) ([]inject.File, error) {
+	for _, p := range pairs {
+		old, now := syntax(p.Old), syntax(p.Now)
+		if now != nil {
+			ds.of(now.File).undone[now] = old
+			continue
+		}
+		home, err := ds.home(old.File)
+		if err != nil {
+			return nil, err
+		}
+		ds.of(home).back = append(ds.of(home).back, old)
 	}
-	home, err := ds.home(p.old.File)
-	if err == nil {
-		ds.of(home).back = append(ds.of(home).back, p.old)
+	var files []inject.File
+	for _, name := range slices.Sorted(maps.Keys(ds.files)) {
+		d := ds.files[name]
+		if err := d.placeDeclarations(); err != nil {
+			return nil, err
+		}
+		data, err := d.withMendedImports()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, inject.File{Path: name, Data: data})
 	}
-	return err
+	return files, nil
 }
 
 // home returns the file that takes the declarations that were removed from an old file.
@@ -67,24 +80,14 @@ func (ds drafts) home(old *source.File) (*source.File, error) {
 	return source.Parse(name, []byte(old.Header()))
 }
 
-// finish returns the state of every drafted file.
-func (ds drafts) finish() ([]inject.File, error) {
-	var files []inject.File
-	for _, name := range slices.Sorted(maps.Keys(ds.files)) {
-		d := ds.files[name]
-		if err := d.placeDeclarations(ds.pairs); err != nil {
-			return nil, err
-		}
-		data, err := d.withMendedImports()
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, ds.fileWith(name, data))
-	}
-	return files, nil
+// pairs returns the declarations that the subject has in this file.
+func (d *draft) pairs() []*plan.Pair {
+	return slices.DeleteFunc(slices.Clone(d.change.Pairs), func(p *plan.Pair) bool {
+		return p.Now == nil || syntax(p.Now).File != d.File
+	})
 }
 
-func (d *draft) placeDeclarations(pairs []*pair) error {
+func (d *draft) placeDeclarations() error {
 	recounted := map[*ast.GenDecl]int{}
 	for now, old := range d.undone {
 		if now.Counted {
@@ -92,17 +95,18 @@ func (d *draft) placeDeclarations(pairs []*pair) error {
 		}
 	}
 	var grafts []*source.Decl
-	for _, p := range pairs {
-		if p.now == nil || p.now.File != d.File {
-			continue
-		}
-		now, old := p.now, d.undone[p.now]
+	for _, p := range d.pairs() {
+		now := syntax(p.Now)
+		old := d.undone[now]
 		switch size, recount := recounted[now.Group]; {
-		case old != nil && old.Tok == now.Tok && slices.Equal(source.Directives(old.Doc), source.Directives(now.Doc)):
-			d.edits = append(d.edits, d.Replace(now.Span, d.adopt(old, pairs)))
+		case old != nil && p.Extended():
+			body := &source.Decl{File: old.File, Node: old.Func().Body, Span: p.Old.Body}
+			d.edits = append(d.edits, d.Replace(p.Now.Body, d.adopt(body)))
+		case old != nil && p.Old.Kind == p.Now.Kind:
+			d.edits = append(d.edits, d.Replace(now.Span, d.adopt(old)))
 		case old != nil:
 			d.edits, grafts = append(d.edits, d.Cut(now.Outer)), append(grafts, old)
-		case recount && p.old == nil && shifted(now.Group, d.undone):
+		case recount && p.Old == nil && shifted(now.Group, d.undone):
 			// A new constant moves past the old ones, so that it shares a value with none of them.
 			d.edits = append(d.edits, d.Replace(now.Span, now.Text(nil, size)))
 			recounted[now.Group]++
@@ -111,7 +115,7 @@ func (d *draft) placeDeclarations(pairs []*pair) error {
 		}
 	}
 	for _, old := range slices.Concat(grafts, d.back) {
-		text, err := old.Graft(d.adopt(old, pairs))
+		text, err := old.Graft(d.adopt(old))
 		if err != nil {
 			return err
 		}
@@ -139,25 +143,23 @@ func shifted(group *ast.GenDecl, undone map[*source.Decl]*source.Decl) bool {
 
 // adopt returns an old declaration's text for this file, and notes the imports that it needs.
 // An import whose name has another meaning here gets a new name.
-func (d *draft) adopt(old *source.Decl, pairs []*pair) string {
+func (d *draft) adopt(old *source.Decl) string {
 	rename := map[string]string{}
-	for _, imp := range old.File.Imports(d.names) {
+	for _, imp := range old.File.Imports(d.change.names) {
 		uses := func(id *ast.Ident) bool { return id.Name == imp.Name }
 		if imp.Path == "C" || imp.Name != "." && !slices.ContainsFunc(old.Qualifiers(), uses) {
 			continue
 		}
 		name := imp.Name
-		for imp.Name != "." && d.clashes(imp, pairs) {
+		for imp.Name != "." && d.clashes(imp) {
 			imp.Name, imp.Aliased = imp.Name+"Old", true
 		}
 		rename[name] = imp.Name
 		d.wanted = append(d.wanted, imp)
 	}
-	if len(source.Directives(old.Doc)) > 0 {
-		for _, imp := range old.File.Imports(d.names) {
-			if servesDirectives(imp) {
-				d.wanted = append(d.wanted, source.Import{Name: "_", Path: imp.Path, Aliased: true})
-			}
+	for _, imp := range old.File.Imports(d.change.names) {
+		if servesDirectives(imp) && len(source.Directives(old.Doc)) > 0 {
+			d.wanted = append(d.wanted, source.Import{Name: "_", Path: imp.Path, Aliased: true})
 		}
 	}
 	return old.Text(rename, old.Iota)
@@ -166,14 +168,14 @@ func (d *draft) adopt(old *source.Decl, pairs []*pair) string {
 // servesDirectives reports whether a directive may need the import though no code names it.
 func servesDirectives(imp source.Import) bool { return imp.Path == "embed" || imp.Path == "unsafe" }
 
-func (d *draft) clashes(imp source.Import, pairs []*pair) bool {
-	other := func(o source.Import) bool { return o.Name == imp.Name && o.Path != imp.Path }
-	if d.taken(imp.Name) || slices.ContainsFunc(d.wanted, other) {
+func (d *draft) clashes(imp source.Import) bool {
+	if d.change.Binds(packageOf(d.File), imp.Name) || slices.ContainsFunc(d.wanted, imp.Rivals) {
 		return true
 	}
-	return slices.ContainsFunc(d.Imports(d.names), other) && slices.ContainsFunc(pairs, func(p *pair) bool {
-		return p.now != nil && p.now.File == d.File && d.undone[p.now] == nil && source.QualifierSet(p.now.Node)[imp.Name]
-	})
+	stillUses := func(p *plan.Pair) bool {
+		return d.undone[syntax(p.Now)] == nil && source.QualifierSet(syntax(p.Now).Node)[imp.Name]
+	}
+	return slices.ContainsFunc(d.Imports(d.change.names), imp.Rivals) && slices.ContainsFunc(d.pairs(), stillUses)
 }
 
 // withMendedImports applies the edits, then drops the imports that they left unused and adds those that they need.
@@ -189,9 +191,8 @@ func (d *draft) withMendedImports() ([]byte, error) {
 	before, after := source.QualifierSet(d.AST), source.QualifierSet(f.AST)
 	var edits []inject.Edit
 	var have, missing []source.Import
-	for _, imp := range f.Imports(d.names) {
-		named := imp.Name != "_" && imp.Name != "."
-		replaced := named && slices.ContainsFunc(d.wanted, func(o source.Import) bool { return o.Name == imp.Name && o.Path != imp.Path })
+	for _, imp := range f.Imports(d.change.names) {
+		replaced := imp.Name != "_" && imp.Name != "." && slices.ContainsFunc(d.wanted, imp.Rivals)
 		unused := before[imp.Name] && !after[imp.Name] && imp.Path != "C"
 		switch {
 		case unused && servesDirectives(imp):

@@ -20,12 +20,14 @@ func (c Change) embedded(d *source.Decl, files []inject.File) []string {
 		}
 		for pattern := range strings.FieldsSeq(patterns) {
 			pattern = path.Join(path.Dir(d.File.Path), strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
-			matched := slices.DeleteFunc(slices.Clone(files), func(f inject.File) bool { return !embeds(pattern, f.Path) })
-			if slices.ContainsFunc(matched, func(f inject.File) bool { return !f.Absent }) || c.baseEmbeds(d, directive) {
+			stays := func(f inject.File) bool { return !f.Absent && embeds(pattern, f.Path) }
+			if slices.ContainsFunc(files, stays) || c.baseEmbeds(d, directive) {
 				continue
 			}
-			for _, f := range matched {
-				lost = append(lost, f.Path)
+			for _, f := range files {
+				if embeds(pattern, f.Path) {
+					lost = append(lost, f.Path)
+				}
 			}
 		}
 	}
@@ -48,12 +50,12 @@ func embeds(pattern, file string) bool {
 }
 
 // lostEmbeds removes the test-side variables whose embedded files are gone, and reports those that must stay.
-func (s *suite) lostEmbeds(files []inject.File, gone map[*source.Decl]bool, tests []string) []Problem {
+func (s *suite) lostEmbeds(files []inject.File, remove func(*source.Decl) bool) []Problem {
 	var stuck []Problem
 	for name, decls := range s.decls {
 		for _, d := range decls {
-			if len(s.embedded(d, files)) > 0 && !s.remove(d, gone, tests) {
-				stuck = append(stuck, Problem{File: name, Offset: d.Span.Start, Message: "an embedded file is missing"})
+			if len(s.embedded(d, files)) > 0 && !remove(d) {
+				stuck = append(stuck, Problem{File: name, Offset: d.Span.Start, Message: "go:embed finds no file"})
 			}
 		}
 	}

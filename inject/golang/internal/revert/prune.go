@@ -12,6 +12,7 @@ import (
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // A Problem is a reason why the tests don't build.
@@ -49,6 +50,8 @@ type pruning struct {
 // prune removes the test-side declarations that don't build against some source, but none that the given tests need.
 func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) (pruning, error) {
 	gone := map[*source.Decl]bool{}
+	vital := func(d *source.Decl) bool { return d == nil || s.vital[d] || slices.Contains(tests, testName(d)) }
+	remove := plan.Suite[*source.Decl]{Follows: s.follows, Vital: vital, Gone: gone}.Remove
 	for {
 		problems, err := s.check(ctx, slices.Concat(files, s.blanked(gone)))
 		if err != nil {
@@ -59,11 +62,11 @@ func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) 
 		for _, problem := range problems {
 			if unusedImport.MatchString(problem.Message) {
 				unused = append(unused, problem)
-			} else if !s.remove(source.DeclAt(s.decls[problem.File], problem.Offset), gone, tests) {
+			} else if !remove(source.DeclAt(s.decls[problem.File], problem.Offset)) {
 				stuck = appendNew(stuck, problem)
 			}
 		}
-		stuck = append(stuck, s.lostEmbeds(files, gone, tests)...)
+		stuck = append(stuck, s.lostEmbeds(files, remove)...)
 		switch {
 		case len(gone) > size:
 		case len(stuck) > 0:
@@ -72,26 +75,6 @@ func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) 
 			return s.cut(files, gone, unused)
 		}
 	}
-}
-
-// remove adds a declaration and all that follows it to gone, unless that would take something vital or a wanted test.
-func (s *suite) remove(d *source.Decl, gone map[*source.Decl]bool, tests []string) bool {
-	if d == nil {
-		return false
-	}
-	taken := map[*source.Decl]bool{d: true}
-	for queue := []*source.Decl{d}; len(queue) > 0; queue = queue[1:] {
-		if name := testName(queue[0]); s.vital[queue[0]] || name != "" && slices.Contains(tests, name) {
-			return false
-		}
-		for _, next := range s.follows[queue[0]] {
-			if !taken[next] {
-				taken[next], queue = true, append(queue, next)
-			}
-		}
-	}
-	maps.Copy(gone, taken)
-	return true
 }
 
 // blanked returns the test-side files with spaces in place of what is gone, so that offsets stay those of the subject.
@@ -106,7 +89,7 @@ func (s *suite) blanked(gone map[*source.Decl]bool) []inject.File {
 	}
 	var files []inject.File
 	for name, data := range content {
-		files = append(files, s.fileWith(name, data))
+		files = append(files, inject.File{Path: name, Data: data})
 	}
 	return files
 }
@@ -156,8 +139,9 @@ func (s *suite) withoutTests(files []inject.File) pruning {
 			continue
 		}
 		f := s.files[name]
-		rest := f.Replace(source.Span{Start: f.Offset(f.AST.Name.End()), End: len(f.Data)}, "\n")
-		out.files = append(out.files, s.fileWith(name, slices.Concat(f.Data[:rest.Start], []byte(rest.Text))))
+		end := f.Insert(f.Offset(f.AST.Name.End()), "\n")
+		clause := slices.Concat(f.Data[:end.Start], []byte(end.Text))
+		out.files = append(out.files, inject.File{Path: name, Data: clause})
 		for _, d := range s.decls[name] {
 			if test := testName(d); test != "" {
 				out.leftOut[test] = true

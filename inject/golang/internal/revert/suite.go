@@ -75,8 +75,8 @@ func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error
 // filesOf returns the syntax of a package's files, by path from the root.
 func filesOf(pkg *packages.Package) map[string]*ast.File {
 	files := map[string]*ast.File{}
-	for _, syntax := range pkg.Syntax {
-		files[pkg.Fset.File(syntax.FileStart).Name()] = syntax
+	for _, file := range pkg.Syntax {
+		files[pkg.Fset.File(file.FileStart).Name()] = file
 	}
 	return files
 }
@@ -103,11 +103,11 @@ func isTestMain(d *source.Decl) bool {
 
 // link works out follows and vital from the subject's types.
 func (s *suite) link() {
-	holders := map[string][]*source.Decl{} // The declarations that handle a value of a type, by the type's folder and name.
+	holders := map[string][]*source.Decl{} // What handles a value of a type, by the type's folder and name.
 	for _, pkg := range s.subject {
-		for name, syntax := range filesOf(pkg) {
+		for name, file := range filesOf(pkg) {
 			if s.files[name] != nil {
-				s.linkFile(name, syntax, pkg.TypesInfo, holders)
+				s.linkFile(name, file, pkg.TypesInfo, holders)
 			}
 		}
 	}
@@ -126,25 +126,25 @@ func (s *suite) link() {
 	}
 }
 
-func (s *suite) linkFile(name string, syntax *ast.File, info *types.Info, holders map[string][]*source.Decl) {
-	ast.PreorderStack(syntax, nil, func(n ast.Node, stack []ast.Node) bool {
+func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders map[string][]*source.Decl) {
+	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 		expr, ok := n.(ast.Expr)
 		if !ok {
 			return true
 		}
-		user := source.DeclAt(s.decls[name], int(n.Pos()-syntax.FileStart))
+		user := source.DeclAt(s.decls[name], int(n.Pos()-file.FileStart))
 		if user == nil {
 			return true
 		}
 		if id, ok := n.(*ast.Ident); ok && info.Uses[id] != nil {
-			file, offset := s.loader.Place(info.Uses[id])
-			if used := source.DeclAt(s.decls[file], offset); used != nil {
+			home, offset := s.loader.Place(info.Uses[id])
+			if used := source.DeclAt(s.decls[home], offset); used != nil {
 				s.follows[used] = appendNew(s.follows[used], user)
 			}
 		}
 		if named := namedType(info.TypeOf(expr)); named != nil {
-			file, _ := s.loader.Place(named)
-			key := path.Dir(file) + " " + named.Name()
+			home, _ := s.loader.Place(named)
+			key := path.Dir(home) + " " + named.Name()
 			holders[key] = appendNew(holders[key], user)
 		}
 		if user.Tok == token.VAR && hasEffect(expr, info) && !slices.ContainsFunc(stack, isFuncLit) {
@@ -179,8 +179,8 @@ func namedType(t types.Type) *types.TypeName {
 
 // pure lists the standard packages and functions whose calls only make a value.
 var pure = []string{
-	"bytes", "errors", "math", "math/big", "net/netip", "net/url", "path", "reflect", "regexp", "strconv", "strings", "time",
-	"fmt.Errorf", "fmt.Sprint", "fmt.Sprintf", "net.ParseIP", "net.IPv4", "path/filepath.Join",
+	"bytes", "errors", "math", "math/big", "net/netip", "net/url", "path", "reflect", "regexp", "strconv", "strings",
+	"time", "fmt.Errorf", "fmt.Sprint", "fmt.Sprintf", "net.ParseIP", "net.IPv4", "path/filepath.Join",
 }
 
 // hasEffect reports whether evaluating an expression, apart from its operands, may do more than make a value.

@@ -31,8 +31,8 @@ func (f *File) Decls() []*Decl {
 	for _, decl := range f.AST.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			d := &Decl{File: f, Tok: token.FUNC, Names: []string{FuncName(decl)}, Node: decl, Doc: decl.Doc, Span: f.Span(decl)}
-			d.Outer = f.withDoc(d.Span, d.Doc)
+			d := &Decl{File: f, Tok: token.FUNC, Names: []string{FuncName(decl)}, Node: decl, Doc: decl.Doc}
+			d.Span, d.Outer = f.Span(decl), f.withDoc(f.Span(decl), d.Doc)
 			decls = append(decls, d)
 		case *ast.GenDecl:
 			decls = append(decls, f.specs(decl)...)
@@ -129,9 +129,9 @@ func (d *Decl) Qualifiers() []*ast.Ident {
 // Text returns the declaration without a group's keyword, in a form that means the same anywhere:
 // a counted constant has its value spelled out for the given place. Qualifiers are replaced as rename says.
 func (d *Decl) Text(rename map[string]string, place int) string {
-	span, ids, out := d.Span, d.Qualifiers(), ""
+	rest, ids, out := d.Span, d.Qualifiers(), ""
 	if d.Counted {
-		span = Span{d.File.Offset(d.values.Names[len(d.values.Names)-1].End()), d.File.end(d.values)}
+		rest = span(d.File.Offset(d.values.Names[len(d.values.Names)-1].End()), d.File.end(d.values))
 		ids, out = append(ids, iotas(d.values)...), strings.Join(d.Names, ", ")
 	}
 	slices.SortFunc(ids, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
@@ -140,15 +140,15 @@ func (d *Decl) Text(rename map[string]string, place int) string {
 		if id.Name == "iota" {
 			name = strconv.Itoa(place)
 		}
-		out += d.File.Text(Span{span.Start, d.File.Offset(id.Pos())}) + name
-		span.Start = d.File.Offset(id.End())
+		out += d.File.Text(span(rest.Start, d.File.Offset(id.Pos()))) + name
+		rest.Start = d.File.Offset(id.End())
 	}
-	return out + d.File.Text(span)
+	return out + d.File.Text(rest)
 }
 
 // Signature returns the tokens of a function without its body.
 func (d *Decl) Signature() string {
-	return Tokens(d.File.Text(Span{d.Span.Start, d.File.end(d.Func().Type)}))
+	return Tokens(d.File.Text(span(d.Span.Start, d.File.end(d.Func().Type))))
 }
 
 // DeclAt returns the declaration that holds an offset, or nil.

@@ -13,21 +13,20 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 // A File is parsed Go source.
 type File struct {
-	Path string
-	Data []byte
+	text.File
 	AST  *ast.File
 	fset *token.FileSet
 }
 
-// A Span is the bytes of a file from Start up to End.
-type Span struct{ Start, End int }
+// A Span is a run of bytes in a file.
+type Span = text.Span
 
-// Holds reports whether the byte at an offset lies in the span.
-func (s Span) Holds(offset int) bool { return s.Start <= offset && offset < s.End }
+func span(start, end int) Span { return Span{Start: start, End: end} }
 
 // Parse parses a whole file. Names that the file itself declares are resolved.
 func Parse(path string, data []byte) (*File, error) {
@@ -36,7 +35,7 @@ func Parse(path string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid Go: %w", path, err)
 	}
-	return &File{Path: path, Data: data, AST: syntax, fset: fset}, nil
+	return &File{File: text.File{Path: path, Data: data}, AST: syntax, fset: fset}, nil
 }
 
 // IsGo reports whether a file exists and holds Go source of its own, which a link does not.
@@ -48,7 +47,7 @@ func IsGo(f inject.File) bool {
 func (f *File) Offset(pos token.Pos) int { return int(pos - f.AST.FileStart) }
 
 // Span returns the bytes that a node covers.
-func (f *File) Span(n ast.Node) Span { return Span{f.Offset(n.Pos()), f.end(n)} }
+func (f *File) Span(n ast.Node) Span { return span(f.Offset(n.Pos()), f.end(n)) }
 
 // end allows for a raw string at the node's end, whose length the parser may count without its carriage returns.
 func (f *File) end(n ast.Node) int {
@@ -63,29 +62,14 @@ func (f *File) end(n ast.Node) int {
 	return end
 }
 
-// Text returns the source in a span.
-func (f *File) Text(s Span) string { return string(f.Data[s.Start:s.End]) }
-
-// Replace returns the edit that puts text in place of a span.
-func (f *File) Replace(s Span, text string) inject.Edit {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if line, _, _ := bytes.Cut(f.Data, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return inject.Edit{File: f.Path, Start: s.Start, End: s.End, Text: text}
-}
-
-// Insert returns the edit that puts text at an offset.
-func (f *File) Insert(at int, text string) inject.Edit { return f.Replace(Span{at, at}, text) }
-
 // Cut returns the edit that removes a declaration with its semicolon, and its lines if it has them to itself.
 func (f *File) Cut(s Span) inject.Edit {
 	if rest := bytes.TrimLeft(f.Data[s.End:], " \t"); bytes.HasPrefix(rest, []byte(";")) {
 		s.End = len(f.Data) - len(rest) + 1
 	}
 	lines := f.Lines(s)
-	before := strings.TrimSpace(f.Text(Span{lines.Start, s.Start}))
-	after := strings.TrimSpace(f.Text(Span{s.End, lines.End}))
+	before := strings.TrimSpace(f.Text(span(lines.Start, s.Start)))
+	after := strings.TrimSpace(f.Text(span(s.End, lines.End)))
 	if before != "" || after != "" && !strings.HasPrefix(after, "//") {
 		return f.Replace(s, "")
 	}
@@ -97,30 +81,6 @@ func (f *File) Cut(s Span) inject.Edit {
 	}
 	return f.Replace(lines, "")
 }
-
-// Lines widens a span to whole lines.
-func (f *File) Lines(s Span) Span {
-	lines := Span{bytes.LastIndexByte(f.Data[:s.Start], '\n') + 1, len(f.Data)}
-	if i := bytes.IndexByte(f.Data[s.End:], '\n'); i >= 0 {
-		lines.End = s.End + i + 1
-	}
-	return lines
-}
-
-// Edited returns the file's content after edits that do not overlap.
-func (f *File) Edited(edits []inject.Edit) ([]byte, error) {
-	files, err := inject.Defect{Edits: edits}.Apply(alone(f.Data))
-	if len(files) == 0 {
-		return f.Data, err
-	}
-	return files[0].Data, err
-}
-
-// alone is a tree in which every path has the same content.
-type alone []byte
-
-func (a alone) ReadFile(string) ([]byte, error) { return a, nil }
-func (alone) Mode(string) (fs.FileMode, bool)   { return 0o644, true }
 
 // Constraint returns the condition under which the file is built, apart from its name, or "" for always.
 func (f *File) Constraint() string {

@@ -14,10 +14,11 @@ import (
 //
 // Results get blank names and the body becomes a bare return, which needs no knowledge of any type.
 // Where the syntax can't tell which imports that leaves unused, the old body stays behind an early return.
-func (f *File) Gut(funcs ...*ast.FuncDecl) ([]inject.Edit, error) {
+func (f *File) Gut(funcs ...*Decl) ([]inject.Edit, error) {
 	unused, sure := f.importsOnlyFor(funcs)
 	var edits []inject.Edit
-	for _, fn := range funcs {
+	for _, d := range funcs {
+		fn := d.Func()
 		results, err := f.namedResults(fn)
 		if err != nil {
 			return nil, err
@@ -55,20 +56,22 @@ func (f *File) namedResults(fn *ast.FuncDecl) ([]inject.Edit, error) {
 	for _, field := range named.List {
 		field.Names = []*dst.Ident{dst.NewIdent("_")}
 	}
-	text, err := render(&dst.FuncDecl{Name: dst.NewIdent("f"), Type: &dst.FuncType{Params: &dst.FieldList{}, Results: named}})
+	signature := &dst.FuncType{Params: &dst.FieldList{}, Results: named}
+	text, err := render(&dst.FuncDecl{Name: dst.NewIdent("f"), Type: signature})
 	return []inject.Edit{f.Replace(f.Span(results), strings.TrimPrefix(text, "func f() "))}, err
 }
 
 // importsOnlyFor returns the imports that only these functions' bodies use, and whether that list is certain.
-func (f *File) importsOnlyFor(funcs []*ast.FuncDecl) (unused []*Decl, sure bool) {
+func (f *File) importsOnlyFor(funcs []*Decl) (unused []*Decl, sure bool) {
 	uses := map[string]int{}
 	for _, id := range Qualifiers(f.AST) {
 		uses[id.Name]++
 	}
 	gone := map[string]bool{}
-	for _, fn := range funcs {
-		for _, id := range Qualifiers(fn.Body) {
-			if uses[id.Name]--; uses[id.Name] == 0 {
+	for _, d := range funcs {
+		for _, id := range Qualifiers(d.Func().Body) {
+			uses[id.Name]--
+			if uses[id.Name] == 0 {
 				gone[id.Name] = true
 			}
 		}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"maps"
@@ -22,6 +23,9 @@ type Import struct {
 	Decl       *Decl // Nil for an import that is yet to be added.
 }
 
+// Rivals reports whether another import gives the same name to another package.
+func (i Import) Rivals(other Import) bool { return i.Name == other.Name && i.Path != other.Path }
+
 // Imports returns the file's imports. A package's name comes from known, by path, or else is guessed.
 func (f *File) Imports(known map[string]string) []Import {
 	var imports []Import
@@ -34,10 +38,9 @@ func (f *File) Imports(known map[string]string) []Import {
 			spec := d.Node.(*ast.ImportSpec)
 			imp := Import{Decl: d, Aliased: spec.Name != nil}
 			imp.Path, _ = strconv.Unquote(spec.Path.Value)
+			imp.Name = cmp.Or(known[imp.Path], guessName(imp.Path))
 			if imp.Aliased {
 				imp.Name = spec.Name.Name
-			} else if imp.Name = known[imp.Path]; imp.Name == "" {
-				imp.Name = guessName(imp.Path)
 			}
 			imports = append(imports, imp)
 		}
@@ -80,7 +83,7 @@ func (f *File) importOf(importPath string) *Decl {
 
 // Blank returns the edit that keeps an import for its side effects alone.
 func (d *Decl) Blank() inject.Edit {
-	return d.File.Replace(Span{d.Span.Start, d.File.Offset(d.Node.(*ast.ImportSpec).Path.Pos())}, "_ ")
+	return d.File.Replace(span(d.Span.Start, d.File.Offset(d.Node.(*ast.ImportSpec).Path.Pos())), "_ ")
 }
 
 // AddImports returns the edit that adds a block of imports after those that the file has.
@@ -100,8 +103,8 @@ func (f *File) AddImports(imports []Import) (inject.Edit, error) {
 			at = f.end(group)
 		}
 	}
-	end := f.Lines(Span{at, at}).End
-	if rest := strings.TrimSpace(f.Text(Span{at, end})); rest == "" || strings.HasPrefix(rest, "//") {
+	end := f.Line(at).End
+	if rest := strings.TrimSpace(f.Text(span(at, end))); rest == "" || strings.HasPrefix(rest, "//") {
 		return f.Insert(end, "\n"+text+"\n"), err
 	}
 	return f.Insert(at, "\n\n"+text), err

@@ -30,11 +30,6 @@ func Tokens(code string) string {
 	}
 }
 
-// Words returns everything in a text that could be a Go name.
-func Words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !token.IsIdentifier("_" + string(r)) })
-}
-
 // Directives returns the comments that instruct the compiler.
 func Directives(groups ...*ast.CommentGroup) []string {
 	var found []string

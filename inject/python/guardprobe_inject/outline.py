@@ -1,0 +1,138 @@
+"""What a file declares, in the form of plan.File in Go."""
+
+from __future__ import annotations
+
+import ast
+import base64
+import copy
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from . import text
+from .gut import gut
+from .text import DECLARATIONS, FUNCTIONS, IMPORTS, Source, bound_names, digest, is_prose, last_line
+
+Record = dict[str, Any]
+
+
+def outlines(sources: list[str]) -> list[Record]:
+    parsed = [text.parse(base64.b64decode(source)) for source in sources]
+    refusal = {"error": "it does not parse with the project's interpreter"}
+    return [outline(source) if source else refusal for source in parsed]
+
+
+def outline(source: Source) -> Record:
+    tree = source.tree
+    listed = list(members(tree.body, ""))
+    return {
+        "decls": [declaration(source, node, owner) for node, owner in listed],
+        "functions": [declaration(source, node, key.rpartition(".")[0]) for key, node in text.functions(tree)],
+        "imports": [imported(source, node) for node, _ in listed if isinstance(node, IMPORTS)],
+        "exports": sorted({name for node in tree.body for name in bound_names(node)}),
+        "names": list(usable_names(tree.body, "")),
+        "offside": True,
+        "blank": "pass",
+        **holder(source, tree.body),
+    }
+
+
+def members(block: list[ast.stmt], owner: str) -> Iterator[tuple[ast.stmt, str]]:
+    """Yield the statements of a module or class, each with the dotted name of its class."""
+    for node in block:
+        if not is_prose(node) and not isinstance(node, ast.Pass):
+            yield node, owner
+        if isinstance(node, ast.ClassDef):
+            yield from members(node.body, f"{owner}.{node.name}".lstrip("."))
+
+
+def holder(source: Source, block: list[ast.stmt]) -> Record:
+    """Return where a statement can be put first in a block: after its docstring and its future imports."""
+    indent = source.indent(block[0]) if block else None
+    if indent is None:
+        return {"inside": 0 if block else len(source.data)}
+    head = [node for node in block[:1] if is_prose(node)]
+    head += [node for node in block if getattr(node, "module", "") == "__future__"]
+    line = last_line(head[-1]) if head else text.first_line(block[0]) - 1
+    return {"inside": source.starts[line], "lead": indent.decode()}
+
+
+def declaration(source: Source, node: ast.stmt, owner: str) -> Record:
+    start, end = source.whole(node)
+    names = sorted(bound_names(node))
+    own = copy.copy(node)
+    record: Record = {"start": start, "end": end, "whole": {"start": start, "end": end}}
+    if isinstance(own, ast.ClassDef):
+        header = [source.start(own), *map(source.end, own.bases), *(source.end(k.value) for k in own.keywords)]
+        record.update(holder(source, own.body), end=source.data.index(b":", max(header)))
+        own.body = []
+    elif isinstance(own, FUNCTIONS):
+        body = {"start": source.whole(own.body[0])[0], "end": end}
+        record.update(body=body, signature=signature(own), gut=gut(source, own))
+    is_import = isinstance(node, IMPORTS)
+    loaded = [part for part in ast.iter_child_nodes(own) if not isinstance(part, ast.stmt)]
+    return record | {
+        "key": f"{owner}.{key_of(node, names)}".lstrip("."),
+        "owner": owner,
+        "digest": digest(own),
+        "import": is_import,
+        "acts": not is_import and bool(owner or not names or getattr(node, "decorator_list", [])),
+        "names": [*names, owner.rpartition(".")[2]] if names == ["__init__"] else names,
+        "binds": [] if owner or is_import else names,
+        "words": words([own]) + ["." + alias.name for alias in ast.walk(own) if isinstance(alias, ast.alias)],
+        "loads": words(loaded if isinstance(node, DECLARATIONS) else [node]),
+        "after": source.starts[last_line(node)],
+        "trail": "\n",
+    }
+
+
+def key_of(node: ast.stmt, names: list[str]) -> str:
+    """Name a statement so that its earlier and later forms can be paired."""
+    if isinstance(node, IMPORTS):
+        return ast.unparse(node)
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return ast.unparse(node.value.func) + "()"
+    return ",".join(names) or " ".join([type(node).__name__, *map(ast.unparse, getattr(node, "targets", []))])
+
+
+def signature(function: text.Function) -> Record:
+    args = function.args
+    positional = [arg.arg for arg in args.posonlyargs + args.args]
+    named = [arg.arg for arg in args.kwonlyargs]
+    required = len(positional) - len(args.defaults) + args.kw_defaults.count(None)
+    if args.vararg:
+        positional.append("*" + args.vararg.arg)
+    if args.kwarg:  # Any new parameter would take a keyword away from it.
+        positional += [*named, "**" + args.kwarg.arg]
+    return {"shape": type(function).__name__, "positional": positional, "named": named, "required": required}
+
+
+def words(parts: Iterable[ast.AST]) -> list[str]:
+    nodes = [node for part in parts for node in ast.walk(part)]
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return [*names, *{"." + node.attr for node in nodes if isinstance(node, ast.Attribute)}]
+
+
+def imported(source: Source, node: ast.Import | ast.ImportFrom) -> Record:
+    origin = {"form": "import "}
+    if isinstance(node, ast.ImportFrom):
+        origin = {"form": f"from {'.' * node.level}{node.module or ''} import ", "from": node.module or ""}
+    bindings = [
+        {"name": alias.name, "local": alias.asname or alias.name.rpartition(".")[2], "form": ast.unparse(alias)}
+        for alias in node.names  # The form is what stands between two commas.
+    ]
+    return {"start": source.start(node), "end": source.end(node), "bindings": bindings, **origin}
+
+
+def usable_names(block: list[ast.stmt], scope: str) -> Iterator[str]:
+    """Yield "SCOPE NAME" for each name that other code could use. A function's parameters are also one name."""
+    for node in block:
+        yield from (f"{scope} {name}" for name in bound_names(node))
+        if isinstance(node, ast.ClassDef):
+            yield from usable_names(node.body, f"{scope}.{node.name}")
+        elif isinstance(node, FUNCTIONS):
+            yield f"{scope}.{node.name} {signature(node)}"
+            for inner in ast.walk(node):
+                if isinstance(inner, ast.arg):
+                    yield f"{scope}.{node.name} {inner.arg}"
+                elif isinstance(inner, ast.Attribute) and isinstance(inner.ctx, ast.Store):
+                    yield f"{scope or node.name} {inner.attr}"
