@@ -29,7 +29,7 @@ func Explain(w io.Writer, r *report.Report, opts Options) error {
 		}
 	}
 	for _, f := range r.Findings {
-		f.Defect, f.Output = nil, ""
+		f.Output = ""
 		p.finding(f)
 	}
 	_, err := io.WriteString(w, p.out.String())

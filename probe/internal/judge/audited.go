@@ -26,10 +26,13 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	t, profile := c.Tally, c.Guard.Profile
 	hidden, lives := t.Hidden(coverage.FirstCall), t.Lives(coverage.FirstCall)
 	compiles := slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return check.Form == model.Compiles })
+	// A check that no branch leads to counts as made, unless the test may have left early and ran no code at all.
+	left := profile.Gated && !coverage.RunsCode
+	made := func(i int) bool { return t.Checks[i].Checked && (profile.Checks[i].Gate != nil || !left) }
 	s := &controls.Search{
 		Complete: !coverage.OutOfTime,
 		Asserts:  t.Asserts(coverage.FirstCall),
-		Checks:   hidden || t.any(func(i int) bool { return t.Counts(i) && t.Checks[i].Checked }),
+		Checks:   hidden || t.any(func(i int) bool { return t.Counts(i) && made(i) }),
 		Reaches:  coverage.RunsCode,
 		Confined: coverage.Obstacle == model.Confinement,
 		Unseen:   coverage.Obstacle == model.Watching || coverage.Unwatched,

@@ -54,7 +54,7 @@ func (f Fates) unguarded(mutants []*model.Mutant) (found []*model.Mutant) {
 	}
 	index := map[key]int{}
 	for _, m := range mutants {
-		if f[m] > Survived || m.Rank > model.RankTelling || m.Handle == nil && f[m] == Unrun {
+		if f[m] > Survived || m.Rank > model.RankTelling || (m.Handle == nil || m.Typed) && f[m] == Unrun {
 			continue
 		}
 		k := key{Place: m.Place}

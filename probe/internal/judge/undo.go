@@ -65,6 +65,9 @@ func (u Undoing) Case() Case {
 	if problem := u.problem(c); problem != nil && u.Sound() {
 		c.Standing = append(c.Standing, model.Trial{Hint: problem.Error()})
 		c.decideBy(len(c.Standing) - 1)
+		if u.NeedsNew && len(u.Trials()) == 0 {
+			c.Reason = report.BuildError // As if it had been tried, in a language that compiles.
+		}
 	}
 	return c
 }

@@ -13,6 +13,7 @@ type Mutant struct {
 	Rank         int    // From 0, the likeliest to be noticed, up to RankPanic.
 	Scope        string // The function or declaration that holds it.
 	Text, Number bool   // Whether it takes a payload: a text to plant, or a whole number to return.
+	Typed        bool   // It suits only values of some type, so a test that runs its line may not reach it.
 	Handle       any    // What its language needs to switch it on. Nil if it can only be written to the copy.
 
 	// Defect returns it as edits. The zero payload is the default one.

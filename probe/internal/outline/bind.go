@@ -130,12 +130,20 @@ func (x *Index) starred(file *model.File, name string) *model.Symbol {
 	return nil
 }
 
-// exported finds a top-level name in the test-side files that an import stands for.
-func (x *Index) exported(imported *model.Node, name string) *model.Symbol {
-	for _, other := range imported.File.Needs {
-		symbol := x.scopes[x.file(other).Root][name]
-		if symbol != nil && (other == imported.Home || path.Dir(other) == imported.Home) {
-			return symbol
+// exported finds a top-level name in the test-side files that an import stands for, or that they pass on whole.
+func (x *Index) exported(first *model.Node, name string) *model.Symbol {
+	imports := []*model.Node{first}
+	for i := 0; i < len(imports); i++ {
+		imported := imports[i]
+		for _, other := range imported.File.Needs {
+			names := x.scopes[x.file(other).Root]
+			switch {
+			case other != imported.Home && path.Dir(other) != imported.Home:
+			case names[name] != nil:
+				return names[name]
+			case names["*"] != nil && !slices.Contains(imports, names["*"].Writes[0]):
+				imports = append(imports, names["*"].Writes...)
+			}
 		}
 	}
 	return nil

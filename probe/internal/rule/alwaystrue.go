@@ -40,12 +40,16 @@ func isFixed(n *model.Node, value bool) string {
 	switch comparesEqual := operator == "==" || operator == "!=" || operator == "is"; {
 	case left.Resolved().Is(model.NotNegative) && isZero(right) && operator == map[bool]string{true: "<", false: ">="}[value]:
 		return fmt.Sprintf("%s is never negative, so the check always passes", left.Source())
-	case comparesEqual && equal && right.Is(model.Nil) && (left.Is(model.NeverNil) || left.Is(model.Truthy)):
+	case comparesEqual && equal && right.Is(model.Nil) && isNeverNil(left):
 		return fmt.Sprintf("%s is never nil, so the check always passes", left.Source())
 	case comparesEqual && !equal && left.Kind == model.Literal && sameShape(left, right):
 		return fmt.Sprintf("it compares %s with itself, which always passes", left.Source())
 	}
 	return ""
+}
+
+func isNeverNil(n *model.Node) bool {
+	return n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Resolved().Is(model.NeverNil)
 }
 
 func isZero(n *model.Node) bool {

@@ -128,8 +128,10 @@ func onChangedLines(mutants []*model.Mutant, changed map[model.Place]bool) (pick
 	inFunction := map[[2]string]int{}
 	for _, m := range mutants {
 		function := [2]string{m.File, m.Scope}
-		inFunction[function]++
-		if inFunction[function] <= triedPerFunction {
+		if !m.Typed { // Few of those will turn out to suit.
+			inFunction[function]++
+		}
+		if m.Typed || inFunction[function] <= triedPerFunction {
 			picked = append(picked, m)
 		}
 	}

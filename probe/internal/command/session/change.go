@@ -55,7 +55,7 @@ func (c *Change) Read(ctx context.Context, old, now []model.Test) error {
 			if err := c.readings[language].Base.Load(ctx, &w.Copy, oldFiles...); err != nil {
 				return err
 			}
-			return c.readings[language].Now.Load(ctx, &w.Copy, newFiles...)
+			return c.readings[language].Now.Load(ctx, &w.Copy, slices.Concat(newFiles, oldFiles)...)
 		})
 		if err != nil {
 			return err
