@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,10 +23,19 @@ func mayImport(from, to string) bool {
 		return top(to) == top(from)
 	case from == "controls":
 		return to == "report"
+	case strings.HasPrefix(from, "probe/internal/lang/") && top(to) == "probe":
+		return within(to, "model", "lang", "guardfile")
+	case within(from, "judge", "search") && top(to) == "probe":
+		return within(to, "model", "rule", "judge")
 	case top(from) == "probe":
 		return to != "probe" && top(to) != "cmd" && !strings.HasPrefix(to, "report/")
 	}
 	return top(from) == "cmd"
+}
+
+// within reports whether a package is, or is below, one of some packages of the engine.
+func within(path string, packages ...string) bool {
+	return slices.ContainsFunc(packages, func(name string) bool { return strings.HasPrefix(path+"/", "probe/internal/"+name+"/") })
 }
 
 func TestImportsFlowOneWay(t *testing.T) {

@@ -106,7 +106,13 @@ func (r *Reader) countsText(operands []*model.Node) bool {
 	}
 	call := operands[0].Resolved()
 	isNone := slices.Contains([]string{"0", "-1", "false", ""}, operands[1].Text)
-	return isNone && call.Kind == model.Call && !r.callsGuarded(call) && call.Holds(isText)
+	return isNone && call.Kind == model.Call && !r.startsGuarded(call) && call.Holds(isText)
+}
+
+// startsGuarded tells a call of the guarded code from one that looks into its result, as in f().includes("secret").
+func (r *Reader) startsGuarded(n *model.Node) bool {
+	isCall := func(inner *model.Node) bool { return inner.Kind == model.Call && !inner.Is(model.Makes) }
+	return r.callsGuarded(n) && (n.Kid(model.Callee).Home != "" || !n.Kid(model.Callee).Holds(isCall))
 }
 
 func isText(n *model.Node) bool {
@@ -118,7 +124,7 @@ func (r *Reader) ban(check *model.Check, operands ...*model.Node) {
 	check.Forbids = true
 	for _, operand := range operands {
 		r.sources(operand, func(n *model.Node) bool {
-			if n.Kind == model.Function || r.callsGuarded(n) || len(check.Bans) >= mostBans {
+			if n.Kind == model.Function || r.startsGuarded(n) || len(check.Bans) >= mostBans {
 				return false
 			}
 			if _, err := strconv.ParseInt(n.Text, 10, 32); err == nil && n.Is(model.Number) {
@@ -161,7 +167,7 @@ func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
 		wantsNil := (condition.Text == "==") == want
 		// A call may also say with nil what others say with an error.
 		failure := operands[0].Is(model.Error) == wantsNil && (wantsNil || !r.dependsOn(operands[0], guarded))
-		return operands[1].Is(model.Nil) && failure && succeeded(operands[0])
+		return operands[1].Is(model.Nil) && failure && !operands[0].Resolved().Is(model.NeverNil) && succeeded(operands[0])
 	}
 	return false
 }
