@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // A payload that starts with one of these is code. Any other is text to plant.
@@ -33,7 +34,7 @@ type Mutant struct {
 // Mutants returns the generated defects of each file. A file that does not parse, or is not UTF-8, has none.
 func Mutants(ctx context.Context, run Interpreter, tree inject.Tree, paths []string) (map[string][]Mutant, error) {
 	var mutants map[string][]Mutant
-	files, err := readAll(tree, paths)
+	files, err := plan.ReadAll(tree, paths)
 	if err == nil {
 		err = run.call(ctx, "mutate.mutants", arguments{"sources": sources(files)}, &mutants)
 	}
