@@ -88,7 +88,7 @@ func (a *audit) Tests() []model.Test { return a.tests }
 // Watch takes the points that runs are to report on.
 func (a *audit) Watch(points []*model.Point) { a.points = points }
 
-// Mutants returns the defects of the code that the tests may load, as far as the runs so far have shown its types.
+// Mutants returns the defects of the code that the tests may load.
 func (a *audit) Mutants() []*model.Mutant { return a.defects.all() }
 
 // texts returns what loaders get in place of each file.

@@ -99,7 +99,7 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
 	trace.Outward = log.Notes["spawned"] != nil
 	for _, number := range slices.Sorted(maps.Keys(log.Sites)) {
 		site := log.Sites[number]
-		for _, m := range a.defects.at(number, site.Types) {
+		for _, m := range a.defects.suiting(number, site.Types) {
 			trace.Reached = append(trace.Reached, model.Reach{Mutant: m, Visit: site.Visit, Loading: !site.Called})
 		}
 	}

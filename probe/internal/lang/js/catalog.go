@@ -2,6 +2,7 @@ package js
 
 import (
 	"cmp"
+	"slices"
 	"sort"
 	"sync"
 
@@ -10,12 +11,11 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// A catalog makes each defect once, when a run has shown that it suits its site.
+// A catalog makes each defect once, when it is first asked for.
 type catalog struct {
 	files []*mutate.File // In the order of their sites.
 
 	mu   sync.Mutex
-	seen map[int]mutate.Types
 	made map[[2]int]*model.Mutant // By site and variant.
 }
 
@@ -26,41 +26,35 @@ type handle struct {
 }
 
 func newCatalog(files []*mutate.File) *catalog {
-	return &catalog{files: files, seen: map[int]mutate.Types{}, made: map[[2]int]*model.Mutant{}}
+	return &catalog{files: files, made: map[[2]int]*model.Mutant{}}
 }
 
-// at notes that a site had values of some types, and returns its defects for those.
-func (c *catalog) at(number int, types mutate.Types) []*model.Mutant {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.seen[number] |= types
-	return c.suiting(number, types)
-}
-
-// all returns the defects that suit the types that have been seen.
+// all returns the defects that suit any value, and the telling ones of those that suit only some.
 func (c *catalog) all() (mutants []*model.Mutant) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	for _, file := range c.files {
-		for number := file.First; number < file.First+len(file.Sites); number++ {
-			types, ran := c.seen[number]
-			if !ran {
-				types = mutate.Number // Adding one spoils most other values too.
+		for i := range file.Sites {
+			for _, m := range c.suiting(file.First+i, ^mutate.Types(0)) {
+				if !m.Typed || m.Rank <= model.RankTelling {
+					mutants = append(mutants, m)
+				}
 			}
-			mutants = append(mutants, c.suiting(number, types)...)
 		}
 	}
 	return mutants
 }
 
-// suiting leaves out the defects that work by chance, since they are no witness that anyone could repeat.
+// suiting returns the defects of a site for values of some types. Those that work by chance are no witness, and are
+// left out.
 func (c *catalog) suiting(number int, types mutate.Types) (mutants []*model.Mutant) {
 	i := sort.Search(len(c.files), func(i int) bool { return c.files[i].First+len(c.files[i].Sites) > number })
 	if i == len(c.files) || number < c.files[i].First {
 		return nil
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	file := c.files[i]
 	site := file.Sites[number-file.First]
+	untyped := file.Mutants(number-file.First, 0)
 	for _, m := range file.Mutants(number-file.First, types) {
 		if m.Varies {
 			continue
@@ -74,6 +68,7 @@ func (c *catalog) suiting(number int, types mutate.Types) (mutants []*model.Muta
 				Scope:  cmp.Or(site.Scope, file.Path),
 				Text:   m.Text,
 				Number: m.Number,
+				Typed:  !slices.ContainsFunc(untyped, func(other mutate.Mutant) bool { return other.Variant == m.Variant }),
 				Handle: handle{m, number},
 				Defect: func(payload model.Payload) inject.Defect { return m.Defect(payload.Value) },
 			}

@@ -12,7 +12,8 @@ const runtime = require("./runtime.cjs");
 const { readFileSync } = fs;
 const LOADER_PACKAGES = "jest-run(time|ner)|@jest/transform|ts-jest|tsx|ts-node|pirates|@swc-node/\\w+|esbuild-register|jiti";
 const LOADERS = new RegExp(`node:internal/modules/|\\bloadAndTransform\\b|/node_modules/(${LOADER_PACKAGES})/`);
-const GO_BETWEENS = /hook\.cjs|\/(graceful-fs|typescript)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
+const GO_BETWEENS = /hook\.cjs|\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
+const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
 
 // What a warm worker cannot load afresh: packages, and the project's files that node itself took as ES modules.
@@ -46,20 +47,29 @@ function switched(file, text) {
   return text;
 }
 
-function caller() {
+// callers returns the frames of the stack, from the one that asks for a file.
+function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, { prepareStackTrace: (_, frames) => frames.map(String), stackTraceLimit: 8 });
+  Object.assign(Error, { prepareStackTrace: (_, frames) => frames.map(String), stackTraceLimit: 14 });
   const frames = new Error().stack;
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return [frames].flat().find((frame) => !GO_BETWEENS.test(frame)) ?? "";
+  return [frames].flat().filter((frame) => !GO_BETWEENS.test(frame));
+}
+
+// opened notes a file that is read for the tests' sake, and not by the runner for its own.
+function opened(file) {
+  if (!file || !runtime.settings().record) return;
+  const frames = process.versions.bun ? [runtime.settings().root] : callers();
+  const isOwn = (frame) => frame.includes(runtime.settings().root) && !frame.includes("/node_modules/");
+  if (!TOOLS.test(frames[0]) && (runtime.hasTests() || frames.some(isOwn))) noteFile("opened", file);
 }
 
 // reading returns the function that turns what was read into what this caller gets.
 function reading(name) {
   const file = inProject(name);
   const original = file ? "" : below(runtime.settings().checkout, name);
-  const frame = (file || original) && !process.versions.bun ? caller() : "";
-  if (!LOADERS.test(frame)) return noteFile("opened", file);
+  const frame = (file || original) && !process.versions.bun ? callers()[0] : "";
+  if (!LOADERS.test(frame)) return opened(file);
   if (original) return noteFile("bare", original); // Some link or setting leads out of the copy.
   kept.modules ||= /modules\/esm\//.test(frame);
   return (data) => {
@@ -84,7 +94,7 @@ function watchFiles() {
     return change ? Reflect.apply(read, self, args).then(change) : Reflect.apply(read, self, args);
   });
   const opening = (open, self, args) => {
-    noteFile("opened", inProject(args[0]));
+    opened(inProject(args[0]));
     return Reflect.apply(open, self, args);
   };
   for (const name of ["readFile", "createReadStream"]) around(fs, name, opening);
