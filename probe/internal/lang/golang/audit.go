@@ -37,6 +37,7 @@ type audit struct {
 	sources []*switchable
 	sites   int // How many the sources take. Those of the points come after them.
 
+	methods    map[string]bool // The names of the guarded code's methods.
 	onTestSide map[string]bool // For each file that has types.
 	points     []*model.Point
 	unmarked   map[*model.Point]bool // The points that no statement can be put before.
@@ -62,7 +63,7 @@ type handle struct{ site, variant int }
 // Audit reads the tests and the code with their types, and generates the defects.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
 	a := &audit{language: l, typed: map[string]syntax.Source{}, links: map[string]map[string]bool{}}
-	a.name, a.onTestSide = fmt.Sprint("audit-", audits.Add(1)), map[string]bool{}
+	a.name, a.onTestSide, a.methods = fmt.Sprint("audit-", audits.Add(1)), map[string]bool{}, map[string]bool{}
 	dirs := map[string][]string{} // By module.
 	for _, test := range tests {
 		if a.links[test.Group] == nil {
@@ -129,9 +130,15 @@ func (a *audit) addFiles(p *packages.Package) {
 		if err != nil || a.typed[name].File != nil {
 			continue
 		}
-		parsed := &source.File{Path: name, Data: data, AST: file, Fset: p.Fset}
 		a.onTestSide[name] = a.SideOf(name) == model.TestSide
-		a.typed[name] = syntax.Source{File: parsed, Index: a.index, Info: p.TypesInfo, Home: home, TestSide: a.onTestSide}
+		a.typed[name] = syntax.Source{
+			File:     &source.File{Path: name, Data: data, AST: file, Fset: p.Fset},
+			Index:    a.index,
+			Info:     p.TypesInfo,
+			Home:     home,
+			Guarded:  a.methods,
+			TestSide: a.onTestSide,
+		}
 		if !a.onTestSide[name] {
 			a.addSource(mutate.Source{Path: name, Data: data, Fset: p.Fset, File: file, Package: p.Types, Info: p.TypesInfo})
 		}
@@ -154,6 +161,7 @@ func (a *audit) addSource(code mutate.Source) {
 		if generated.Site > 0 && !s.plain {
 			mutant.Handle = handle{s.first + generated.Site, generated.Variant}
 		}
+		a.methods[mutant.Function()] = a.methods[mutant.Function()] || mutant.Function() != mutant.Scope
 		s.mutants = append(s.mutants, mutant)
 	}
 	a.sources = append(a.sources, s)

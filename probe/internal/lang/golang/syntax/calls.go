@@ -29,8 +29,10 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 	}
 	when(slices.Contains(printers, name), n, model.Prints)
 	when(slices.Contains(formatters, name), n, model.Useless)
-	when(name == "len" || name == "cap", n, model.NotNegative)
 	switch {
+	case (name == "len" || name == "cap") && len(arguments) == 1:
+		unwrappable(arguments[0]) // Its elements may change, and its size is right not to.
+		with(n, model.NotNegative)
 	case slices.Contains(raisers, name) && !c.inHook: // A hook ends the process whatever the tests have found.
 		n.Kind = model.Raise
 	case name == suiteRun && len(e.Args) == 2 && isTest(c.Info.TypeOf(e.Args[0])):
@@ -88,11 +90,16 @@ func (c *converter) readSuite(n *model.Node, suite types.Type) {
 // isHelper reports a function of the test side whose body can be read.
 func (c *converter) isHelper(object types.Object) bool {
 	function, ok := object.(*types.Func)
-	if !ok || !c.TestSide[c.Home(function)] {
-		return false
+	return ok && c.TestSide[c.Home(function)] && !isAbstract(function)
+}
+
+// isAbstract reports a field, or a method of an interface. Neither has code of its own.
+func isAbstract(object types.Object) bool {
+	if function, ok := object.(*types.Func); ok && function.Signature().Recv() != nil {
+		return types.IsInterface(function.Signature().Recv().Type())
 	}
-	receiver := function.Signature().Recv()
-	return receiver == nil || !types.IsInterface(receiver.Type())
+	variable, ok := object.(*types.Var)
+	return ok && variable.IsField()
 }
 
 // claim returns how a call can fail a test, or nil. The core looks into helpers by itself.
@@ -141,6 +148,8 @@ func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*mo
 		name = "False"
 	case lang.Among("Assert Check", name) && operands[0].Is(model.Error):
 		name = "NoError"
+	case lang.Among("Nil NotNil Len NotEmpty", name):
+		unwrappable(operands[0]) // It looks only at whether something is there.
 	case len(operands) == 1:
 	case name == "LessOrEqual":
 		name, operands = "GreaterOrEqual", []*model.Node{operands[1], operands[0]}

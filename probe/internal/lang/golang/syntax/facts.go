@@ -32,10 +32,18 @@ func (c *converter) describeName(n *model.Node, object types.Object) *model.Node
 	case c.Home(object) == "":
 		with(n, model.Outside)
 	case object.Parent() != nil && object.Parent() != object.Pkg().Scope(): // It is local.
-	case !isVariable || !variable.IsField() || c.isGuarded(c.Home(object)):
+		when(isVariable && variable.Kind() == types.ParamVar && c.hasNoGuardedMethod(object.Type()), n, model.Inert)
+	case !isAbstract(object) || c.isGuarded(c.Home(object)):
 		n.Home = c.Home(object)
 	}
 	return n
+}
+
+// hasNoGuardedMethod reports an interface of whose methods the guarded code declares none.
+func (c *converter) hasNoGuardedMethod(t types.Type) bool {
+	methods, ok := t.Underlying().(*types.Interface)
+	isGuarded := func(method *types.Func) bool { return c.Guarded[method.Name()] }
+	return ok && !methods.Empty() && !slices.ContainsFunc(slices.Collect(methods.Methods()), isGuarded)
 }
 
 // describeValue adds what an expression's type says about it.

@@ -25,6 +25,7 @@ type Source struct {
 	// The rest is set if the file has types.
 	Info     *types.Info
 	Home     func(types.Object) string // The repository's file that declares an object, or "".
+	Guarded  map[string]bool           // The names of the guarded code's methods.
 	TestSide map[string]bool           // By file.
 }
 

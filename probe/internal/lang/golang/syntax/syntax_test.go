@@ -58,6 +58,7 @@ func load(t *testing.T, section string) (string, []*model.Profile) {
 	tree := memtree.Tree{"assert/a.go": sections["assert"], "shop.go": sections["shop"], testFile: sections[section]}
 	files := source.NewIndex(tree)
 	tests := syntax.Source{File: files.File(testFile), Index: files, TestSide: map[string]bool{testFile: true}}
+	tests.Guarded = map[string]bool{"Add": true}
 	tests.Info = &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{},
 		Defs:  map[*ast.Ident]types.Object{},
