@@ -51,6 +51,7 @@ const (
 	Budget      Reason = "budget"
 	NoWitness   Reason = "no-witness"
 	Unwatched   Reason = "unwatched"
+	Unsupported Reason = "unsupported"
 	TooSlow     Reason = "too-slow"
 )
 

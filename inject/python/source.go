@@ -61,8 +61,6 @@ func SameCode(ctx context.Context, run Interpreter, before, after []byte) (same 
 	return err == nil && digests[0] != "" && digests[0] == digests[1], err
 }
 
-var readAll = plan.ReadAll
-
 // sources returns the contents of those files that are Python code.
 func sources(files []inject.File) map[string][]byte {
 	code := map[string][]byte{}

@@ -41,8 +41,9 @@ type Fates map[*model.Mutant]Fate
 // Raise gives a defect a fate, unless it has a later one.
 func (f Fates) Raise(mutant *model.Mutant, fate Fate) { f[mutant] = max(f[mutant], fate) }
 
-// unguarded returns the most telling survivor of each line, and one defect for each function that no test runs.
-func (f Fates) unguarded(mutants []*model.Mutant) (found []*model.Mutant) {
+// Telling returns what is to be reported of some defects: the most telling survivor of each line, and one
+// defect for each function that no test runs.
+func (f Fates) Telling(mutants []*model.Mutant) (found []*model.Mutant) {
 	type key struct {
 		model.Place
 		scope string
@@ -74,7 +75,7 @@ func (f Fates) unguarded(mutants []*model.Mutant) (found []*model.Mutant) {
 // Unguarded reports those of some defects that no test caught, up to a number for each function. Zero is all.
 func (b *Builder) Unguarded(tree inject.Tree, fates Fates, mutants []*model.Mutant, most int) {
 	reported := map[[2]string]int{}
-	for _, m := range fates.unguarded(mutants) {
+	for _, m := range fates.Telling(mutants) {
 		function := [2]string{m.File, m.Scope}
 		reported[function]++
 		if most > 0 && reported[function] > most {

@@ -38,7 +38,10 @@ type Test struct {
 	Group    string // Tests of one group can run in one process.
 	Suite    string // Set where the plain runner takes several groups in one process. It is equal for those.
 	Excluded string // Why the runner's settings leave it out. Empty if they do not.
-	Fuzzes   bool   // It is a fuzz target.
+	// Unsupported is set for a nameless test that stands for a file whose tests cannot be read. It says why, and
+	// on a second line what to do. Such a test is Excluded too.
+	Unsupported string
+	Fuzzes      bool // It is a fuzz target.
 
 	Bodies  []Position // Where its code starts. Tests that share a name can only run together, so they are one.
 	Classes []Position // The classes that run it, if it is inherited.

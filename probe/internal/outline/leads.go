@@ -131,15 +131,19 @@ func (x *Index) readClauses(p *model.Profile, lead *model.Lead, reached []model.
 		return
 	}
 	function, arm := branch.Around(model.Function), branch.Kid(model.Body)
-	taken := slices.ContainsFunc(reached, func(reach model.Reach) bool {
-		if reach.File != lead.File || reach.Line < arm.Line || reach.Line > arm.EndLine || reach.Loading {
-			return false
-		}
-		start := reach.Defect(model.Payload{}).Edits[0].Start
-		return arm.Start <= start && start < arm.End
-	})
+	ran := func(from, to int) bool {
+		return slices.ContainsFunc(reached, func(reach model.Reach) bool {
+			if reach.File != lead.File || reach.Line < function.Line || reach.Line > function.EndLine || reach.Loading {
+				return false
+			}
+			start := reach.Defect(model.Payload{}).Edits[0].Start
+			return from <= start && start < to
+		})
+	}
+	taken := ran(arm.Start, arm.End)
 	statements := function.Kid(model.Body).Kids
-	returnsEarly := taken && len(arm.Kids) > 0 && arm.Kids[len(arm.Kids)-1].Kind == model.Return
+	returns := len(arm.Kids) > 0 && arm.Kids[len(arm.Kids)-1].Kind == model.Return
+	returnsEarly := returns && (taken || !ran(branch.End, function.End)) // A bare return has no mutant to be reached.
 	skipsTheRest := !taken && branch.Kid(model.Else) == nil && statements[len(statements)-1] == branch
 	lead.GuardClause = returnsEarly || skipsTheRest
 	if !function.Holds(func(n *model.Node) bool { return n.Kind == model.Return && len(n.Kids) > 0 }) {

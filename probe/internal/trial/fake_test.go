@@ -5,46 +5,27 @@ import (
 	"testing"
 	"time"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang/toy"
+
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
-	"github.com/guardprobe/guardprobe/scratch"
 	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
-
-// A memoryDisk keeps what is written to it in a map.
-type memoryDisk struct{ files map[string]string }
-
-func (d *memoryDisk) Reset(context.Context, lang.Tree) error { return d.Wipe() }
-func (d *memoryDisk) Scratch() *scratch.Copy                 { return nil }
-func (d *memoryDisk) Close() error                           { return nil }
-func (d *memoryDisk) Holds(f inject.File) bool               { return d.files[f.Path] == string(f.Data) }
-
-func (d *memoryDisk) Wipe() error {
-	d.files = map[string]string{}
-	return nil
-}
-
-func (d *memoryDisk) Write(files ...inject.File) error {
-	for _, f := range files {
-		d.files[f.Path] = string(f.Data)
-	}
-	return nil
-}
 
 // A turn is what a fake guard knows of one of its runs.
 type turn struct {
 	lang.Request
 	number    int // From 0.
 	defective bool
-	disk      *memoryDisk
+	disk      *toy.Disk
 }
 
 // A rig is a project with one file and one guard, whose results a function makes up.
 type rig struct {
 	*Project
-	disk    memoryDisk
+	disk    toy.Disk
 	behave  func(turn) model.State
 	elapsed time.Duration
 	turns   []turn
@@ -60,7 +41,7 @@ func newRig(limits Limits, behave func(turn) model.State) *rig {
 }
 
 func (r *rig) Run(_ context.Context, _ *lang.Copy, req lang.Request) (model.Events, error) {
-	now := turn{Request: req, number: len(r.turns), defective: r.disk.files["fee"] == "8", disk: &r.disk}
+	now := turn{Request: req, number: len(r.turns), defective: r.disk.Files["fee"] == "8", disk: &r.disk}
 	r.turns = append(r.turns, now)
 	events := req.Each(r.behave(now), "")
 	events.Exit.Elapsed = r.elapsed

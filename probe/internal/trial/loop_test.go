@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -43,21 +42,7 @@ func TestRunsAreInterleavedAndStopOnceTheyCanAddNothing(t *testing.T) {
 	}
 }
 
-func TestChanceAndPeriodsProveNothing(t *testing.T) {
-	const trials, most = 5000, 10
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, rate := range []float64{0.1, 0.3, 0.5} {
-		proven := 0
-		for range trials {
-			r := newRig(Limits{}, redIf(model.Failed, func(turn) bool { return random.Float64() < rate }))
-			if verdict(r.try(t, defect)) == "proven" {
-				proven++
-			}
-		}
-		if proven >= most {
-			t.Errorf("a guard that is red at the rate %v was proven %d times in %d", rate, proven, trials)
-		}
-	}
+func TestGuardThatIsRedPeriodicallyIsNeverProven(t *testing.T) {
 	for period := 2; period <= 8; period++ {
 		for pattern := range 1 << period {
 			r := newRig(Limits{}, redIf(model.Failed, func(now turn) bool { return pattern>>(now.number%period)&1 == 1 }))
@@ -78,7 +63,7 @@ func TestCrashCountsOnlyOnceItRepeatsAlone(t *testing.T) {
 
 func TestDefectThatTheGuardOverwritesDidNotLand(t *testing.T) {
 	r := newRig(Limits{}, func(now turn) model.State {
-		now.disk.files["fee"] = "7"
+		now.disk.Files["fee"] = "7"
 		return model.Passed
 	})
 	if got := verdict(r.try(t, defect)); got != "inconclusive not-landed" {

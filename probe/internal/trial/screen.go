@@ -51,6 +51,15 @@ func (w *Worker) Survey(ctx context.Context, records []*model.Record, d model.De
 	return w.runUnder(ctx, j)
 }
 
+// SurveyAfresh is Survey under a generated defect, in a reset copy and with as little as possible left from earlier
+// runs. A value that a warm process has kept may hide the defect.
+func (w *Worker) SurveyAfresh(ctx context.Context, records []*model.Record, c model.Candidate) ([]model.Run, error) {
+	if err := w.Reset(ctx); err != nil {
+		return nil, err
+	}
+	return w.runUnder(ctx, w.project.pool.bounded(model.Careful, model.Defect{Candidate: c}, records...))
+}
+
 // runUnder puts a job's defect in, runs the job and takes the defect out.
 func (w *Worker) runUnder(ctx context.Context, j job) ([]model.Run, error) {
 	d := j.defect

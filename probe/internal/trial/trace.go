@@ -1,11 +1,13 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/controls"
 	"github.com/guardprobe/guardprobe/inject"
@@ -49,8 +51,14 @@ func (w *Worker) trace(ctx context.Context, record *model.Record, d model.Defect
 	case hasData:
 		return controls.Trace{}, "", nil
 	}
+	if isHidden(w.Copy.Root) && !isHidden(w.project.Checkout) {
+		hint = cmp.Or(hint, "the test neither loads nor reads it") + ". If it looks for files and passes over " +
+			"hidden folders, set GUARDPROBE_CACHE to a path that has none"
+	}
 	return controls.Trace{Loaded: report.Broken}, hint, nil
 }
+
+func isHidden(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
 
 // runMarked runs the guard under the defect plus markers. A defect that cannot be marked counts as not run.
 func (w *Worker) runMarked(

@@ -43,7 +43,14 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if len(tests) == 0 {
 		s.Report.Note("There is no test to audit.")
 	}
+	if len(opts.Tests) == 0 {
+		s.Report.LeftOut(tests)
+	}
 	tests = slices.DeleteFunc(tests, func(test model.Test) bool { return !s.InShard(test.TopID()) })
+	if len(opts.Tests) == 0 {
+		s.Report.Unsupported(tests)
+		tests = session.Included(tests)
+	}
 	waivers, err := s.Waivers(ctx, project)
 	if err != nil {
 		return err
@@ -104,6 +111,9 @@ func addDeclaredProofs(ctx context.Context, s *session.Session, p *trial.Project
 // reportUnguarded reports the code that no test guards. narrowed says that the user left some tests out.
 func (a *Study) reportUnguarded(ctx context.Context, narrowed bool) error {
 	if err := a.Sweep(ctx); err != nil {
+		return err
+	}
+	if err := a.Confirm(ctx, a.Mutants()); err != nil {
 		return err
 	}
 	if a.budget.spent() {

@@ -15,7 +15,8 @@ import (
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// choose returns the project, and those of its tests that the paths, --since and --test leave.
+// choose returns the project, and those of its tests that the paths, --since and --test leave. It may hold
+// tests that the runners' settings leave out.
 func choose(
 	ctx context.Context, s *session.Session, subject *scratch.Snapshot, opts Options,
 ) (project *trial.Project, tests []model.Test, err error) {
@@ -32,7 +33,7 @@ func choose(
 	default:
 		project = s.Project(subject)
 		tests, err = project.Tests(ctx, languagesIn(project, roots)...)
-		tests = session.Included(tests)
+		s.Report.Unread(session.Unread(project, roots.hold))
 	}
 	return project, slices.DeleteFunc(tests, func(test model.Test) bool { return !roots.hold(test.File) }), err
 }
@@ -58,7 +59,7 @@ func touchedSince(
 	s.MeasureAgainst(rev, base)
 	change := s.Compare(base, subject)
 	touched, err := change.Touched(ctx)
-	return change.Now, session.Included(outline.Chosen(touched)), err
+	return change.Now, outline.Chosen(touched), err
 }
 
 // languagesIn leaves out the languages with no file under the roots, so that their tools are not needed.

@@ -31,8 +31,8 @@ type Study struct {
 
 	mu         sync.Mutex
 	followed   map[*model.Mutant]bool
-	reachers   []reacher // Those that Sweep has yet to run.
-	incomplete bool      // Some test could not take part, so a defect that is uncaught may be one that it would catch.
+	reachers   []reacher
+	incomplete bool // Some test could not take part, so a defect that is uncaught may be one that it would catch.
 }
 
 // A part is one language's share of a study.

@@ -11,10 +11,11 @@ import (
 	"github.com/guardprobe/guardprobe/report"
 )
 
-// A reacher is a green test, with those of the followed defects that it reaches and has not run under.
+// A reacher is a green test, with those of the followed defects that it reaches.
 type reacher struct {
 	record *model.Record
 	leads  []model.Lead
+	tried  map[*model.Mutant]bool // Those that it has run under.
 }
 
 // A batch is one defect, and tests that can run under it in one process.
@@ -48,11 +49,11 @@ func (a *Study) enlist(record *model.Record, leads []model.Lead) {
 			a.Fates.Raise(s.Mutant, judge.FateOf(s.Run))
 		}
 	}
-	r := reacher{record: record}
+	r := reacher{record: record, tried: tried}
 	for _, lead := range leads {
 		switch {
-		case !a.followed[lead.Mutant], tried[lead.Mutant], lead.Rank > model.RankTelling:
-		case lead.Written && !lead.Direct:
+		case !a.followed[lead.Mutant], lead.Rank > model.RankTelling:
+		case lead.Written && !lead.Direct && !tried[lead.Mutant]:
 			a.Fates.Raise(lead.Mutant, judge.Unknown)
 		default:
 			r.leads = append(r.leads, lead)
@@ -65,7 +66,39 @@ func (a *Study) enlist(record *model.Record, leads []model.Lead) {
 
 // Sweep runs each followed defect against the searched tests that reach it, until one of them notices.
 func (a *Study) Sweep(ctx context.Context) error {
-	batches := a.batches()
+	wanted := func(r reacher, mutant *model.Mutant) bool {
+		untried := !r.tried[mutant]
+		r.tried[mutant] = true
+		return untried
+	}
+	return a.runBatches(ctx, a.batches(wanted), func(ctx context.Context, w *trial.Worker, b batch) ([]model.Run, error) {
+		return w.Survey(ctx, b.records, model.Defect{Candidate: b.candidate})
+	})
+}
+
+// Confirm runs afresh those of some swept defects that would be reported as unguarded, until all of those have
+// survived that too.
+func (a *Study) Confirm(ctx context.Context, mutants []*model.Mutant) error {
+	confirmed := map[*model.Mutant]bool{}
+	for {
+		open := map[*model.Mutant]bool{}
+		for _, mutant := range a.Fates.Telling(mutants) {
+			open[mutant] = !confirmed[mutant]
+			confirmed[mutant] = true
+		}
+		batches := a.batches(func(_ reacher, mutant *model.Mutant) bool { return open[mutant] })
+		err := a.runBatches(ctx, batches, func(ctx context.Context, w *trial.Worker, b batch) ([]model.Run, error) {
+			return w.SurveyAfresh(ctx, b.records, b.candidate)
+		})
+		if err != nil || len(batches) == 0 {
+			return err
+		}
+	}
+}
+
+func (a *Study) runBatches(
+	ctx context.Context, batches []batch, run func(context.Context, *trial.Worker, batch) ([]model.Run, error),
+) error {
 	a.session.Expect(len(batches))
 	return a.project.Each(ctx, len(batches), func(ctx context.Context, w *trial.Worker, i int) error {
 		b := batches[i]
@@ -73,7 +106,7 @@ func (a *Study) Sweep(ctx context.Context) error {
 		if a.fateOf(b.candidate.Mutant) == judge.Caught || a.budget.spent() {
 			return nil
 		}
-		runs, err := w.Survey(ctx, b.records, model.Defect{Candidate: b.candidate})
+		runs, err := run(ctx, w, b)
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.Fates.Raise(b.candidate.Mutant, judge.FateOf(runs...))
@@ -87,8 +120,8 @@ func (a *Study) fateOf(mutant *model.Mutant) judge.Fate {
 	return a.Fates[mutant]
 }
 
-// batches takes the enlisted tests, group by group, and returns the runs that the uncaught defects still need.
-func (a *Study) batches() (batches []batch) {
+// batches returns, group by group, the wanted runs of the enlisted tests under the uncaught defects.
+func (a *Study) batches(wanted func(reacher, *model.Mutant) bool) (batches []batch) {
 	type key struct {
 		model.Candidate
 		group   string
@@ -102,7 +135,7 @@ func (a *Study) batches() (batches []batch) {
 	index := map[key]int{}
 	for _, r := range a.reachers {
 		for _, lead := range r.leads {
-			if a.Fates[lead.Mutant] == judge.Caught {
+			if a.Fates[lead.Mutant] == judge.Caught || !wanted(r, lead.Mutant) {
 				continue
 			}
 			guard := r.record.Guard
@@ -114,7 +147,6 @@ func (a *Study) batches() (batches []batch) {
 			batches[index[k]].records = append(batches[index[k]].records, r.record)
 		}
 	}
-	a.reachers = nil
 	return batches
 }
 

@@ -155,7 +155,9 @@ func (r *review) runAffected(ctx context.Context) error {
 	for _, touch := range touched {
 		r.touched[touch.TopID()] = touch.Excluded == ""
 	}
+	r.Report.LeftOut(outline.Chosen(touched))
 	r.chosen = session.Included(outline.Chosen(touched))
+	r.noteUnsupported(touched)
 	if len(r.change.Code) > 0 && len(r.change.TestSide) == 0 {
 		r.Report.NoTest(r.change.Code)
 	}
@@ -174,6 +176,15 @@ func (r *review) runAffected(ctx context.Context) error {
 		r.Report.Note("No test that this change could affect has run.")
 	}
 	return nil
+}
+
+// noteUnsupported says which changed tests the review cannot judge.
+func (r *review) noteUnsupported(touched []outline.Touch) {
+	for _, touch := range touched {
+		if why, _, _ := strings.Cut(touch.Unsupported, "\n"); why != "" {
+			r.Report.Note("%s changed and was not judged: %s.", touch.File, why)
+		}
+	}
 }
 
 // affectedIn returns a project's tests that the change could affect, and after them their listed subtests and rows.

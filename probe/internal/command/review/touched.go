@@ -68,6 +68,9 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	if err == nil {
 		err = study.SweepWith(ctx, others)
 	}
+	if err == nil {
+		err = study.Confirm(ctx, telling)
+	}
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,9 @@ type Options struct {
 	Secrets     []string // Files that the sandbox must hide.
 	Progress    func(done, total int, what string)
 
-	Languages []func(lang.Project) lang.Language // Nil is all that guardprobe has.
+	// Tests of the core set these. Nil is all the languages that guardprobe has, and scratch copies.
+	Languages []func(lang.Project) lang.Language
+	NewDisk   func(context.Context) (trial.Disk, error)
 }
 
 // A Session is one command's work in one repository.
@@ -67,10 +69,13 @@ func Open(ctx context.Context, command string, opts Options) (*Session, error) {
 	if opts.Languages == nil {
 		opts.Languages = languages
 	}
+	if opts.NewDisk == nil {
+		opts.NewDisk = trial.Copies(repo)
+	}
 	s := &Session{
 		Dir:     dir,
 		Repo:    repo,
-		Pool:    trial.NewPool(opts.Limits, trial.Copies(repo)),
+		Pool:    trial.NewPool(opts.Limits, opts.NewDisk),
 		Report:  judge.New(command, opts.Terms),
 		options: opts,
 		command: command,

@@ -21,6 +21,9 @@ import (
 	"github.com/guardprobe/guardprobe/report"
 )
 
+const unread = "its tests run through a command under `runners:`, whose code guardprobe cannot read\n" +
+	"Declare their defects in the guard file, and leave the file out of the audit's paths."
+
 type language struct {
 	lang.Project
 	files []string        // Those that hold tests.
@@ -79,7 +82,7 @@ func (l *language) Side(file string) model.Side {
 func (l *language) List(context.Context, *lang.Copy) ([]model.Test, error) {
 	tests := make([]model.Test, len(l.files))
 	for i, file := range l.files {
-		tests[i] = model.Test{File: file, Line: 1, Excluded: "only a run reveals its tests"}
+		tests[i] = model.Test{File: file, Line: 1, Excluded: "only a run reveals its tests", Unsupported: unread}
 	}
 	return tests, nil
 }

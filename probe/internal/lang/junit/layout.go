@@ -73,3 +73,12 @@ func lineOf(data []byte, wanted string) int {
 	}
 	return 0
 }
+
+// otherCode lists the extensions of common languages that guardprobe has no reader for.
+const otherCode = ".java .kt .scala .groovy .cs .fs .rb .php .rs .swift .dart .exs .c .cc .cpp .lua .pl .hs .clj .zig"
+
+// LooksLikeTests reports whether a file is named as tests are, in a language that only `runners:` could run.
+func LooksLikeTests(file string) bool {
+	isCode := lang.Among(otherCode, path.Ext(file)) && !lang.InFolder(file, "testdata", "vendor", "node_modules")
+	return isCode && (testName.MatchString(stem(file)) || path.Base(path.Dir(file)) == "tests")
+}
