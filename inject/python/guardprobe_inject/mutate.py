@@ -103,6 +103,8 @@ class Walker(values.Collector):
     def statement(self, node: ast.stmt, function: Function | None) -> None:
         if isinstance(node, ast.Return) and node.value and function:
             self.returned(node, node.value)
+        elif isinstance(node, ast.Return) and function and node is not function.body[-1]:
+            self.replace("statement-dropped", 2, node, "pass")
         elif isinstance(node, (ast.If, ast.While)):
             self.replace("condition-negated", 1, node.test, f"not ({self.text(node.test)})")
             self.replace("condition-forced", 3, node.test, "False")
