@@ -182,7 +182,8 @@ func (r *Reader) readHelper(check *model.Check, arguments []*model.Node) {
 	onOutsideError := len(errors) == 1 && latest(errors[0]) != nil && r.staysOutside(latest(errors[0])) &&
 		every(func(inner *model.Check) bool { return inner.OnError })
 	builds := call.Statement() != call && !call.Parent.Has(model.Return) && !call.Parent.Has(model.Await) &&
-		!r.dependsOn(call, guarded) && every(func(inner *model.Check) bool { return inner.Form == model.Raises })
+		!r.dependsOn(call, guarded) &&
+		every(func(inner *model.Check) bool { return inner.Form == model.Raises || inner.Setup })
 	check.Setup = onOutsideError || builds || every(func(inner *model.Check) bool { return inner.Setup })
 	check.OnError = len(errors) > 0 || every(func(inner *model.Check) bool { return inner.OnError })
 	for _, inner := range check.Inner {

@@ -13,11 +13,6 @@ import (
 	"github.com/guardprobe/guardprobe/report"
 )
 
-// order is the order of a trial's runs after the baseline: D under the defect, and C on clean code. A guard that is red
-// at random follows five of each once in 1,024 times at most. The order has no period, so a guard that is red by the
-// clock does not fall into step with it.
-const order = "DDCCDDCDC"
-
 const (
 	fullRepeat  = 5
 	leastRepeat = 2
@@ -97,11 +92,11 @@ func (l *loop) run(ctx context.Context) (err error) {
 	if earlier := l.attempt.Earlier; earlier != nil {
 		l.trial.Injected, l.crowded, l.repeat = []controls.Run{earlier.Run}, earlier.Crowded, leastRepeat
 	}
-	for i := len(l.trial.Injected); l.wantsAnother(); i++ {
-		if order[i%len(order)] == 'D' {
-			err = l.runInjected(ctx)
-		} else {
+	for l.wantsAnother() {
+		if l.wantsClean() {
 			err = l.runBetween(ctx)
+		} else {
+			err = l.runInjected(ctx)
 		}
 		if err != nil {
 			return err
@@ -128,6 +123,13 @@ func (l *loop) wantsAnother() bool {
 		return len(runs) < min(l.repeat, leastRepeat)
 	}
 	return len(runs) < l.repeat || l.died() && !runs[len(runs)-1].Solitary
+}
+
+// wantsClean gives a trial its order: with D for a run under the defect and C for a clean one, CDDDDCCCDC. A guard that
+// is red at random follows that once in 1,024 times at most. Of all orders, it is also the one that a guard which is red
+// in windows of time follows least often, since its stretches differ most in length.
+func (l *loop) wantsClean() bool {
+	return len(l.trial.Injected) == l.repeat-1 && len(l.trial.Between) < l.repeat-2
 }
 
 // died reports a crash, a hang or a lack of memory that may count as red. Load can cause all three, so the last run

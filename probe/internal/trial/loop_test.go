@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -21,15 +23,15 @@ func TestRunsAreInterleavedAndStopOnceTheyCanAddNothing(t *testing.T) {
 		behave         func(turn) model.State
 		order, verdict string
 	}{
-		"a sound guard":     {behave: redIf(model.Failed, defective), order: "CDDCCDDCDC", verdict: "proven"},
+		"a sound guard":     {behave: redIf(model.Failed, defective), order: "CDDDDCCCDC", verdict: "proven"},
 		"a slow guard":      {behave: redIf(model.Failed, defective), elapsed: time.Minute, order: "CDDC", verdict: "proven"},
-		"a chosen count":    {behave: redIf(model.Failed, defective), limits: Limits{Repeat: 3}, order: "CDDCCDC", verdict: "proven"},
+		"a chosen count":    {behave: redIf(model.Failed, defective), limits: Limits{Repeat: 3}, order: "CDDCDC", verdict: "proven"},
 		"a blind guard":     {behave: redIf(model.Passed, defective), order: "CDDC", verdict: "blind survived"},
 		"an unbuilt defect": {behave: redIf(model.Unloadable, defective), order: "CD", verdict: "inconclusive build-error"},
 		"a crash in a hook": {behave: redIf(model.Unprepared, defective), order: "CDDC", verdict: "inconclusive wrong-reason"},
 		"a red guard":       {behave: redIf(model.Failed, func(turn) bool { return true }), order: "CC", verdict: "failing"},
 		"a guard that stays red": {
-			behave: redIf(model.Failed, func(now turn) bool { return now.number > 0 }), order: "CDDCCC", verdict: "flaky",
+			behave: redIf(model.Failed, func(now turn) bool { return now.number > 0 }), order: "CDDDDCCC", verdict: "flaky",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -49,6 +51,26 @@ func TestGuardThatIsRedPeriodicallyIsNeverProven(t *testing.T) {
 			if verdict(r.try(t, defect)) == "proven" {
 				t.Errorf("a guard that is red in the pattern %0*b was proven", period, pattern)
 			}
+		}
+	}
+}
+
+func TestGuardThatIsRedInWindowsOfTimeIsProvenLessThanOnceIn500(t *testing.T) {
+	const trials = 2500
+	random := rand.New(rand.NewPCG(1, 2))
+	for period := 2.0; period < 8; period += 0.5 { // In runs, each of which may take a fifth more or less than usual.
+		proven, now := 0, 0.0
+		inWindow := redIf(model.Failed, func(turn) bool {
+			now += 0.8 + 0.4*random.Float64()
+			return math.Mod(now, period) < period/2
+		})
+		for range trials {
+			if verdict(newRig(Limits{}, inWindow).try(t, defect)) == "proven" {
+				proven++
+			}
+		}
+		if proven >= trials/500 {
+			t.Errorf("with a period of %v runs, %d of %d are proven", period, proven, trials)
 		}
 	}
 }
