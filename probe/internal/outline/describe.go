@@ -19,7 +19,6 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	}
 	if claim := check.Node.Claim; check.Form == model.Asserts && check.Must == nil && claim.Negated {
 		check.OnError = claim.Relation == model.Throws
-		check.Setup = check.OnError && len(operands) > 0 && r.staysOutside(operands[0])
 		r.ban(check, operands...)
 	}
 	switch check.Form {
@@ -166,7 +165,8 @@ func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
 	case "==", "!=":
 		wantsNil := (condition.Text == "==") == want
 		// A call may also say with nil what others say with an error.
-		failure := operands[0].Is(model.Error) == wantsNil && (wantsNil || !r.dependsOn(operands[0], guarded))
+		failure := operands[0].Is(model.Error) == wantsNil &&
+			(wantsNil || operands[0].Is(model.Inert) && !r.dependsOn(operands[0], guarded))
 		return operands[1].Is(model.Nil) && failure && !operands[0].Resolved().Is(model.NeverNil) && succeeded(operands[0])
 	}
 	return false

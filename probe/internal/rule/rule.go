@@ -35,7 +35,7 @@ var All = []*Rule{unfinished, emptyLoop, notAwaited, swallowed, onlyLogged, self
 
 // Suspect returns the suspicion of the first rule that has one.
 func Suspect(check *model.Check) model.Suspicion {
-	if check.Setup {
+	if check.Setup || check.Form == model.Compiles {
 		return model.Suspicion{}
 	}
 	for _, rule := range All {
