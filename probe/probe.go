@@ -159,7 +159,11 @@ func (o Options) open(ctx context.Context, command string) (*session.Session, er
 	return session.Open(ctx, command, opts)
 }
 
-func (o Options) measure(ctx context.Context, command string, work func(*session.Session) error) (*report.Report, error) {
+func (o Options) measure(
+	ctx context.Context,
+	command string,
+	work func(*session.Session) error,
+) (*report.Report, error) {
 	s, err := o.open(ctx, command)
 	if err != nil {
 		return nil, err

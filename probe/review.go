@@ -125,7 +125,12 @@ func mismatch(ctx context.Context, s *session.Session, said *receipt.Predicate, 
 		if err != nil {
 			return "", err
 		} else if base.Commit != said.Base.Commit {
-			return fmt.Sprintf("its base is %.12s, and the merge base with %s is %.12s", said.Base.Commit, opts.Base, base.Commit), nil
+			return fmt.Sprintf(
+				"its base is %.12s, and the merge base with %s is %.12s",
+				said.Base.Commit,
+				opts.Base,
+				base.Commit,
+			), nil
 		}
 	}
 	if opts.Acceptance != "" {

@@ -35,7 +35,11 @@ func Read(r io.Reader) (*Report, error) {
 	case report.Version == 0 || report.Command == "":
 		return nil, errors.New("this is not a guardprobe report: it names no version and command; write one with --json")
 	case report.Version > Version:
-		return nil, fmt.Errorf("the report has version %d and this guardprobe reads up to %d; upgrade guardprobe", report.Version, Version)
+		return nil, fmt.Errorf(
+			"the report has version %d and this guardprobe reads up to %d; upgrade guardprobe",
+			report.Version,
+			Version,
+		)
 	}
 	return &report, nil
 }

@@ -48,7 +48,8 @@ func offer(sources ...func(ctx context.Context, typed string) []string) cobra.Co
 			words = append(words, source(cmd.Context(), typed)...)
 		}
 		words = slices.DeleteFunc(words, func(word string) bool {
-			return word == "" || !strings.HasPrefix(word, typed) || slices.Contains(given, word) || strings.ContainsFunc(word, unicode.IsControl)
+			return word == "" || !strings.HasPrefix(word, typed) || slices.Contains(given, word) ||
+				strings.ContainsFunc(word, unicode.IsControl)
 		})
 		slices.Sort(words)
 		return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp

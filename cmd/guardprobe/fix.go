@@ -21,7 +21,8 @@ Without REV the change is your uncommitted work if there is any, else the last c
   guardprobe fix --test TestRounding --save`,
 		Args: cobra.MaximumNArgs(1),
 	}, func(cmd *cobra.Command, args []string) (*report.Report, error) {
-		if opts.Options = a.Options; len(args) > 0 {
+		opts.Options = a.Options
+		if len(args) > 0 {
 			opts.Rev = args[0]
 		}
 		return probe.Fix(cmd.Context(), opts)

@@ -48,7 +48,8 @@ func TestImportsFlowOneWay(t *testing.T) {
 		words := strings.Fields(line)
 		for _, imported := range words[1:] {
 			if to, ours := strings.CutPrefix(imported, modulePath); ours {
-				if checked++; !mayImport(strings.TrimPrefix(words[0], modulePath), to) {
+				checked++
+				if !mayImport(strings.TrimPrefix(words[0], modulePath), to) {
 					t.Errorf("%s must not import %s", words[0], imported)
 				}
 			}

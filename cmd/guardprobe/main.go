@@ -75,9 +75,25 @@ Exit codes: 0 verified, 1 a finding, 2 could not run, 3 not verified, 130 interr
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.Dir, "dir", "C", "", "work in `DIR`, any folder of the repository")
 	flags.StringVar(&a.Config, "config", "", "read the guard file from `FILE`")
-	flags.BoolVar(&a.Sandbox, "sandbox", false, "run the project's code under bubblewrap: no secrets, no network, no writes outside its copy")
+	flags.BoolVar(
+		&a.Sandbox,
+		"sandbox",
+		false,
+		"run the project's code under bubblewrap: no secrets, no network, no writes outside its copy",
+	)
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list every guard, and show diffs and output in full")
-	root.AddCommand(a.run(), a.fix(), a.audit(), a.review(), a.merge(), a.verify(), a.list(), a.explain(), a.initialize(), a.clean())
+	root.AddCommand(
+		a.run(),
+		a.fix(),
+		a.audit(),
+		a.review(),
+		a.merge(),
+		a.verify(),
+		a.list(),
+		a.explain(),
+		a.initialize(),
+		a.clean(),
+	)
 	a.addCompletions(root)
 	return root
 }

@@ -15,10 +15,18 @@ import (
 )
 
 // measuring gives a command the flags and the output of those that run tests.
-func (a *app) measuring(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string) (*report.Report, error)) *cobra.Command {
+func (a *app) measuring(
+	cmd *cobra.Command,
+	measure func(cmd *cobra.Command, args []string) (*report.Report, error),
+) *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&a.Jobs, "jobs", 0, "work in `N` copies at once (default: one for each core)")
-	flags.DurationVar(&a.Timeout, "timeout", 0, "end each run of a guard after `D`, such as 30s (default: scaled from its clean run)")
+	flags.DurationVar(
+		&a.Timeout,
+		"timeout",
+		0,
+		"end each run of a guard after `D`, such as 30s (default: scaled from its clean run)",
+	)
 	flags.Var((*size)(&a.Memory), "memory", "end a run that takes more than `SIZE`, such as 500MB (default 4GiB)")
 	flags.IntVar(&a.Repeat, "repeat", 0, "run each guard `N` times under each defect (default 5, or fewer if it is slow)")
 	flags.BoolVar(&a.Strict, "strict", false, "exit 1 on warnings too")
@@ -33,7 +41,8 @@ func (a *app) measuring(cmd *cobra.Command, measure func(cmd *cobra.Command, arg
 		}
 		if *baseline != "" {
 			var err error
-			if a.Baseline, err = readReport(*baseline); err != nil {
+			a.Baseline, err = readReport(*baseline)
+			if err != nil {
 				return err
 			}
 		}
@@ -65,7 +74,8 @@ func shardFlag(cmd *cobra.Command, shard *probe.Shard) {
 	cmd.Flags().Func("shard", "take only share `I/N` of the guards, from 1/N to N/N", func(text string) error {
 		index, count, _ := strings.Cut(text, "/")
 		shard.Index, _ = strconv.Atoi(index)
-		if shard.Count, _ = strconv.Atoi(count); shard.Index < 1 || shard.Index > shard.Count {
+		shard.Count, _ = strconv.Atoi(count)
+		if shard.Index < 1 || shard.Index > shard.Count {
 			return errors.New("give it as I/N with I from 1 to N, such as 2/4")
 		}
 		return nil

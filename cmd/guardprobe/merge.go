@@ -19,7 +19,8 @@ func (a *app) merge() *cobra.Command {
 			}
 			shards := make([]*report.Report, len(paths))
 			for i, path := range paths {
-				if shards[i], err = readReport(path); err != nil {
+				shards[i], err = readReport(path)
+				if err != nil {
 					return err
 				}
 			}

@@ -81,7 +81,11 @@ func (a *app) checkOutputs() error {
 			continue
 		}
 		if strings.HasPrefix(o.path, "-") {
-			return fmt.Errorf("--%s needs a file, and %s looks like a flag; name a file, or - for standard output", o.flag, o.path)
+			return fmt.Errorf(
+				"--%s needs a file, and %s looks like a flag; name a file, or - for standard output",
+				o.flag,
+				o.path,
+			)
 		}
 		if info, err := os.Stat(o.path); err == nil && info.IsDir() {
 			return fmt.Errorf("--%s %s is a folder; name a file", o.flag, o.path)

@@ -22,17 +22,28 @@ that changed and tests that were removed, disabled or weakened.`,
   guardprobe review --sandbox --acceptance origin/agreed --receipt r.json --sign-key key.pem`,
 		Args: cobra.MaximumNArgs(1),
 	}, func(cmd *cobra.Command, args []string) (*report.Report, error) {
-		if opts.Options = a.Options; len(args) > 0 {
+		opts.Options = a.Options
+		if len(args) > 0 {
 			opts.Rev = args[0]
 		}
 		return probe.Review(cmd.Context(), opts)
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Base, "base", "", "compare with the merge base with `REV` (default: the CI's target branch, else the default branch)")
+	flags.StringVar(
+		&opts.Base,
+		"base",
+		"",
+		"compare with the merge base with `REV` (default: the CI's target branch, else the default branch)",
+	)
 	flags.StringVar(&opts.Acceptance, "acceptance", "", "also run the agreed tests of this `REV or DIR` on the new source")
 	flags.StringSliceVar(&opts.Approve, "approve", nil, "accept the finding with this `ID` (repeatable)")
 	flags.StringVar(&opts.Receipt, "receipt", "", "write an in-toto statement of the outcome to `FILE`")
 	flags.StringVar(&opts.SignKey, "sign-key", "", "sign the receipt with the Ed25519 key in `FILE`")
-	flags.StringArrayVar(&opts.AllowWrite, "allow-write", nil, "let tests write to `DIR` too under a generated defect (repeatable)")
+	flags.StringArrayVar(
+		&opts.AllowWrite,
+		"allow-write",
+		nil,
+		"let tests write to `DIR` too under a generated defect (repeatable)",
+	)
 	return cmd
 }

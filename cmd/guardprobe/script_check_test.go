@@ -117,7 +117,9 @@ func cmdReport(ts *testscript.TestScript, args []string) {
 			value = list[i]
 		} else if isList && key == "len" {
 			value = len(list)
-		} else if value = object[key]; value == nil {
+		} else if object[key] != nil {
+			value = object[key]
+		} else {
 			ts.Fatalf("the report has no %s", args[0])
 		}
 	}

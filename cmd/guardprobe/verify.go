@@ -20,7 +20,8 @@ func (a *app) verify() *cobra.Command {
 		Example: "  guardprobe verify receipt.json --key pub.pem\n  guardprobe verify receipt.json --key pub.pem --base origin/main --acceptance origin/agreed 4f2a9c1",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.Dir, opts.Receipt = a.Dir, args[0]; len(args) > 1 {
+			opts.Dir, opts.Receipt = a.Dir, args[0]
+			if len(args) > 1 {
 				opts.Rev = args[1]
 			}
 			v, err := probe.Verify(cmd.Context(), opts)
@@ -44,8 +45,16 @@ func (a *app) showVerification(v probe.Verification) {
 		if v.Acceptance != nil {
 			acceptance = cmp.Or(v.Acceptance.Commit, v.Acceptance.Tree)
 		}
-		fmt.Fprintf(a.stdout, "tree:       %s\nbase:       %s\nacceptance: %s\napprovals:  %s\nbaseline:   %s\nsandboxed:  %t\n", v.Subject.Tree,
-			v.Base.Commit, acceptance, cmp.Or(strings.Join(v.Approvals, ", "), "none"), cmp.Or(strings.Join(v.Known, ", "), "none"), v.Sandboxed)
+		fmt.Fprintf(
+			a.stdout,
+			"tree:       %s\nbase:       %s\nacceptance: %s\napprovals:  %s\nbaseline:   %s\nsandboxed:  %t\n",
+			v.Subject.Tree,
+			v.Base.Commit,
+			acceptance,
+			cmp.Or(strings.Join(v.Approvals, ", "), "none"),
+			cmp.Or(strings.Join(v.Known, ", "), "none"),
+			v.Sandboxed,
+		)
 	}
 	if v.Problem != "" {
 		a.exit = report.ExitFindings

@@ -63,7 +63,8 @@ func compare(t *testing.T, path string, model reflect.Type, s *jsonschema.Schema
 		var names, required []string
 		for field := range model.Fields() {
 			name, optional, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if names = append(names, name); optional == "" {
+			names = append(names, name)
+			if optional == "" {
 				required = append(required, name)
 			}
 			if s.Properties[name] != nil {

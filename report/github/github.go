@@ -41,15 +41,27 @@ func Write(w io.Writer, r *report.Report) error {
 		command(&out, "error", "guardprobe: "+text.Outcome(r), "", text.Tally(r)+"\n"+text.Closing(r))
 	}
 	if counts["error"] > shownPerLevel || counts["warning"] > shownPerLevel {
-		command(&out, "notice", "guardprobe", "", fmt.Sprintf("GitHub shows only some of the %s and %s. The step's log has all.",
-			text.Count(counts["error"], "error"), text.Count(counts["warning"], "warning")))
+		command(
+			&out,
+			"notice",
+			"guardprobe",
+			"",
+			fmt.Sprintf("GitHub shows only some of the %s and %s. The step's log has all.",
+				text.Count(counts["error"], "error"), text.Count(counts["warning"], "warning")),
+		)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
 func command(out *strings.Builder, level, title, place, message string) {
-	line := fmt.Sprintf("%s %stitle=%s::%s", level, place, property.Replace(text.Printable(title)), data.Replace(text.Cut(text.Log(message), maxMessage)))
+	line := fmt.Sprintf(
+		"%s %stitle=%s::%s",
+		level,
+		place,
+		property.Replace(text.Printable(title)),
+		data.Replace(text.Cut(text.Log(message), maxMessage)),
+	)
 	out.WriteString("::" + text.Inert(line) + "\n")
 }
 

@@ -64,7 +64,8 @@ func Write(w io.Writer, r *report.Report) error {
 		}
 		s.add(c)
 		all.add(c)
-		if s.Cases = append(s.Cases, c); c.Skipped != nil {
+		s.Cases = append(s.Cases, c)
+		if c.Skipped != nil {
 			s.Skipped++
 		}
 	}
@@ -76,7 +77,8 @@ func Write(w io.Writer, r *report.Report) error {
 }
 
 func (n *counts) add(c testcase) {
-	if n.Tests++; c.Failure != nil {
+	n.Tests++
+	if c.Failure != nil {
 		n.Failures++
 	} else if c.Error != nil {
 		n.Errors++
@@ -95,7 +97,13 @@ func cases(r *report.Report) []testcase {
 	}
 	for _, f := range loose {
 		// The id keeps the name unique and stable, as viewers drop a second case of one name.
-		c := newCase(r, fmt.Sprintf("%s (%s)", strings.TrimSpace(string(f.Kind)+" "+f.Guard), f.ID), f.File, f.Line, []report.Finding{f})
+		c := newCase(
+			r,
+			fmt.Sprintf("%s (%s)", strings.TrimSpace(string(f.Kind)+" "+f.Guard), f.ID),
+			f.File,
+			f.Line,
+			[]report.Finding{f},
+		)
 		if c.Failure == nil {
 			c.Skipped = &problem{Message: text.Standing(f) + ": " + text.Headline(f)}
 		}
@@ -103,7 +111,11 @@ func cases(r *report.Report) []testcase {
 	}
 	if r.Exit != report.ExitVerified && r.Exit != report.ExitFindings {
 		c := newCase(r, "the run as a whole", "", 0, nil)
-		c.Error = &problem{Message: text.Closing(r), Type: text.Outcome(r), Text: text.Lines(strings.Join(append([]string{text.Tally(r)}, r.Notes...), "\n"))}
+		c.Error = &problem{
+			Message: text.Closing(r),
+			Type:    text.Outcome(r),
+			Text:    text.Lines(strings.Join(append([]string{text.Tally(r)}, r.Notes...), "\n")),
+		}
 		cases = append(cases, c)
 	}
 	return cases
@@ -130,7 +142,10 @@ func assign(r *report.Report) (owned map[int][]report.Finding, loose []report.Fi
 			}
 			return 1
 		}
-		best := slices.MaxFunc(entries[f.Guard], func(a, b int) int { return cmp.Or(fit(a)-fit(b), len(owned[b])-len(owned[a])) })
+		best := slices.MaxFunc(
+			entries[f.Guard],
+			func(a, b int) int { return cmp.Or(fit(a)-fit(b), len(owned[b])-len(owned[a])) },
+		)
 		owned[best] = append(owned[best], f)
 	}
 	return owned, loose

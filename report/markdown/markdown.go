@@ -50,7 +50,11 @@ func Write(w io.Writer, r *report.Report) error {
 		}
 	}
 	if left > 0 {
-		fmt.Fprintf(&out, "\n**%s did not fit here.** The HTML and JSON reports have all.\n", text.Count(left, "more finding"))
+		fmt.Fprintf(
+			&out,
+			"\n**%s did not fit here.** The HTML and JSON reports have all.\n",
+			text.Count(left, "more finding"),
+		)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -59,7 +63,12 @@ func Write(w io.Writer, r *report.Report) error {
 var headings = map[string]string{"error": "Errors", "warning": "Warnings", "approved": "Approved"}
 
 func header(r *report.Report) string {
-	out := fmt.Sprintf("## guardprobe %s: %s\n\n%s\n\n", prose(r.Command), text.Outcome(r), strings.TrimSpace(text.Closing(r)+" "+text.Tally(r)))
+	out := fmt.Sprintf(
+		"## guardprobe %s: %s\n\n%s\n\n",
+		prose(r.Command),
+		text.Outcome(r),
+		strings.TrimSpace(text.Closing(r)+" "+text.Tally(r)),
+	)
 	if r.Base != nil {
 		out += fmt.Sprintf("Comparing %s with %s.\n\n", code(text.Tree(r.Subject)), code(text.Tree(*r.Base)))
 	}

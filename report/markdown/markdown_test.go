@@ -16,7 +16,8 @@ func TestErrorsComeFirstWithTheirEvidenceAndKnownFindingsAreOnlyCounted(t *testi
 	for _, want := range []string{"needs attention", "1 finding known", "### Errors", "`fee_test.go:12` TestSame cannot fail", "+ return größe * 0",
 		"Compare it with a number.", "### Warnings", "no defect fired this", "no test changed", "### Approved", "TestGone"} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, rest, found = strings.Cut(rest, want)
+		if !found {
 			t.Fatalf("%q is missing or out of order in\n%s", want, out)
 		}
 	}

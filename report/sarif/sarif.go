@@ -30,7 +30,10 @@ type object = map[string]any
 func Write(w io.Writer, r *report.Report) error {
 	findings, notes := text.Ranked(r), slices.Clone(r.Notes)
 	if more := len(findings) - maxResults; more > 0 {
-		findings, notes = findings[:maxResults], append(notes, fmt.Sprintf("The JSON report has %s.", text.Count(more, "more finding")))
+		findings, notes = findings[:maxResults], append(
+			notes,
+			fmt.Sprintf("The JSON report has %s.", text.Count(more, "more finding")),
+		)
 	}
 	compared := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Known })
 	rules, results, ruleIndex := []object{}, []object{}, map[report.Kind]int{}
@@ -73,10 +76,16 @@ func invocation(r *report.Report, notes []string) object {
 func result(r *report.Report, f report.Finding, rule int, compared bool) object {
 	suppressions := []object{}
 	if f.Approved {
-		suppressions = append(suppressions, object{"kind": "external", "status": "accepted", "justification": "Approved with --approve."})
+		suppressions = append(
+			suppressions,
+			object{"kind": "external", "status": "accepted", "justification": "Approved with --approve."},
+		)
 	}
 	if f.Known {
-		suppressions = append(suppressions, object{"kind": "external", "status": "accepted", "justification": "Known from the baseline."})
+		suppressions = append(
+			suppressions,
+			object{"kind": "external", "status": "accepted", "justification": "Known from the baseline."},
+		)
 	}
 	out := object{
 		"ruleId": f.Kind, "ruleIndex": rule, "level": level(f),

@@ -30,7 +30,8 @@ func place(d report.Defect, source string) (location, string) {
 	files, _, _ := gitdiff.Parse(strings.NewReader(d.Diff))
 	for _, file := range files {
 		var changed bytes.Buffer
-		if text.FileName(file, d.Diff) == d.File && !file.IsBinary && gitdiff.Apply(&changed, strings.NewReader(source), file) == nil {
+		if text.FileName(file, d.Diff) == d.File && !file.IsBinary &&
+			gitdiff.Apply(&changed, strings.NewReader(source), file) == nil {
 			return difference([]rune(source), []rune(changed.String()))
 		}
 	}
@@ -61,7 +62,8 @@ func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsD
 func endOf(source []rune) position {
 	at := position{1, 1}
 	for _, r := range source {
-		if at.Column += utf16.RuneLen(r); r == '\n' {
+		at.Column += utf16.RuneLen(r)
+		if r == '\n' {
 			at = position{at.Line + 1, 1}
 		}
 	}

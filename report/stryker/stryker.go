@@ -46,8 +46,20 @@ type test struct {
 // A mutant takes the last of these that one of its trials gives it.
 var statuses = []string{"", "Ignored", "CompileError", "NoCoverage", "Survived", "Timeout", "Killed"}
 
-var languages = map[string]string{"py": "python", "js": "javascript", "mjs": "javascript", "cjs": "javascript", "jsx": "javascript",
-	"ts": "typescript", "mts": "typescript", "cts": "typescript", "tsx": "typescript", "rs": "rust", "rb": "ruby", "": "text"}
+var languages = map[string]string{
+	"py":  "python",
+	"js":  "javascript",
+	"mjs": "javascript",
+	"cjs": "javascript",
+	"jsx": "javascript",
+	"ts":  "typescript",
+	"mts": "typescript",
+	"cts": "typescript",
+	"tsx": "typescript",
+	"rs":  "rust",
+	"rb":  "ruby",
+	"":    "text",
+}
 
 type builder struct {
 	sources map[string]string
@@ -103,7 +115,11 @@ func (b builder) mutant(d report.Defect) *mutant {
 		b.files[name] = &file{Language: cmp.Or(languages[extension], extension), Source: b.sources[name]}
 	}
 	in := b.files[name]
-	m := &mutant{ID: strconv.Itoa(len(b.mutants) + 1), Mutator: text.Printable(d.Kind), Description: strings.Join(text.Brief(d.Diff), "\n")}
+	m := &mutant{
+		ID:          strconv.Itoa(len(b.mutants) + 1),
+		Mutator:     text.Printable(d.Kind),
+		Description: strings.Join(text.Brief(d.Diff), "\n"),
+	}
 	m.Location, m.Replacement = place(d, in.Source)
 	b.mutants[d.Diff], in.Mutants = m, append(in.Mutants, m)
 	return m

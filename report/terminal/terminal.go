@@ -53,7 +53,8 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 // Plain returns other people's text in a form that neither a terminal nor a CI runner obeys. Line breaks stay.
 func Plain(s string) string { return text.Log(s) }
 
-// A printer collects lines. Everything passes through line, which takes the control characters out of other people's text.
+// A printer collects lines. Everything passes through line, which takes the control characters out of other people's
+// text.
 type printer struct {
 	Options
 	out        strings.Builder
@@ -125,7 +126,8 @@ func (p *printer) findings(findings []report.Finding) {
 				f.Message += " To accept it as it is: --approve " + f.ID
 			}
 			if f.Kind == report.KindUnprovenAssertion && !p.Verbose {
-				if unproven++; unproven <= shownUnproven {
+				unproven++
+				if unproven <= shownUnproven {
 					headline, _, _ := strings.Cut(f.Message, "\n")
 					p.line("%s %s", p.paint(text.Place(f.File, f.Line)+": warning:", color.FgYellow), headline)
 				}
@@ -192,7 +194,8 @@ func (p *printer) defect(d report.Defect) {
 }
 
 func (p *printer) output(output string) {
-	if output = strings.TrimRight(output, " \t\r\n"); output == "" {
+	output = strings.TrimRight(output, " \t\r\n")
+	if output == "" {
 		return
 	}
 	lines := strings.Split(output, "\n")

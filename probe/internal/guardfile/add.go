@@ -39,7 +39,9 @@ func AddGuards(existing []byte, guards []Guard) ([]byte, error) {
 	// A comment or a bracket can be part of a value, so only the parser can tell which splice is right.
 	splices := src.splices(root, guards)
 	for _, s := range splices[:min(len(splices), maxSplices)] {
-		out, err := encoderFor(existing).Bytes([]byte(text[:s.start] + strings.ReplaceAll(s.text, "\n", src.eol) + text[s.end:]))
+		out, err := encoderFor(
+			existing,
+		).Bytes([]byte(text[:s.start] + strings.ReplaceAll(s.text, "\n", src.eol) + text[s.end:]))
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +49,10 @@ func AddGuards(existing []byte, guards []Guard) ([]byte, error) {
 			return out, nil
 		}
 	}
-	return nil, fmt.Errorf("the guard file's layout or size leaves no safe place for more guards; add these by hand:\n%s", block)
+	return nil, fmt.Errorf(
+		"the guard file's layout or size leaves no safe place for more guards; add these by hand:\n%s",
+		block,
+	)
 }
 
 // maxSplices bounds how often a file is parsed in the search for a place.
@@ -175,7 +180,8 @@ func (s source) beforeBracket(from, to int, bracket byte, text string) []splice 
 			continue
 		}
 		before := strings.TrimRight(s.text[:at], " \t\r\n")
-		if end := len(before); strings.HasSuffix(before, ",") || strings.HasSuffix(before, "[") || strings.HasSuffix(before, "{") {
+		end := len(before)
+		if strings.HasSuffix(before, ",") || strings.HasSuffix(before, "[") || strings.HasSuffix(before, "{") {
 			out = append(out, splice{end, end, " " + text})
 		} else {
 			out = append(out, splice{end, end, ", " + text})

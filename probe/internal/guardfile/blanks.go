@@ -30,7 +30,8 @@ func hideBlanks(lines []string) string {
 		switch {
 		case body == "":
 		case parent >= 0 && len(line)-len(body) > parent:
-			if line = strings.ReplaceAll(line, "\t", hiddenTab); strings.HasSuffix(line, " ") {
+			line = strings.ReplaceAll(line, "\t", hiddenTab)
+			if strings.HasSuffix(line, " ") {
 				line = line[:len(line)-1] + hiddenSpace
 			}
 		default:
@@ -61,7 +62,8 @@ func hideQuotedTabs(line string) string {
 // typed returns the text of a scalar's token. Only its origin keeps the tabs within unquoted text.
 func typed(t *token.Token) string {
 	origin := strings.Trim(t.Origin, " \t\n")
-	if t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType && strings.ReplaceAll(origin, "\t", "") == t.Value {
+	if t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType &&
+		strings.ReplaceAll(origin, "\t", "") == t.Value {
 		return showBlanks.Replace(origin)
 	}
 	return showBlanks.Replace(t.Value)

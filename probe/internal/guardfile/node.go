@@ -99,15 +99,18 @@ func (r *resolver) node(from ast.Node) (*node, error) {
 		n.kind, n.text = mapping, ""
 		err = r.fillMapping(n, from)
 	case *ast.LiteralNode:
-		if n.text = showBlanks.Replace(from.Value.Value); n.text == "" {
+		n.text = showBlanks.Replace(from.Value.Value)
+		if n.text == "" {
 			err = n.errorf("YAML reads %s as the start of a block of text, and none follows; %s", t.Value, quoteIt)
 		}
 	case *ast.NullNode:
-		if n.null = true; t.Type == token.ImplicitNullType {
+		n.null = true
+		if t.Type == token.ImplicitNullType {
 			n.kind, n.text = nothing, ""
 		}
 	}
-	if n.size += nodeCost + len(n.text); err == nil && n.size > maxExpanded {
+	n.size += nodeCost + len(n.text)
+	if err == nil && n.size > maxExpanded {
 		err = n.errorf("the aliases here expand to more than %d MiB; use fewer of them", maxExpanded>>20)
 	}
 	return n, err

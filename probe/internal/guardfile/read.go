@@ -22,7 +22,12 @@ func object(known fields, required ...string) reader {
 	return func(key string, n *node) error {
 		names := slices.Sorted(maps.Keys(known))
 		if n.kind != mapping && !n.empty() {
-			return n.errorf("%s must be a mapping, but this is %s; write it with keys from: %s", key, n.kind, strings.Join(names, ", "))
+			return n.errorf(
+				"%s must be a mapping, but this is %s; write it with keys from: %s",
+				key,
+				n.kind,
+				strings.Join(names, ", "),
+			)
 		}
 		for _, e := range n.entries {
 			if known[e.key.text] == nil {
@@ -52,7 +57,14 @@ func unknownKey(within string, n *node, e entry, names []string) error {
 	if n.flow && e.value.kind == nothing {
 		hint = "; if a comma cut a value short, quote it"
 	}
-	return e.key.errorf("unknown key %.100q in %s; the nearest is %q (of %s)%s", e.key.text, within, nearest, strings.Join(names, ", "), hint)
+	return e.key.errorf(
+		"unknown key %.100q in %s; the nearest is %q (of %s)%s",
+		e.key.text,
+		within,
+		nearest,
+		strings.Join(names, ", "),
+		hint,
+	)
 }
 
 // listOf returns the reader of a list whose items read reads. A lone text counts as a list of one.
@@ -110,7 +122,8 @@ func someText(into *string) reader {
 // word reads a name or a command, which is neither blank nor holds a NUL.
 func word(into *string) reader {
 	return checked(into, func(key string, n *node) error {
-		if *into = strings.TrimSpace(n.text); *into == "" || strings.ContainsRune(n.text, 0) {
+		*into = strings.TrimSpace(n.text)
+		if *into == "" || strings.ContainsRune(n.text, 0) {
 			return n.errorf("%s is empty or holds a NUL; give it a value", key)
 		}
 		return nil
@@ -159,7 +172,8 @@ func filePath(into *string) reader {
 // glob reads a pattern of paths inside the repository. One that ends in a slash means all below that folder.
 func glob(into *string) reader {
 	return checked(into, func(_ string, n *node) error {
-		if *into = path.Clean(n.text); strings.HasSuffix(n.text, "/") && !strings.HasSuffix(*into, "**") {
+		*into = path.Clean(n.text)
+		if strings.HasSuffix(n.text, "/") && !strings.HasSuffix(*into, "**") {
 			*into += "/**"
 		}
 		if !doublestar.ValidatePattern(*into) {

@@ -58,7 +58,11 @@ func readFile(root *node, f *File) error {
 	lines := map[string]int{}
 	for i, g := range f.Guards {
 		if first, ok := lines[g.Name]; ok {
-			return root.get("guards").items[i].errorf("the guard on line %d is also named %q; give each a name of its own", first, g.Name)
+			return root.get("guards").items[i].errorf(
+				"the guard on line %d is also named %q; give each a name of its own",
+				first,
+				g.Name,
+			)
 		}
 		lines[g.Name] = g.Line
 	}
@@ -68,7 +72,11 @@ func readFile(root *node, f *File) error {
 func version(_ string, n *node) error {
 	switch v, err := strconv.ParseFloat(n.text, 64); {
 	case err == nil && v > formatVersion:
-		return n.errorf("the file has version %s, and this guardprobe reads version %d; upgrade guardprobe", n.text, formatVersion)
+		return n.errorf(
+			"the file has version %s, and this guardprobe reads version %d; upgrade guardprobe",
+			n.text,
+			formatVersion,
+		)
 	case v != formatVersion:
 		return n.errorf("%q is not a version of the guard file; write version: %d", n.text, formatVersion)
 	}
@@ -108,7 +116,12 @@ func defect(d *Defect) reader {
 	return func(_ string, n *node) error {
 		file := filePath(&d.File)
 		kinds := fields{
-			"edit":    object(fields{"file": file, "find": someText(&d.Find), "replace": typedText(&d.Replace)}, "file", "find", "replace"),
+			"edit": object(
+				fields{"file": file, "find": someText(&d.Find), "replace": typedText(&d.Replace)},
+				"file",
+				"find",
+				"replace",
+			),
 			"append":  object(fields{"file": file, "text": someText(&d.Text)}, "file", "text"),
 			"create":  object(fields{"file": file, "text": typedText(&d.Text)}, "file", "text"),
 			"gut":     object(fields{"file": file, "func": word(&d.Func)}, "file", "func"),
@@ -117,8 +130,13 @@ func defect(d *Defect) reader {
 			"reverse": file,
 			"delete":  file,
 		}
-		if n.kind == mapping && len(n.entries) > 1 && n.entries[0].value.kind == nothing && kinds[n.entries[1].key.text] == nil {
-			return n.entries[1].key.errorf("%.100q stands beside %.100q, not within it; indent it further", n.entries[1].key.text, n.entries[0].key.text)
+		if n.kind == mapping && len(n.entries) > 1 && n.entries[0].value.kind == nothing &&
+			kinds[n.entries[1].key.text] == nil {
+			return n.entries[1].key.errorf(
+				"%.100q stands beside %.100q, not within it; indent it further",
+				n.entries[1].key.text,
+				n.entries[0].key.text,
+			)
 		}
 		switch err := object(kinds)("a defect", n); {
 		case err != nil:
@@ -127,7 +145,11 @@ func defect(d *Defect) reader {
 			return n.errorf("the defect is empty; give it one of: %s", strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 		case len(n.entries) > 1:
 			second := n.entries[1].key
-			return second.errorf("the defect has two kinds, %s and %s; start each with its own \"- \"", n.entries[0].key.text, second.text)
+			return second.errorf(
+				"the defect has two kinds, %s and %s; start each with its own \"- \"",
+				n.entries[0].key.text,
+				second.text,
+			)
 		}
 		d.Kind, d.Line = n.entries[0].key.text, n.line
 		return nil

@@ -42,7 +42,10 @@ func decodeText(data []byte) (string, error) {
 	for i, r := range text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
 			before := text[:i]
-			at := position{strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1}
+			at := position{
+				strings.Count(before, "\n") + 1,
+				utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1,
+			}
 			return "", at.errorf("byte 0x%02X is not UTF-8 text; save the file as UTF-8", text[i])
 		}
 	}
@@ -133,8 +136,12 @@ type block struct {
 
 func (s *shape) add(t *token.Token) error {
 	at := positionOf(t)
-	if s.tokens++; s.tokens > maxTokens {
-		return at.errorf("the file has more than %d keys, values and punctuation marks; split it, and name each part with --config", maxTokens)
+	s.tokens++
+	if s.tokens > maxTokens {
+		return at.errorf(
+			"the file has more than %d keys, values and punctuation marks; split it, and name each part with --config",
+			maxTokens,
+		)
 	}
 	switch {
 	case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
@@ -146,7 +153,8 @@ func (s *shape) add(t *token.Token) error {
 		s.enter(at.column).keys = 0
 	case t.NextType() == token.MappingValueType:
 		b := s.enter(at.column)
-		if b.keys++; b.keys > maxKeys {
+		b.keys++
+		if b.keys > maxKeys {
 			return at.errorf("a mapping has more than %d keys; remove some", maxKeys)
 		}
 	}

@@ -218,7 +218,11 @@ func (c Case) tried() string {
 	if coverage.Left == 0 {
 		return fmt.Sprintf("All %d defects that the test reaches were tried.", coverage.Leads)
 	}
-	return fmt.Sprintf("%d of the %d defects that the test reaches were tried.", coverage.Leads-coverage.Left, coverage.Leads)
+	return fmt.Sprintf(
+		"%d of the %d defects that the test reaches were tried.",
+		coverage.Leads-coverage.Left,
+		coverage.Leads,
+	)
 }
 
 func unnoticed(example *model.Candidate) string {

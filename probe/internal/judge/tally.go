@@ -44,7 +44,8 @@ func NewTally(record *model.Record) *Tally {
 	baseline := record.Baseline()
 	for i, check := range record.Guard.Profile.Checks {
 		seen := rule.Seen{Checked: wasChecked(check, baseline), Staged: isStaged(check, baseline)}
-		seen.Staged = seen.Staged || check.Form != model.Raises && check.Form != model.Helper && slices.Contains(baseline.Lost, i)
+		seen.Staged = seen.Staged ||
+			check.Form != model.Raises && check.Form != model.Helper && slices.Contains(baseline.Lost, i)
 		t.Checks = append(t.Checks, CheckTally{Seen: seen, Witness: -1})
 	}
 	t.Update()
@@ -64,7 +65,8 @@ func wasChecked(check *model.Check, baseline model.Run) bool {
 		slices.ContainsFunc(check.Twins, func(twin *model.Check) bool { return wasChecked(twin, baseline) })
 }
 
-// isStaged reports whether the test side raises at this place on clean code too, as a stand-in that gives an error does.
+// isStaged reports whether the test side raises at this place on clean code too, as a stand-in that gives an error
+// does.
 func isStaged(check *model.Check, baseline model.Run) bool {
 	return check.Form == model.Raises && slices.ContainsFunc(baseline.Raised, func(at model.Place) bool {
 		return at.File == check.File && check.Node.Line <= at.Line && at.Line <= check.Node.EndLine

@@ -253,7 +253,8 @@ func (r *Reader) watch(n *model.Node) *model.Point {
 	return r.point(model.CheckPoint, n)
 }
 
-// readBranch finds what decides whether a statement that always fails is run, and returns the condition, if there is one.
+// readBranch finds what decides whether a statement that always fails is run, and returns the condition, if there is
+// one.
 func (r *Reader) readBranch(check *model.Check) []*model.Node {
 	arm := check.Node.Kid(model.Body)
 	switch check.Form {

@@ -93,7 +93,9 @@ func never(condition *model.Node, value bool, single func(*model.Node, bool) str
 func countsAssertions(n *model.Node) bool {
 	for outer := range n.Upward() {
 		if outer.Is(model.IsTest) {
-			return outer.Holds(func(inner *model.Node) bool { return inner.Claim != nil && inner.Claim.Form == model.Afterwards })
+			return outer.Holds(
+				func(inner *model.Node) bool { return inner.Claim != nil && inner.Claim.Form == model.Afterwards },
+			)
 		}
 	}
 	return false

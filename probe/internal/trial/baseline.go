@@ -108,7 +108,11 @@ func (w *Worker) mayPassAmong(ctx context.Context, guard model.Guard, company mo
 	return result == report.ResultPass || !listed && results[guard.TopID()] != "", err
 }
 
-func (w *Worker) runTogether(ctx context.Context, guard model.Guard, company model.Company) (map[string]report.Result, error) {
+func (w *Worker) runTogether(
+	ctx context.Context,
+	guard model.Guard,
+	company model.Company,
+) (map[string]report.Result, error) {
 	if err := w.Reset(ctx); err != nil {
 		return nil, err
 	}

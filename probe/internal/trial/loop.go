@@ -126,8 +126,8 @@ func (l *loop) wantsAnother() bool {
 }
 
 // wantsClean gives a trial its order: with D for a run under the defect and C for a clean one, CDDDDCCCDC. A guard that
-// is red at random follows that once in 1,024 times at most. Of all orders, it is also the one that a guard which is red
-// in windows of time follows least often, since its stretches differ most in length.
+// is red at random follows that once in 1,024 times at most. Of all orders, it is also the one that a guard which is
+// red in windows of time follows least often, since its stretches differ most in length.
 func (l *loop) wantsClean() bool {
 	return len(l.trial.Injected) == l.repeat-1 && len(l.trial.Between) < l.repeat-2
 }

@@ -62,7 +62,8 @@ func TestOtherPeoplesTextStaysTextInEveryFormat(t *testing.T) {
 				if !strings.Contains(out, "canary") || !utf8.ValidString(out) {
 					t.Error("the text is lost, or is not UTF-8")
 				}
-				if format.check(t, out); t.Failed() {
+				format.check(t, out)
+				if t.Failed() {
 					t.Fatalf("with the text %.200q", s)
 				}
 			}

@@ -32,7 +32,8 @@ func Changes(diff string) []Change {
 					}
 					changes = append(changes, change)
 				}
-				if inRun = line.Op != gitdiff.OpContext; line.Old() {
+				inRun = line.Op != gitdiff.OpContext
+				if line.Old() {
 					at++
 				}
 			}

@@ -29,7 +29,10 @@ func Ranked(r *report.Report) []report.Finding {
 		}
 		return 0
 	}
-	return slices.SortedStableFunc(slices.Values(r.Findings), func(a, b report.Finding) int { return cmp.Compare(rank(a), rank(b)) })
+	return slices.SortedStableFunc(
+		slices.Values(r.Findings),
+		func(a, b report.Finding) int { return cmp.Compare(rank(a), rank(b)) },
+	)
 }
 
 // Standing says how a finding counts.

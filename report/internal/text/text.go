@@ -83,7 +83,9 @@ func Tally(r *report.Report) string {
 	}
 	tally := strings.TrimSuffix(Count(len(r.Guards), noun)+": "+strings.Join(parts, ", "), ": ") + "."
 	tally += assertionTally(r)
-	if known := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known })); known > 0 {
+	if known := len(
+		slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known }),
+	); known > 0 {
 		tally += fmt.Sprintf(" %s known from the baseline.", Count(known, "finding"))
 	}
 	return fmt.Sprintf("%s %.1fs", tally, r.Totals.Seconds)

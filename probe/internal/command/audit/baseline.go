@@ -116,7 +116,10 @@ func (p *part) unwatchedLeads(profile *model.Profile, trace model.Trace) (leads 
 	}
 	for _, mutant := range p.mutants() {
 		if mutant.Rank <= model.RankTelling && !reached[mutant] && slices.Contains(trace.Unwatched, mutant.File) {
-			leads = append(leads, model.Lead{Mutant: mutant, Written: true, Reserve: true, Direct: profile.Names[mutant.Function()]})
+			leads = append(
+				leads,
+				model.Lead{Mutant: mutant, Written: true, Reserve: true, Direct: profile.Names[mutant.Function()]},
+			)
 		}
 	}
 	return leads

@@ -147,7 +147,11 @@ func take(ctx context.Context, w *trial.Worker, record *model.Record, step searc
 		screen := trial.Screen{Candidate: step.Candidate, Effort: step.Effort, Observe: step.Observe, Lenient: step.Lenient}
 		return w.Screen(ctx, record, screen)
 	}
-	defect := model.Defect{Defect: step.Edits(), Candidate: step.Candidate, AssertionOnly: step.Action != search.ProveByCrash}
+	defect := model.Defect{
+		Defect:        step.Edits(),
+		Candidate:     step.Candidate,
+		AssertionOnly: step.Action != search.ProveByCrash,
+	}
 	return w.Try(ctx, record, trial.Attempt{Defect: defect, Effort: step.Effort, Earlier: step.Earlier})
 }
 

@@ -72,7 +72,13 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 }
 
 // guards returns the tests that the user or a QA folder names, and else those that the change touched.
-func guards(ctx context.Context, s *session.Session, change *session.Change, qa *qaRoot, ids []string) ([]model.Test, error) {
+func guards(
+	ctx context.Context,
+	s *session.Session,
+	change *session.Change,
+	qa *qaRoot,
+	ids []string,
+) ([]model.Test, error) {
 	if qa != nil {
 		open, err := qa.tests(ctx, s, change.Now)
 		if err != nil {
@@ -98,7 +104,13 @@ func guards(ctx context.Context, s *session.Session, change *session.Change, qa 
 	return outline.Chosen(touched), err
 }
 
-func prove(ctx context.Context, s *session.Session, change *session.Change, tests []model.Test, named bool) ([]judge.Case, error) {
+func prove(
+	ctx context.Context,
+	s *session.Session,
+	change *session.Change,
+	tests []model.Test,
+	named bool,
+) ([]judge.Case, error) {
 	project := change.Now
 	if err := s.Require(ctx, project, tests...); err != nil {
 		return nil, err

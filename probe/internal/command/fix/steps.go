@@ -27,7 +27,13 @@ func Undo(ctx context.Context, w *trial.Worker, change *session.Change, test mod
 	return undo(ctx, w, change, test, allSteps)
 }
 
-func undo(ctx context.Context, w *trial.Worker, change *session.Change, test model.Test, steps []lang.Step) (judge.Case, error) {
+func undo(
+	ctx context.Context,
+	w *trial.Worker,
+	change *session.Change,
+	test model.Test,
+	steps []lang.Step,
+) (judge.Case, error) {
 	record, err := w.Baseline(ctx, model.Guard{Test: test})
 	if err != nil {
 		return judge.Case{}, err
@@ -100,7 +106,10 @@ func editsTests(project *trial.Project, defect model.Defect) bool {
 }
 
 func wasTried(record *model.Record, defect model.Defect) bool {
-	return slices.ContainsFunc(record.Trials(), func(t model.Trial) bool { return slices.Equal(t.Defect.Edits, defect.Edits) })
+	return slices.ContainsFunc(
+		record.Trials(),
+		func(t model.Trial) bool { return slices.Equal(t.Defect.Edits, defect.Edits) },
+	)
 }
 
 // onlyChores reports whether all that can be undone is prose and dot files, such as a change log or CI settings.

@@ -70,7 +70,12 @@ func (r *review) successor(test model.Test) *model.Test {
 }
 
 // historyOf gathers what is known of a test of the base. before is nil if it was not run there.
-func (r *review) historyOf(ctx context.Context, test model.Test, form oldForm, before *model.Record) (judge.History, error) {
+func (r *review) historyOf(
+	ctx context.Context,
+	test model.Test,
+	form oldForm,
+	before *model.Record,
+) (judge.History, error) {
 	h := judge.History{Old: test, Now: r.successor(test), Mixed: form.Run, OthersCame: len(r.chosen) > 0}
 	if before != nil {
 		h.Before = new(before.Baseline())

@@ -131,7 +131,12 @@ func (r *review) runDeclared(ctx context.Context) error {
 	return r.tryDeclared(ctx, r.change.Now, run.Declared{Guards: r.Settings.Guards, Patches: r.patches}, r.waivers)
 }
 
-func (r *review) tryDeclared(ctx context.Context, p *trial.Project, guards run.Declared, waivers *session.Waivers) error {
+func (r *review) tryDeclared(
+	ctx context.Context,
+	p *trial.Project,
+	guards run.Declared,
+	waivers *session.Waivers,
+) error {
 	plans, err := guards.Plans(ctx, r.Session, p)
 	if err != nil {
 		return err

@@ -110,7 +110,8 @@ func (m maker) revert(ctx context.Context, rev string) (d model.Defect, err erro
 
 // guarded keeps a patch or a revert off the tests and off the guard file.
 func (m maker) guarded(file string) bool {
-	return m.project.SideOf(file) != model.TestSide && file != m.guard.File && !m.session.Declares(m.project.Settings, file)
+	return m.project.SideOf(file) != model.TestSide && file != m.guard.File &&
+		!m.session.Declares(m.project.Settings, file)
 }
 
 // follow resolves the links on a path, and refuses one that leaves the repository.

@@ -77,7 +77,10 @@ func (l *language) run(ctx context.Context, c *lang.Copy, req lang.Request, test
 // events takes the cases from the test's own records. The exit only explains why there are none.
 func (l *language) events(test model.Test, records []record, unread error, exit scratch.Exit) model.Events {
 	only := func(state model.State, output string) model.Events {
-		return model.Events{Exit: exit, Cases: []model.Case{{Test: test.Name, State: state, Output: strings.TrimSpace(output)}}}
+		return model.Events{
+			Exit:  exit,
+			Cases: []model.Case{{Test: test.Name, State: state, Output: strings.TrimSpace(output)}},
+		}
 	}
 	own := l.own(test, records)
 	switch {

@@ -3,7 +3,11 @@ package junit
 import "strings"
 
 // placeholders gives the environment variable that holds each placeholder's value.
-var placeholders = map[string]string{"{test}": "GUARDPROBE_TEST", "{file}": "GUARDPROBE_FILE", "{junit}": "GUARDPROBE_JUNIT"}
+var placeholders = map[string]string{
+	"{test}":  "GUARDPROBE_TEST",
+	"{file}":  "GUARDPROBE_FILE",
+	"{junit}": "GUARDPROBE_JUNIT",
+}
 
 // script replaces each placeholder with its variable, quoted to suit the quotes that it stands in.
 // The values stay out of the script, so the shell never reads one as code.

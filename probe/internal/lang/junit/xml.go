@@ -21,7 +21,9 @@ var (
 	errTooLarge = fmt.Errorf("the reports exceed %d MiB; make the command run only {test}, or print less", reportLimit>>20)
 
 	// Runners copy a test's output into the report, control characters included, though XML forbids them.
-	forbidden = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*([0-8]|1[124-9]|2\d|3[01]);|&#x0*(?i:[0-8bcef]|1[\da-f]);`)
+	forbidden = regexp.MustCompile(
+		`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*([0-8]|1[124-9]|2\d|3[01]);|&#x0*(?i:[0-8bcef]|1[\da-f]);`,
+	)
 )
 
 // readReports returns the records in a file, or in the XML files under a folder. Files older than since are ignored.
