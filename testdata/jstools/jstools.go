@@ -95,7 +95,8 @@ func install(packages []string) (string, error) {
 	if _, err := os.Stat(done); err == nil {
 		return modules, nil
 	}
-	args := append([]string{"install", "--no-audit", "--no-fund", "--prefix", home, "--cache", filepath.Join(home, "npm-cache")}, packages...)
+	args := []string{"install", "--no-audit", "--no-fund", "--prefix", home, "--cache", filepath.Join(home, "npm-cache")}
+	args = append(args, packages...)
 	if out, err := exec.Command("npm", args...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}

@@ -119,7 +119,8 @@ func (m Mutant) Defect(payload string) inject.Defect {
 	switch {
 	case s.Form == formOperator && m.file.text[s.To] != ' ':
 		text = " " + text + " "
-	case s.Tight && strings.ContainsAny(text, " -!"), s.Body && text[0] == '{', s.Form == formConstant && m.file.text[s.To:min(s.To+1, len(m.file.text))] == ".":
+	case s.Tight && strings.ContainsAny(text, " -!"), s.Body && text[0] == '{',
+		s.Form == formConstant && m.file.text[s.To:min(s.To+1, len(m.file.text))] == ".":
 		text = "(" + text + ")"
 	case s.From > 0 && s.From < s.To && isLetter(m.file.text[s.From-1]):
 		text = " " + text
@@ -158,7 +159,8 @@ func (m Mutant) spelled(payload, operand string) string {
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(payload) // A string always encodes.
-	return strings.NewReplacer("$", operand, someText, strings.TrimSpace(quoted.String()), someNumber, number).Replace(m.text)
+	quotedPayload := strings.TrimSpace(quoted.String())
+	return strings.NewReplacer("$", operand, someText, quotedPayload, someNumber, number).Replace(m.text)
 }
 
 func (p place) operand(source string) string {

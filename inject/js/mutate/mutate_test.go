@@ -88,7 +88,8 @@ func TestEachSwitchDoesWhatItsEditDoes(t *testing.T) {
 		}
 	}
 	var outcomes [][2]string
-	if err := jstools.Parser(t).Run(t.Context(), compare, map[string]any{"switched": file.Switched, "pairs": pairs}, &outcomes); err != nil {
+	request := map[string]any{"switched": file.Switched, "pairs": pairs}
+	if err := jstools.Parser(t).Run(t.Context(), compare, request, &outcomes); err != nil {
 		t.Fatal(err)
 	}
 	changed := 0
@@ -111,7 +112,8 @@ export { b as "c" } from "b";
 enum Kind { One = 1 }
 declare const flag: 1 | "two";
 namespace Space { export const inner = 1 as const; }
-export abstract class Shape<T extends "a" = "a"> { constructor(private size = 1) {} abstract area(): 2; @note("x") draw(this: this, pen?: T) { pen!.at(0); } }
+export abstract class Shape<T extends "a" = "a"> { constructor(private size = 1) {} abstract area(): 2;
+	@note("x") draw(this: this, pen?: T) { pen!.at(0); } }
 export default function View({ name }: { name: "x" }) {
   return <>
     <p className="big" hidden={!name} {...data}>
@@ -131,9 +133,11 @@ func TestEveryDefectParsesAndMovesNoLine(t *testing.T) {
 			texts = append(texts, written(typed, m.Defect("two\nlines")))
 		}
 	}
-	const check = `function main(texts) { return texts.filter((text) => { try { parse("a.tsx", text) } catch { return true } }) }`
+	const check = `function main(texts) { return texts.filter((text) => {
+		try { parse("a.tsx", text) } catch { return true } }) }`
 	var broken []string
-	if err := jstools.Parser(t).Run(t.Context(), check, texts, &broken); err != nil || len(broken) > 0 || len(texts) < 100 {
+	err := jstools.Parser(t).Run(t.Context(), check, texts, &broken)
+	if err != nil || len(broken) > 0 || len(texts) < 100 {
 		t.Fatalf("of %d texts, these do not parse (%v): %s", len(texts), err, broken[:min(1, len(broken))])
 	}
 	for _, text := range texts {
@@ -148,7 +152,8 @@ func TestDefectsSuitTheTypesThatWereSeen(t *testing.T) {
 	const source = "f = () => value"
 	file := sitesOf(t, "a.js", source)
 	for types, want := range map[mutate.Types]string{
-		mutate.Number: "value + 1", mutate.String: `value + "x"`, mutate.Boolean: "!value", mutate.Array: "value.slice(1)", mutate.Object: "({})",
+		mutate.Number: "value + 1", mutate.String: `value + "x"`, mutate.Boolean: "!value",
+		mutate.Array: "value.slice(1)", mutate.Object: "({})",
 	} {
 		site := slices.IndexFunc(file.Sites, func(s mutate.Site) bool { return s.Body })
 		if got := written(source, file.Mutants(site, types)[0].Defect("")); got != "f = () => "+want {
@@ -159,7 +164,8 @@ func TestDefectsSuitTheTypesThatWereSeen(t *testing.T) {
 
 func TestAFileThatDoesNotParseIsLeftOut(t *testing.T) {
 	t.Parallel()
-	files, err := mutate.Files(t.Context(), jstools.Parser(t), []js.Source{{Path: "a.js", Text: "if ("}, {Path: "b.js", Text: "f(1)"}})
+	sources := []js.Source{{Path: "a.js", Text: "if ("}, {Path: "b.js", Text: "f(1)"}}
+	files, err := mutate.Files(t.Context(), jstools.Parser(t), sources)
 	if err != nil || len(files) != 1 || files[0].Path != "b.js" || files[0].First != 1 {
 		t.Errorf("got %v and the error %v, want only b.js, with its sites from 1", files, err)
 	}

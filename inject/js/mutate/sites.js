@@ -1,22 +1,24 @@
 // Finds the places of a file where a defect can go, and writes the version of the file that holds a switch at each.
 
-const INERT_KEYS = new Set(["typeAnnotation", "typeParameters", "typeArguments", "returnType", "superTypeParameters",
-  "superTypeArguments", "implements", "decorators", "predicate", "directives", "loc", "extra",
-  "leadingComments", "trailingComments", "innerComments"]);
-const RUNS_IN_TYPESCRIPT = /^TS(As|Satisfies|NonNull|Instantiation)Expression$|^TS(TypeAssertion|Module(Declaration|Block)|ParameterProperty|ExportAssignment)$/;
+const INERT_KEYS = new Set([...LAYOUT_KEYS, ...TYPE_KEYS, "decorators", "predicate", "directives"]);
+const RUNS_IN_TYPESCRIPT =
+  /^TS((As|Satisfies|NonNull|Instantiation)Expression|TypeAssertion|Module\w+|ParameterProperty|ExportAssignment)$/;
 const NEVER_RUNS = /^(Import|ExportAll|Declare|Interface|Enum|TypeAlias|OpaqueType|TS)/;
 const LITERAL = /^(String|Numeric|Boolean|BigInt|RegExp)Literal$/;
 const PRIMARY = /Literal$|^(Identifier|ThisExpression|(Call|Member|Array)Expression)$/;
-const STRICT_OPERATORS = new Set(["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "===", "!==", "<<", ">>", ">>>"]);
+const PLAIN_TEXT = /^((?:\s*\n\s*)?)([^\s&](?:[^\n\r&]*[^\s&])?)(?:\s*\n\s*)?$/;
+const STRICT_OPERATORS = new Set("+ - * / % < <= > >= == != === !== << >> >>>".split(" "));
 const VALUE_PLACES = new Set(["VariableDeclarator.init", "AssignmentExpression.right", "AssignmentPattern.right",
   "ObjectProperty.value", "ClassProperty.value", "ClassPrivateProperty.value", "CallExpression.arguments",
-  "OptionalCallExpression.arguments", "NewExpression.arguments", "ArrayExpression.elements", "TemplateLiteral.expressions",
-  "JSXExpressionContainer.expression", "YieldExpression.argument", "ExportDefaultDeclaration.declaration",
-  "ForOfStatement.right", "ThrowStatement.argument", "SwitchStatement.discriminant"]);
+  "OptionalCallExpression.arguments", "NewExpression.arguments", "ArrayExpression.elements",
+  "TemplateLiteral.expressions", "JSXExpressionContainer.expression", "YieldExpression.argument",
+  "ExportDefaultDeclaration.declaration", "ForOfStatement.right", "ThrowStatement.argument",
+  "SwitchStatement.discriminant"]);
 
 class Sites {
   constructor(source, first) {
-    Object.assign(this, { text: source.text, first, sites: [], uses: Object.create(null), splice: new Splice(source.text) });
+    Object.assign(this, { text: source.text, first, sites: [], uses: Object.create(null),
+      splice: new Splice(source.text) });
     this.bytes = byteOffsets(source.text);
     const { program } = parse(source.path, source.text);
     this.splice.prepend(program, `__gp.load(${JSON.stringify(source.path)});`);
@@ -47,7 +49,9 @@ class Sites {
     if (readByTools(node, parent, key)) return;
     const scope = this.scopeOf(node, parent, outer);
     if (/^(JSX)?Identifier$/.test(node.type)) (this.uses[scope] ??= new Set()).add(node.name);
-    if (key === "body" && /^(For|While|DoWhile)/.test(parent.type)) this.splice.wrap(node.start, node.end, "{__gp.at(0);", "}");
+    if (key === "body" && /^(For|While|DoWhile)/.test(parent.type)) {
+      this.splice.wrap(node.start, node.end, "{__gp.at(0);", "}");
+    }
     if (isFunction(node)) this.entry(node, scope);
     else if (node.type.endsWith("Statement")) this.statement(node, scope);
     else if (!this.markup(node, parent, key, scope)) this.expression(node, parent, key, scope);
@@ -61,7 +65,9 @@ class Sites {
     if (parent.type === "ClassBody" && !outer.includes(".")) return `${outer}.${keyName(node) || "static"}`;
     if (outer) return outer;
     if (node.type === "VariableDeclarator") return boundNames(node.id)[0] ?? "";
-    if (node.type === "AssignmentExpression" && !exportsObject(node)) return node.left.property?.name ?? node.left.name ?? "";
+    if (node.type === "AssignmentExpression" && !exportsObject(node)) {
+      return node.left.property?.name ?? node.left.name ?? "";
+    }
     if (parent.type === "ExportDefaultDeclaration") return node.id?.name ?? "default";
     if (node.exported === true) return keyName(node);
     return /^(Function|Class)Declaration$/.test(node.type) ? (node.id?.name ?? "") : "";
@@ -75,20 +81,23 @@ class Sites {
     let code = `if(__gp.at(${n}))return __gp.v(${n});`;
     for (const param of fn.params) {
       const name = (param.left ?? param).name;
-      if (name && name !== "this") code += `__gp.p(${this.add("parameter", fn.body, scope, { ...place, code: name, simple: true })},${name});`;
+      if (!name || name === "this") continue;
+      code += `__gp.p(${this.add("parameter", fn.body, scope, { ...place, code: name, simple: true })},${name});`;
     }
     this.splice.prepend(fn.body, code);
   }
 
   statement(node, scope) {
-    const acts = node.type === "ExpressionStatement" && node.expression.callee?.type !== "Super" && !this.exports(node.expression);
-    if (!acts && !/^(Throw|Break|Continue)/.test(node.type) && !(node.type === "ReturnStatement" && !node.argument)) return;
+    const acts = node.type === "ExpressionStatement" && node.expression.callee?.type !== "Super" &&
+      !this.exports(node.expression);
+    if (!acts && !/^(Throw|Break|Continue)/.test(node.type) &&
+      !(node.type === "ReturnStatement" && !node.argument)) return;
     const n = this.add(node.type === "ThrowStatement" ? "throw" : "statement", node, scope);
     this.splice.wrap(node.start, node.end, `{if(!__gp.at(${n}))`, "}");
   }
 
   exports(node) {
-    return /^(module\.exports|exports\b|Object\.defineProperty\(\s*exports)/.test(this.text.slice(node.start, node.start + 40));
+    return /^(module\.exports|exports\b|Object\.defineProperty\(\s*exports)/.test(this.source(node));
   }
 
   // markup handles the parts of JSX that are no expressions, and reports whether the node was one.
@@ -98,7 +107,7 @@ class Sites {
       const n = this.add("element", node, scope, braces);
       this.splice.wrap(node.start, node.end, `{__gp.at(${n})?null:`, "}");
     } else if (node.type === "JSXText") {
-      const [, lead, words] = /^((?:\s*\n\s*)?)([^\s&](?:[^\n\r&]*[^\s&])?)(?:\s*\n\s*)?$/.exec(this.source(node)) ?? [];
+      const [, lead, words] = PLAIN_TEXT.exec(this.source(node)) ?? [];
       if (words) this.quoted(node, scope, node.start + lead.length, words.length, words);
     } else if (parent.type === "JSXAttribute" && node.type === "StringLiteral") {
       if (!/[&\n\r]/.test(this.source(node))) this.quoted(node, scope, node.start, node.end - node.start, node.value);
@@ -110,7 +119,8 @@ class Sites {
 
   quoted(node, scope, start, length, value) {
     const code = JSON.stringify(value);
-    const n = this.add("constant", node, scope, { start, end: start + length, code, simple: true, literal: "StringLiteral", before: "{", after: "}" });
+    const n = this.add("constant", node, scope, { start, end: start + length, code,
+      simple: true, literal: "StringLiteral", before: "{", after: "}" });
     this.splice.insert(start, `{__gp.v(${n},__gp.at(${n})?0:${code})}`, length);
   }
 
@@ -119,7 +129,8 @@ class Sites {
     if (form) {
       const tight = form !== "condition" && form !== "return" && !VALUE_PLACES.has(`${parent.type}.${key}`);
       const before = parent.shorthand ? `${this.source(parent.key)}: ` : "";
-      const n = this.add(form, node, scope, { before, tight, body: key === "body", simple: PRIMARY.test(node.type), literal: node.type });
+      const n = this.add(form, node, scope, { before, tight, body: key === "body",
+        simple: PRIMARY.test(node.type), literal: node.type });
       this.splice.wrap(node.start, node.end, ` ${before}__gp.v(${n},__gp.at(${n})?0:(`, "))");
     }
     const inner = key === "callee" || parent.type === "ExpressionStatement" ? undefined : wrapped(node);
@@ -147,7 +158,8 @@ function readByTools(node, parent, key) {
   let root = parent.callee;
   while (root.type === "MemberExpression") root = root.object;
   return root.type === "Import" || root.type === "MetaProperty" || root.name === "require" ||
-    (parent.callee.property?.name === "defineProperty" && parent.arguments[0].name === "exports" && node !== parent.arguments[2]);
+    (parent.callee.property?.name === "defineProperty" && parent.arguments[0].name === "exports" &&
+      node !== parent.arguments[2]);
 }
 
 function exportsObject(node) {
@@ -177,9 +189,11 @@ function wrapped(node) {
   const parts = node.elements ?? (node.type === "ObjectExpression" ? node.properties : undefined);
   const plain = (n) => (/^(Identifier|MemberExpression)$/.test(n?.type) ? n : undefined);
   if (parts) return parts[0]?.type === "SpreadElement" ? plain(parts[0].argument) : undefined;
-  if (node.type !== "CallExpression" || /^(Super|Import)$/.test(node.callee.type) || node.callee.name === "require") return undefined;
+  if (node.type !== "CallExpression" || /^(Super|Import)$/.test(node.callee.type) ||
+    node.callee.name === "require") return undefined;
   const receiver = node.callee.type === "MemberExpression" ? node.callee.object : undefined;
-  const isOwner = !receiver || /^(ThisExpression|Super|MetaProperty)$/.test(receiver.type) || /^[A-Z]/.test(receiver.name ?? "");
+  const isOwner = !receiver || /^(ThisExpression|Super|MetaProperty)$/.test(receiver.type) ||
+    /^[A-Z]/.test(receiver.name ?? "");
   return isOwner ? plain(node.arguments[0]) : receiver;
 }
 

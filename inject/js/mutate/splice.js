@@ -28,14 +28,10 @@ class Splice {
   toString() {
     let out = "";
     let done = 0;
-    for (const edit of [...this.edits].sort(Splice.compare)) {
+    for (const edit of [...this.edits].sort((a, b) => a.at - b.at || a.order - b.order)) {
       out += this.text.slice(done, edit.at) + edit.text;
       done = Math.max(done, edit.at + (edit.drop ?? 0));
     }
     return out + this.text.slice(done);
-  }
-
-  static compare(a, b) {
-    return a.at - b.at || a.order - b.order;
   }
 }

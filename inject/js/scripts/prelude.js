@@ -11,7 +11,8 @@ function parse(path, text) {
       try {
         return babel.parse(text, {
           sourceType: "unambiguous",
-          plugins: [...dialect, decorators, "decoratorAutoAccessors", "explicitResourceManagement", "deprecatedImportAssert"],
+          plugins: [...dialect, decorators, "decoratorAutoAccessors", "explicitResourceManagement",
+            "deprecatedImportAssert"],
           allowReturnOutsideFunction: true,
           allowAwaitOutsideFunction: true,
           allowUndeclaredExports: true,
@@ -24,9 +25,12 @@ function parse(path, text) {
   throw first;
 }
 
-const LAYOUT_KEYS = new Set(["start", "end", "loc", "range", "extra", "leadingComments", "trailingComments", "innerComments", "comments", "errors"]);
-const TYPE_KEYS = new Set(["typeAnnotation", "returnType", "typeParameters", "typeArguments", "superTypeParameters", "superTypeArguments", "implements", "accessibility", "readonly"]);
-const WRAPPERS = new Set(["ParenthesizedExpression", "TSAsExpression", "TSSatisfiesExpression", "TSNonNullExpression", "TSTypeAssertion", "TypeCastExpression"]);
+const LAYOUT_KEYS = new Set(["start", "end", "loc", "range", "extra", "leadingComments", "trailingComments",
+  "innerComments", "comments", "errors"]);
+const TYPE_KEYS = new Set(["typeAnnotation", "returnType", "typeParameters", "typeArguments", "superTypeParameters",
+  "superTypeArguments", "implements", "accessibility", "readonly"]);
+const WRAPPERS = new Set(["ParenthesizedExpression", "TSAsExpression", "TSSatisfiesExpression", "TSNonNullExpression",
+  "TSTypeAssertion", "TypeCastExpression"]);
 
 function children(node) {
   const found = [];
@@ -60,7 +64,7 @@ function byteOffsets(text) {
 
 // isTypeOnly reports whether a statement leaves nothing behind when types are stripped.
 function isTypeOnly(node) {
-  return /^(TSInterfaceDeclaration|TSTypeAliasDeclaration|TSDeclareFunction|TSDeclareMethod|TypeAlias|InterfaceDeclaration)$/.test(node.type) ||
+  return /^((TS)?InterfaceDeclaration|TSTypeAliasDeclaration|TSDeclare(Function|Method)|TypeAlias)$/.test(node.type) ||
     node.declare === true || node.importKind === "type" || node.exportKind === "type";
 }
 
@@ -81,7 +85,7 @@ function unwrap(node) {
 }
 
 function isFunction(node) {
-  return /^(Function(Declaration|Expression)|ArrowFunctionExpression|ObjectMethod|Class(Private)?Method)$/.test(node?.type);
+  return /^(FunctionDeclaration|(Arrow)?FunctionExpression|(Object|Class|ClassPrivate)Method)$/.test(node?.type);
 }
 
 // keyName returns the name of a property, a method or a member access, or "" if it is computed.
@@ -104,20 +108,10 @@ function boundNames(node) {
     case "VariableDeclaration": return node.declarations.flatMap((d) => boundNames(d.id));
     case "ImportDeclaration": return node.specifiers.map((s) => s.local.name);
     case "ExportNamedDeclaration":
-    case "ExportDefaultDeclaration": return /Declaration$/.test(node.declaration?.type) ? boundNames(node.declaration) : [];
+    case "ExportDefaultDeclaration":
+      return /Declaration$/.test(node.declaration?.type) ? boundNames(node.declaration) : [];
     default: return /Declaration$/.test(node?.type) ? boundNames(node.id) : [];
   }
-}
-
-// mentions returns the variables that code refers to at run time, without regard to scope.
-function mentions(node) {
-  const names = new Set();
-  walk(node, (n, parent) => {
-    if (/^(TSTypeAnnotation|TSTypeParameter\w+|TSTypeReference|TypeAnnotation)$/.test(n.type) || isTypeOnly(n)) return false;
-    const label = parent && (parent.key === n || parent.property === n) && !parent.computed;
-    if ((n.type === "Identifier" || n.type === "JSXIdentifier") && !label) names.add(n.name);
-  });
-  return [...names];
 }
 
 // memberPath spells a chain of member accesses, as in module.exports.name, or returns "".
@@ -143,16 +137,20 @@ function requiredModule(node) {
 // A binding's name is "*" for the whole module.
 function importsOf(node) {
   if (node.type === "ImportDeclaration") {
-    const name = (s) => (s.imported ? s.imported.name ?? s.imported.value : s.type === "ImportDefaultSpecifier" ? "default" : "*");
-    const bindings = node.specifiers.map((s) => ({ local: s.local.name, name: name(s), typeOnly: isTypeOnly(node) || isTypeOnly(s) }));
+    const name = (s) => s.imported?.name ?? s.imported?.value ?? (/Default/.test(s.type) ? "default" : "*");
+    const bindings = node.specifiers.map((s) =>
+      ({ local: s.local.name, name: name(s), typeOnly: isTypeOnly(node) || isTypeOnly(s) }));
     return { from: node.source.value, module: true, bindings };
   }
   if (node.type !== "VariableDeclaration" || node.declarations.length !== 1) return undefined;
   const { id, init } = node.declarations[0];
   const member = unwrap(init)?.type === "MemberExpression" ? unwrap(init) : undefined;
   const from = requiredModule(member ? member.object : init);
-  if (from && id.type === "Identifier") return { from, bindings: [{ local: id.name, name: (member && keyName(member)) || "*" }] };
-  if (!from || member || id.type !== "ObjectPattern" || id.properties.some((p) => p.value?.type !== "Identifier" || !keyName(p))) return undefined;
+  if (from && id.type === "Identifier") {
+    return { from, bindings: [{ local: id.name, name: (member && keyName(member)) || "*" }] };
+  }
+  if (!from || member || id.type !== "ObjectPattern" ||
+    id.properties.some((p) => p.value?.type !== "Identifier" || !keyName(p))) return undefined;
   return { from, bindings: id.properties.map((p) => ({ local: p.value.name, name: keyName(p) })) };
 }
 
@@ -162,9 +160,10 @@ function exportsOf(node) {
   if (node.type === "ExportDefaultDeclaration") return ["default"];
   if (node.type === "ExportAllDeclaration") return ["*"];
   if (node.type === "ExportNamedDeclaration") {
-    return [...boundNames(node), ...node.specifiers.filter((s) => !isTypeOnly(s)).map((s) => s.exported.name ?? s.exported.value)];
+    return [...boundNames(node),
+      ...node.specifiers.filter((s) => !isTypeOnly(s)).map((s) => s.exported.name ?? s.exported.value)];
   }
-  const assignment = node.type === "ExpressionStatement" && node.expression.type === "AssignmentExpression" && node.expression;
+  const assignment = node.type === "ExpressionStatement" && node.expression.operator === "=" && node.expression;
   const target = assignment && /^(?:module\.)?exports(?:\.([^.]+))?$/.exec(memberPath(assignment.left));
   if (!target) return [];
   if (target[1]) return [target[1]];

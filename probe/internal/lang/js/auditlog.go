@@ -51,7 +51,9 @@ func (a *audit) addLog(events *model.Events, req lang.Request, log *watch.Log, r
 
 // failuresOf returns the logged failures, booked if the runner's report on a test has them, and those that only the
 // report shows: a soft assertion throws nothing, and a promise may carry a failure past its check.
-func (a *audit) failuresOf(test model.Test, events model.Events, log *watch.Log, root string) (failures []model.Failure) {
+func (a *audit) failuresOf(
+	test model.Test, events model.Events, log *watch.Log, root string,
+) (failures []model.Failure) {
 	reported := ""
 	for _, c := range events.Cases {
 		if c.Test != test.Name {

@@ -99,7 +99,7 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 	if r.file != file || r.tool.kind == kindVitest {
 		limit += longGrace
 	}
-	r.host.file = file
+	r.file = file
 	request := map[string]any{
 		"file":     file,
 		"pattern":  pattern,
@@ -153,7 +153,7 @@ func (r watchedRun) warmUp(ctx context.Context) error {
 	}
 	if err == nil {
 		server.Key = key
-		r.host.server, r.host.folder, r.host.file = server, folder, ""
+		r.server, r.folder, r.file = server, folder, ""
 	}
 	return err
 }

@@ -65,7 +65,8 @@ func casesOf(ended model.Case, r record, file *source.File, tests []model.Test) 
 		case r.elsewhere:
 			continue
 		case test.Holder != "" && test.Name == name, owner != nil && owner.Name == test.Name:
-		case owner == nil && test.Holder == "" && r.state != model.Skipped && slices.ContainsFunc(file.Named(test.Name), fits):
+		case owner == nil && test.Holder == "" && r.state != model.Skipped &&
+			slices.ContainsFunc(file.Named(test.Name), fits):
 			own.State = model.Unclear
 		default:
 			continue

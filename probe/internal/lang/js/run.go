@@ -103,7 +103,9 @@ func nodeSelection(file *source.File, wanted []*source.Test, t tool) string {
 }
 
 // start runs the runner and reads the report that it wrote, in a folder that did not exist before.
-func (l *language) start(ctx context.Context, c *lang.Copy, req lang.Request, t tool, pattern string) (transcript, error) {
+func (l *language) start(
+	ctx context.Context, c *lang.Copy, req lang.Request, t tool, pattern string,
+) (transcript, error) {
 	dir, err := os.MkdirTemp(c.Store, "js-")
 	if err != nil {
 		return transcript{}, err

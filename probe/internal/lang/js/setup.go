@@ -218,7 +218,8 @@ func readCommand(k kind, words []string) (setup, bool) {
 		name := strings.TrimSuffix(path.Base(word), path.Ext(word))
 		return name == string(k) && !strings.HasPrefix(word, "-") || k == kindNode && word == "tsx"
 	})
-	runsNoTests := k == kindNode && !slices.Contains(words, "--test") || k == kindBun && slices.Index(words[at+1:], "test") != 0
+	runsNoTests := k == kindNode && !slices.Contains(words, "--test") ||
+		k == kindBun && slices.Index(words[at+1:], "test") != 0
 	if at < 0 || runsNoTests {
 		return setup{}, false
 	}

@@ -47,7 +47,9 @@ function claimOf(links, isStatement) {
   if (start >= 0 && links.slice(0, start).some((link) => link.args)) return { form: "asserts", operands: last.args };
   if (start >= 0) return expectation(links.slice(start), isStatement);
   const called = links.find((link) => link.args);
-  if (called && names.slice(0, 2).includes("assert")) return demand([called.name.replace(/^(assert|strict)$/, "ok")], called.args);
+  if (called && names.slice(0, 2).includes("assert")) {
+    return demand([called.name.replace(/^(assert|strict)$/, "ok")], called.args);
+  }
   const should = names.indexOf("should");
   if (should > 0 && should < names.length - 1) {
     return demand(names.slice(should + 1), [links[should].object, ...(last.args ?? [])]);
@@ -74,7 +76,8 @@ function demand(words, given) {
   if (relation === "throws") return { ...claim, relation };
   const wanted = /^(true|nil)$/.test(relation) ? 1 : 2;
   const changesSubject = words.slice(0, -1).some((word) => DEFERRED.test(word) || METHOD.test(word));
-  if (!relation || changesSubject || given.length < wanted || given.some((n) => n.type === "SpreadElement")) return claim;
+  const isSpread = given.some((node) => node.type === "SpreadElement");
+  if (!relation || changesSubject || given.length < wanted || isSpread) return claim;
   const operands = claim.operands.slice(0, wanted);
   const [a, b] = key.includes("~") ? operands.reverse() : operands;
   const isConstant = operands.every((n) => /^(Boolean|Numeric|String)Literal$/.test(n.type));

@@ -112,7 +112,7 @@ class Outline {
       const node = unwrap(outer);
       if (!node) return [word("hole")];
       if (node.type === "Identifier") return [this.make(node, "name", node.name, [], ...facts)];
-      if (node.type === "AssignmentPattern") return [...parts(node.left), this.make(node, "", "=", this.values([node.right]))];
+      if (node.right) return [...parts(node.left), this.make(node, "", "=", this.values([node.right]))];
       if (node.type === "ObjectProperty") return [this.make(node.key, "pair", keyName(node)), ...parts(node.value)];
       const inner = node.properties ?? node.elements ?? node.argument ?? node.parameter;
       return inner ? [word(node.type), ...[inner].flat().flatMap(parts)] : [this.convert(node)];
@@ -136,7 +136,8 @@ class Outline {
   VariableDeclaration(node) {
     const parts = node.declarations.filter((part) => !importsIn(node).some((imports) => imports.part === part));
     const values = parts.some((part) => part.init) ? this.values(parts.map((part) => part.init)) : [];
-    const made = this.make(node, "assign", "=", [parts.map((p) => this.target(p.id, "declares")), values], "declaration");
+    const targets = parts.map((part) => this.target(part.id, "declares"));
+    const made = this.make(node, "assign", "=", [targets, values], "declaration");
     const test = parts.some((part) => part.id.typeAnnotation) && around(node, (n) => declaration(n, this.roles));
     const mayAssert = (n) => n.type === "ThrowStatement" || (n.callee && claimOf(this.names.links(n), true));
     if (test && around(node, isFunction).up === test && !holds(test, mayAssert)) made.claim = { form: "compiles" };
@@ -170,7 +171,7 @@ class Outline {
   ExportDefaultDeclaration(node) {
     const { declaration: value } = node;
     if (isTypeOnly(value)) return undefined;
-    return value.id ? [this.convert(value), this.export(node, "default", value.id)] : this.export(node, "default", value);
+    return [value.id && this.convert(value), this.export(node, "default", value.id ?? value)];
   }
 
   ExportNamedDeclaration(node) {
@@ -203,7 +204,8 @@ class Outline {
     const name = keyName(node) || node.id?.name || holder.id?.name || keyName(holder.left ?? holder);
     const self = isMethod && as("target", this.make({ ...node, end: node.start }, "name", "this", [], "declares"));
     const later = node.async && (declares || holder.type === "VariableDeclarator");
-    const kids = [self, this.parameters(node), this.body(node, "return"), word([node.async, node.generator, node.kind] + "")];
+    const kids = [self, this.parameters(node), this.body(node, "return"),
+      word([node.async, node.generator, node.kind] + "")];
     return this.make(node, "function", name.replaceAll(".", " "), kids,
       "scope", "truthy", declares && "declares", (later || this.isDropped(node)) && "later");
   }
@@ -245,7 +247,8 @@ class Outline {
   ThisExpression = this.Identifier;
   Super = (node) => this.make(node, "name", "super", [], "builtin");
   JSXIdentifier = (node) => (/^[A-Z]/.test(node.name) || node.up.object ? this.Identifier(node) : word(node.name));
-  JSXText = (node) => /\S|^ +$/.test(node.value) && this.make(node, "literal", node.value.replace(/\s+/g, " "), [], "text");
+  JSXText = (node) => /\S|^ +$/.test(node.value) &&
+    this.make(node, "literal", node.value.replace(/\s+/g, " "), [], "text");
 
   StringLiteral = (node) => this.make(node, "literal", node.value, [], "text", node.value && "truthy");
   NumericLiteral = (node) => this.make(node, "literal", `${node.value}`, [], "number", node.value && "truthy");
@@ -280,7 +283,8 @@ class Outline {
     if (operator === "-" && argument.type === "NumericLiteral") {
       return this.make(node, "literal", `-${argument.value}`, [], "number");
     }
-    return this.make(node, "operator", operator, [operator === "delete" ? this.target(argument) : this.convert(argument)]);
+    const operand = operator === "delete" ? this.target(argument) : this.convert(argument);
+    return this.make(node, "operator", operator, [operand]);
   }
 
   BinaryExpression(node) {
@@ -294,7 +298,8 @@ class Outline {
     const name = keyName(node) || (node.computed ? "" : node.property.name);
     const kids = [this.convert(node.object), !name && this.convert(node.property), node.optional && word("?.")];
     const isPure = kids[0].facts.includes("builtin") && PURE_MEMBER.test(memberPath(node));
-    const made = this.make(node, "member", name, kids, isPure && "builtin", /^(length|size)$/.test(name) && "not-negative");
+    const made = this.make(node, "member", name, kids,
+      isPure && "builtin", /^(length|size)$/.test(name) && "not-negative");
     return this.claimed(node, made);
   }
 

@@ -10,7 +10,8 @@ const vm = require("node:vm");
 const runtime = require("./runtime.cjs");
 
 const { readFileSync } = fs;
-const LOADER_PACKAGES = "jest-run(time|ner)|@jest/transform|ts-jest|tsx|ts-node|pirates|@swc-node/\\w+|esbuild-register|jiti";
+const LOADER_PACKAGES =
+  "jest-run(time|ner)|@jest/transform|ts-jest|tsx|ts-node|pirates|@swc-node/\\w+|esbuild-register|jiti";
 const LOADERS = new RegExp(`node:internal/modules/|\\bloadAndTransform\\b|/node_modules/(${LOADER_PACKAGES})/`);
 const GO_BETWEENS = /hook\.cjs|\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
@@ -120,7 +121,8 @@ function watchChildren() {
 function skipTypeCheck() {
   around(nodeModule, "_load", (load, self, args) => {
     const loaded = Reflect.apply(load, self, args);
-    if (args[0].endsWith("/config-set") && loaded.ConfigSet) loaded.ConfigSet.prototype.shouldReportDiagnostics = () => false;
+    const settings = args[0].endsWith("/config-set") && loaded.ConfigSet;
+    if (settings) settings.prototype.shouldReportDiagnostics = () => false;
     return loaded;
   });
 }

@@ -14,7 +14,8 @@ const MOST_NOTES = 500; // For one point.
 const OPERATORS = Object.fromEntries("+ - * / % < <= > >= == != === !== << >> >>>".split(" ")
   .map((operator) => [operator, runInThisContext(`(x, y) => x ${operator} y`)]));
 const PRIMITIVES = { number: 1, string: 2, boolean: 4, undefined: 8, symbol: 32, function: 64, bigint: 256 };
-const CLASSES = [[types.isProxy, 32], [isArray, 16], [types.isPromise, 128], [types.isRegExp, 512], [types.isDate, 1024],
+const CLASSES = [[types.isProxy, 32], [isArray, 16], [types.isPromise, 128], [types.isRegExp, 512],
+  [types.isDate, 1024],
   [types.isMap, 2048], [types.isSet, 4096], [types.isNativeError, 8192], [types.isTypedArray, 16384]];
 
 // typeOf returns a value's bit of mutate.Types. It runs none of the value's own code.

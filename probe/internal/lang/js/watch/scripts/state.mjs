@@ -8,7 +8,8 @@ const { setImmediate, clearTimeout } = globalThis;
 const { is } = Object;
 
 const MODULES = ["fs", "fs/promises", "path", "os", "child_process", "util", "events"];
-const GLOBALS = ["Object", "Function", "Array", "String", "Number", "Boolean", "Symbol", "RegExp", "Date", "Error", "Promise", "Map", "Set",
+const GLOBALS = ["Object", "Function", "Array", "String", "Number", "Boolean", "Symbol", "RegExp", "Date",
+  "Error", "Promise", "Map", "Set",
   "Math", "JSON", "Reflect", "Intl", "URL", "console", "process"];
 
 // trackTimers returns the timers that are set from now on. vitest has taken the functions for its own use already.
@@ -32,18 +33,22 @@ function properties(object) {
     for (const key of ownKeys(object)) if (!before.has(key) && !isNodes(key)) done.push(deleteProperty(object, key));
     for (const [key, old] of before) {
       const now = getOwnPropertyDescriptor(object, key);
-      if ((!now || !is(now.value, old.value) || now.get !== old.get) && !isNodes(key)) done.push(defineProperty(object, key, old));
+      const differs = !now || !is(now.value, old.value) || now.get !== old.get;
+      if (differs && !isNodes(key)) done.push(defineProperty(object, key, old));
     }
     return done.includes(false) ? "stuck" : done.length > 0 ? "restored" : "same";
   };
 }
 
-const isNodes = (key) => key === "_eventsCount" || (typeof key === "symbol" && /^(undici|k[A-Z])/.test(key.description));
+const isNodes = (key) => key === "_eventsCount" ||
+  (typeof key === "symbol" && /^(undici|k[A-Z])/.test(key.description));
 
 function listeners() {
   const before = new Set(process.eventNames().flatMap((name) => process.rawListeners(name)));
   return () => {
-    for (const name of process.eventNames()) for (const listener of process.rawListeners(name)) if (!before.has(listener)) process.off(name, listener);
+    for (const name of process.eventNames()) {
+      for (const listener of process.rawListeners(name)) if (!before.has(listener)) process.off(name, listener);
+    }
   };
 }
 
@@ -52,7 +57,9 @@ function page() {
   const html = root?.innerHTML;
   return () => {
     if (!root) return;
-    for (const element of [root, document.body]) for (const name of element?.getAttributeNames() ?? []) element.removeAttribute(name);
+    for (const element of [root, document.body]) {
+      for (const name of element?.getAttributeNames() ?? []) element.removeAttribute(name);
+    }
     if (root.innerHTML !== html) for (const part of [document.head, document.body]) part?.replaceChildren();
     for (const name of ["localStorage", "sessionStorage"]) globalThis[name]?.clear?.();
   };
@@ -66,7 +73,8 @@ export function remember() {
   const modules = MODULES.map((name) => properties(require(`node:${name}`)));
   const others = [listeners(), page()];
   const [env, folder, loaded] = [{ ...process.env }, process.cwd(), new Set(Object.keys(require.cache))];
-  const handles = () => process.getActiveResourcesInfo().filter((kind) => !/^(Timeout|Immediate|PipeWrap|CloseReq)$/.test(kind)).length;
+  const handles = () =>
+    process.getActiveResourcesInfo().filter((kind) => !/^(Timeout|Immediate|PipeWrap|CloseReq)$/.test(kind)).length;
   const open = handles();
   return async () => {
     await new Promise((resolve) => setImmediate(resolve));
@@ -78,7 +86,9 @@ export function remember() {
     for (const restore of others) restore();
     for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
     for (const name in env) if (process.env[name] !== env[name]) process.env[name] = env[name];
-    for (const file in require.cache) if (!loaded.has(file) && !file.includes("/node_modules/")) delete require.cache[file];
+    for (const file in require.cache) {
+      if (!loaded.has(file) && !file.includes("/node_modules/")) delete require.cache[file];
+    }
     return ![...found, ...inModules].includes("stuck") && process.cwd() === folder && handles() <= open;
   };
 }

@@ -22,7 +22,8 @@ const socket = connect("socket");
 process.chdir(home);
 const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 
-const spell = (error) => (error.stack?.includes(error.message) ? "" : `${error.name}: ${error.message}\n`) + error.stack;
+const spell = (error) =>
+  (error.stack?.includes(error.message) ? "" : `${error.name}: ${error.message}\n`) + error.stack;
 const unhandled = [];
 
 // quiet drops the reports that nobody reads, and remembers the answers that cannot change.
