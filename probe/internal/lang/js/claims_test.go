@@ -137,6 +137,7 @@ func TestAssertionsAreFoundInEveryForm(t *testing.T) {
 		"if: if (!f(() => {\nthrow new Error(); }))\nthrow new Error();",
 		"else: if (f()) g(); else expect.fail();",
 		"schema: schema.parse(f());",
+		"{: type Verified = Expect<Equal<typeof f, G>>;",
 		"expect: schema.parse(f());\nexpect(await g(...(await f()))?.a.b()).toBe(...g());",
 		"screen: render(<View.Part a={f()}>b</View.Part>);\nscreen.getByText(f());",
 		"request: await request(f()).get('/').expect(200);",

@@ -100,7 +100,7 @@ class Outline {
     const made = marked(this.convert(node.expression), "expression");
     if (/^[=!]==?$/.test(node.expression.operator)) made.claim = { form: "unfinished", flaw: "it only compares" };
     const expectsError = node.leadingComments?.some((comment) => comment.value.includes("@ts-expect-error"));
-    if (expectsError || node.expression.type === "TSSatisfiesExpression") made.claim ??= { form: "compiles" };
+    if (expectsError) made.claim ??= { form: "compiles" };
     return made;
   }
 
@@ -138,9 +138,6 @@ class Outline {
     const values = parts.some((part) => part.init) ? this.values(parts.map((part) => part.init)) : [];
     const targets = parts.map((part) => this.target(part.id, "declares"));
     const made = this.make(node, "assign", "=", [targets, values], "declaration");
-    const test = parts.some((part) => part.id.typeAnnotation) && around(node, (n) => declaration(n, this.roles));
-    const mayAssert = (n) => n.type === "ThrowStatement" || (n.callee && claimOf(this.names.links(n), true));
-    if (test && around(node, isFunction).up === test && !holds(test, mayAssert)) made.claim = { form: "compiles" };
     return [...this.ImportDeclaration(node), ...(parts.length > 0 ? [made] : [])];
   }
 
@@ -223,10 +220,18 @@ class Outline {
 
   // body makes a block of an arrow function's expression too.
   body(fn, kind) {
-    if (fn.body.type === "BlockStatement") return this.arm("body", fn.body);
+    if (fn.body.type === "BlockStatement") return { ...this.arm("body", fn.body), claim: this.typeCheck(fn) };
     const value = this.convert(fn.body);
     const statement = marked(kind ? this.make(fn.body, kind, "", [value]) : value, "expression");
     return as("body", this.make(fn.body, "block", "", [statement], "expression"));
+  }
+
+  // typeCheck returns the claim of a test that asserts nothing and spells out types.
+  typeCheck(fn) {
+    if (declaration(outerOf(fn).up, this.roles)?.role !== "test") return undefined;
+    const spellsType = (n) => /^TS(TypeAlias|Satisfies)/.test(n.type) || (n.init && n.id?.typeAnnotation);
+    const asserts = (n) => n.callee && claimOf(this.names.links(n), true);
+    return holds(fn, spellsType) && !holds(fn, asserts) ? { form: "compiles" } : undefined;
   }
 
   // isDropped reports a callback that a test itself hands to a timer or a promise.
