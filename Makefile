@@ -1,6 +1,6 @@
 GUARDPROBE := bin/guardprobe
 
-.PHONY: build test lint demo prove audit bench dist
+.PHONY: build test lint api demo prove audit bench dist
 
 build:
 	go build -o $(GUARDPROBE) ./cmd/guardprobe
@@ -11,6 +11,10 @@ test:
 lint:
 	golangci-lint run ./... ./testdata/jstools
 	.ci/lint-python
+
+# Compares the exported API with the released one.
+api:
+	.ci/api
 
 # Proves one guard of a bundled example, flags another, and audits its tests.
 demo: build

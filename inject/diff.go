@@ -84,7 +84,8 @@ func fileDiffs(before, after File) []*gitdiff.File {
 	if bytes.Equal(before.Data, after.Data) {
 		return []*gitdiff.File{f}
 	}
-	if f.IsBinary = isBinary(before.Data) || isBinary(after.Data); !f.IsBinary {
+	f.IsBinary = isBinary(before.Data) || isBinary(after.Data)
+	if !f.IsBinary {
 		f.TextFragments = fragments(before.Data, after.Data, contextLines)
 		f.IsBinary = slices.ContainsFunc(f.TextFragments, func(t *gitdiff.TextFragment) bool { return !utf8.ValidString(t.String()) })
 	}

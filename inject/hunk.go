@@ -108,7 +108,8 @@ func (t target) find(lines []string) []int {
 	var found []int
 	for _, at := range t.places[bare(lines[rarest])] {
 		if t.matches(lines, at-rarest) {
-			if found = append(found, at-rarest); len(found) > maxPlaces {
+			found = append(found, at-rarest)
+			if len(found) > maxPlaces {
 				break
 			}
 		}
@@ -141,7 +142,8 @@ func (t target) place(h hunk) ([]Edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if edits = append(edits, t.edit(h, r, at)); i > 0 && edits[i].Start < edits[i-1].End {
+		edits = append(edits, t.edit(h, r, at))
+		if i > 0 && edits[i].Start < edits[i-1].End {
 			return nil, errNoMatch
 		}
 	}

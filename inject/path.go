@@ -46,7 +46,8 @@ func resolve(tree Tree, name string, followLast bool) (string, error) {
 		if path.IsAbs(string(target)) {
 			return "", outside(name, how)
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", fmt.Errorf("%s: its links form a loop; name the real file", name)
 		}
 		todo = append(strings.Split(string(target), "/"), todo...)

@@ -12,9 +12,10 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
+
+	"github.com/sourcegraph/conc"
 
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -236,7 +237,7 @@ func TestAConfinedProcessWritesOnlyWhereItMay(t *testing.T) {
 
 func TestConcurrentRunsKeepToThemselves(t *testing.T) {
 	c := emptyCopy(t)
-	var group sync.WaitGroup
+	var group conc.WaitGroup
 	for i := range 24 {
 		group.Go(func() {
 			name := strconv.Itoa(i)

@@ -44,7 +44,8 @@ func (f files) with(t *testing.T, d inject.Defect) files {
 	must(t, err)
 	out := maps.Clone(f)
 	for _, file := range changed {
-		if out[file.Path] = string(file.Data); file.Absent {
+		out[file.Path] = string(file.Data)
+		if file.Absent {
 			delete(out, file.Path)
 		}
 	}

@@ -28,7 +28,8 @@ func (p project) with(t *testing.T, d inject.Defect) project {
 	must(t, err)
 	changed := maps.Clone(p)
 	for _, f := range files {
-		if changed[f.Path] = string(f.Data); f.Absent {
+		changed[f.Path] = string(f.Data)
+		if f.Absent {
 			delete(changed, f.Path)
 		}
 	}

@@ -87,7 +87,8 @@ func Clean() (freed int64, err error) {
 	for _, slot := range list(filepath.Join(dir, slotsFolder)) {
 		size := disk.Size(slot.dir)
 		removed, failure := discard(slot.dir)
-		if err = errors.Join(err, failure); removed {
+		err = errors.Join(err, failure)
+		if removed {
 			freed += size
 		}
 	}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -13,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc"
 
 	"github.com/guardprobe/guardprobe/scratch/internal/disk"
 )
@@ -60,9 +61,12 @@ func (m *Mirror) Save() error {
 type pass struct {
 	*Mirror
 	plan  *Plan
-	group *errgroup.Group
 	known func() map[disk.Hash]bool
 	next  []disk.Hash
+
+	helpers conc.WaitGroup
+	busy    chan struct{} // Holds a token for each helper at work.
+	fail    context.CancelCauseFunc
 
 	mu      sync.Mutex
 	checked map[int]disk.Stamp // Items that were compared or written.
@@ -78,15 +82,14 @@ func (m *Mirror) Sync(ctx context.Context, plan *Plan) error {
 		}
 		return known
 	})
-	p.group, ctx = errgroup.WithContext(ctx)
-	p.group.SetLimit(min(8, runtime.GOMAXPROCS(0)) - 1)
+	work, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	p.fail = fail
+	p.busy = make(chan struct{}, min(8, runtime.GOMAXPROCS(0))-1)
 	clear(m.made)
-	err := p.syncFolder(ctx, plan.folders[""])
-	// A failure on another goroutine shows here as a cancellation, and is the one to report.
-	if other := p.group.Wait(); other != nil && (err == nil || errors.Is(err, context.Canceled)) {
-		err = other
-	}
-	if err != nil {
+	p.syncFolder(work, plan.folders[""])
+	p.helpers.Wait()
+	if err := cmp.Or(ctx.Err(), context.Cause(work)); err != nil {
 		return err
 	}
 	now := time.Now()
@@ -108,22 +111,29 @@ func fact(item Item, stamp disk.Stamp) disk.Hash {
 
 func (m *Mirror) abs(path string) string { return filepath.Join(m.root, filepath.FromSlash(path)) }
 
-func (p *pass) syncFolder(ctx context.Context, f *folder) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// syncFolder puts right a folder and all below it. The first failure ends the context, as its cause.
+func (p *pass) syncFolder(ctx context.Context, f *folder) {
+	if ctx.Err() != nil {
+		return
 	}
 	if err := p.syncItems(ctx, f); err != nil {
-		return err
+		p.fail(err)
 	}
 	for _, child := range f.children {
-		work := func() error { return p.syncFolder(ctx, child) }
-		if len(p.plan.items) < manyItems || !p.group.TryGo(work) {
-			if err := work(); err != nil {
-				return err
-			}
+		if len(p.plan.items) < manyItems {
+			p.syncFolder(ctx, child)
+			continue
+		}
+		select {
+		case p.busy <- struct{}{}:
+			p.helpers.Go(func() {
+				p.syncFolder(ctx, child)
+				<-p.busy
+			})
+		default:
+			p.syncFolder(ctx, child)
 		}
 	}
-	return nil
 }
 
 // syncItems puts right one folder and what is directly in it.

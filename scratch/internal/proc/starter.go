@@ -42,7 +42,8 @@ func (s starter) serve(writable []string, ready chan<- error) {
 	if writable != nil {
 		err = confineThread(writable)
 	}
-	if ready <- err; err == nil {
+	ready <- err
+	if err == nil {
 		for job := range s {
 			job()
 		}
@@ -62,7 +63,8 @@ func (s starter) start(spec Spec, env []string, files []*os.File) (process *os.P
 			done <- struct{}{}
 		}
 		// A program that was just written is busy until every child forked meanwhile has reached exec.
-		if <-done; !errors.Is(err, syscall.ETXTBSY) {
+		<-done
+		if !errors.Is(err, syscall.ETXTBSY) {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

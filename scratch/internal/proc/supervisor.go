@@ -130,7 +130,8 @@ func (r *run) stop(flag *bool) {
 	if r.stopped || r.ended {
 		return
 	}
-	if r.stopped = true; flag != nil {
+	r.stopped = true
+	if flag != nil {
 		*flag = true
 	}
 	// The group is frozen first: while parents live, children that left the group can still be traced to them.
@@ -177,7 +178,8 @@ func (r *run) limitMemory(group int, limit int64) {
 		began := time.Now()
 		// Between fork and exec a child shows its parent's memory as its own, so one reading is not enough.
 		if resident(group) > limit {
-			if time.Sleep(2 * time.Millisecond); resident(group) > limit {
+			time.Sleep(2 * time.Millisecond)
+			if resident(group) > limit {
 				r.stop(&r.exit.OutOfMemory)
 			}
 		}

@@ -46,7 +46,8 @@ func (v *View) python() {
 
 // environment shows a virtual environment, the Python behind it, and the folders that it adds to the import path.
 func (v *View) environment(dir string) {
-	if v.seen[dir] = true; v.show(dir) == "" {
+	v.seen[dir] = true
+	if v.show(dir) == "" {
 		return
 	}
 	for _, name := range []string{"pip.conf", ".condarc", "etc/npmrc"} {

@@ -76,7 +76,8 @@ func (v *View) follow(name string) (resolved string, links map[string]mount) {
 			continue
 		}
 		target, err := os.Readlink(next)
-		if followed++; err != nil || followed > mostLinks || v.subjects(next) {
+		followed++
+		if err != nil || followed > mostLinks || v.subjects(next) {
 			return "", nil
 		}
 		links[next], rest = mount{link, target}, append(strings.Split(target, "/"), rest...)

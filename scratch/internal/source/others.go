@@ -28,12 +28,14 @@ func (s *scan) others(ctx context.Context, status git.Status, folders []string) 
 		}
 	}
 	for _, name := range status.Ignored {
-		if name = s.prefix + strings.TrimSuffix(name, "/"); !s.divert(name) {
+		name = s.prefix + strings.TrimSuffix(name, "/")
+		if !s.divert(name) {
 			s.ignored(ctx, name)
 		}
 	}
 	for _, name := range folders {
-		if name = s.prefix + name; !s.divert(name) {
+		name = s.prefix + name
+		if !s.divert(name) {
 			s.tree.Folders = append(s.tree.Folders, Folder{Path: name})
 		}
 	}
@@ -60,7 +62,8 @@ func (s *scan) untracked(ctx context.Context, local string) error {
 	} else if err != nil {
 		return unreadable(name, err)
 	}
-	switch f.gitMode = git.Regular; {
+	f.gitMode = git.Regular
+	switch {
 	case f.Mode == LinkMode:
 		f.gitMode = git.Link
 	case f.Mode == 0o755 && s.repo.TrustsModes():

@@ -91,7 +91,8 @@ func (r revision) addStored(ctx context.Context, repo *git.Repo, files []*File) 
 	modes := map[git.Mode]fs.FileMode{git.Regular: 0o644, git.Executable: 0o755, git.Link: LinkMode}
 	for _, f := range files {
 		f.Mode, f.Key = modes[f.gitMode], disk.Hash(1).Text(f.id)
-		if f.convert = f.Mode != LinkMode && converts[f.local()]; f.convert {
+		f.convert = f.Mode != LinkMode && converts[f.local()]
+		if f.convert {
 			f.Key = f.Key.Mix(rand.Uint64()) // The result depends on settings, so the id does not vouch for it in another run.
 		}
 	}

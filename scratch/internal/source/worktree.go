@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/pool"
 
 	"github.com/guardprobe/guardprobe/scratch/internal/disk"
 	"github.com/guardprobe/guardprobe/scratch/internal/git"
@@ -60,7 +60,7 @@ func (s *scan) workTree(ctx context.Context) (commit, id string, err error) {
 	var status git.Status
 	var files []File
 	var folders []string
-	var group errgroup.Group
+	group := pool.New().WithErrors().WithFirstError()
 	group.Go(func() (err error) {
 		status, err = s.repo.Status(ctx)
 		return err
@@ -97,7 +97,7 @@ func (s *scan) stampIndex() ([]File, error) {
 	}
 	defer root.Close()
 	files := make([]File, len(s.index))
-	var group errgroup.Group
+	group := pool.New().WithErrors().WithFirstError()
 	for start, share := 0, max(2000, len(files)/8+1); start < len(files); start += share {
 		group.Go(func() error {
 			for i := start; i < min(start+share, len(files)); i++ {
