@@ -88,7 +88,9 @@ func (f File) edited(edits []Edit) (File, error) {
 			return File{Path: f.Path, Absent: true}, nil
 		}
 		if e.Start < at || e.End < e.Start || e.End > len(f.Data) {
-			return File{}, fmt.Errorf("%s: the edit of bytes %d to %d overlaps another or leaves the file", f.Path, e.Start, e.End)
+			return File{}, fmt.Errorf(
+				"%s: the edit of bytes %d to %d overlaps another or leaves the file", f.Path, e.Start, e.End,
+			)
 		}
 		out.Data = append(append(out.Data, f.Data[at:e.Start]...), e.Text...)
 		out.Mode = cmp.Or(e.Mode, out.Mode)

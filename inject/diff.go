@@ -48,7 +48,8 @@ func (d Defect) Diff(tree Tree) (string, error) {
 
 func needsGitHeader(f *gitdiff.File) bool {
 	special := func(r rune) bool { return unicode.IsControl(r) || r == '"' || r == '\\' || r == utf8.RuneError }
-	return f.IsNew || f.IsDelete || f.IsBinary || f.NewMode != 0 || f.OldMode == gitLink || strings.ContainsFunc(f.NewName, special)
+	return f.IsNew || f.IsDelete || f.IsBinary || f.NewMode != 0 || f.OldMode == gitLink ||
+		strings.ContainsFunc(f.NewName, special)
 }
 
 func writePlain(out *strings.Builder, f *gitdiff.File) {
@@ -87,7 +88,10 @@ func fileDiffs(before, after File) []*gitdiff.File {
 	f.IsBinary = isBinary(before.Data) || isBinary(after.Data)
 	if !f.IsBinary {
 		f.TextFragments = fragments(before.Data, after.Data, contextLines)
-		f.IsBinary = slices.ContainsFunc(f.TextFragments, func(t *gitdiff.TextFragment) bool { return !utf8.ValidString(t.String()) })
+		f.IsBinary = slices.ContainsFunc(
+			f.TextFragments,
+			func(t *gitdiff.TextFragment) bool { return !utf8.ValidString(t.String()) },
+		)
 	}
 	if f.IsBinary {
 		f.TextFragments, f.BinaryFragment, f.ReverseBinaryFragment = nil, literal(after.Data), literal(before.Data)

@@ -28,7 +28,12 @@ func Replace(tree Tree, file, find, replace string) (Defect, error) {
 		return Defect{}, fmt.Errorf("%s: the edit changes nothing; make replace differ from find", file)
 	}
 	start := advance(f.Data, 0, at)
-	edit := Edit{File: f.Path, Start: start, End: advance(f.Data, start, len(find)), Text: withLineEnd(replace, lineEnd(f.Data, start))}
+	edit := Edit{
+		File:  f.Path,
+		Start: start,
+		End:   advance(f.Data, start, len(find)),
+		Text:  withLineEnd(replace, lineEnd(f.Data, start)),
+	}
 	return Defect{Kind: "edit", Edits: []Edit{edit}}, nil
 }
 
@@ -48,7 +53,9 @@ func onlyMatch(text, find string) (int, error) {
 	}
 	first := strings.Index(text, find)
 	if first < 0 {
-		return 0, fmt.Errorf("%.200q is not in the file%s; copy find from the file as it is now", find, nearMiss(text, find))
+		return 0, fmt.Errorf(
+			"%.200q is not in the file%s; copy find from the file as it is now", find, nearMiss(text, find),
+		)
 	}
 	var lines []int
 	for at := first; len(lines) <= maxPlaces; {
@@ -60,7 +67,10 @@ func onlyMatch(text, find string) (int, error) {
 		at += 1 + next
 	}
 	if len(lines) > 1 {
-		return 0, fmt.Errorf("%.200q matches more than once, on %s; add nearby text to find until it matches once", find, lineList(lines))
+		return 0, fmt.Errorf(
+			"%.200q matches more than once, on %s; add nearby text to find until it matches once", find,
+			lineList(lines),
+		)
 	}
 	return first, nil
 }
@@ -107,7 +117,10 @@ func Append(tree Tree, file, text string) (Defect, error) {
 		return Defect{}, err
 	}
 	if text == "" {
-		return Defect{}, fmt.Errorf("%s: the text to append is empty; give the text that the guard should object to", file)
+		return Defect{}, fmt.Errorf(
+			"%s: the text to append is empty; give the text that the guard should object to",
+			file,
+		)
 	}
 	if !strings.HasSuffix(text, "\n") {
 		text += "\n"
@@ -116,7 +129,10 @@ func Append(tree Tree, file, text string) (Defect, error) {
 		text = "\n" + text
 	}
 	end := len(f.Data)
-	return Defect{Kind: "append", Edits: []Edit{{File: f.Path, Start: end, End: end, Text: withLineEnd(text, lineEnd(f.Data, end))}}}, nil
+	return Defect{
+		Kind:  "append",
+		Edits: []Edit{{File: f.Path, Start: end, End: end, Text: withLineEnd(text, lineEnd(f.Data, end))}},
+	}, nil
 }
 
 // Create returns the defect that adds a new file which holds exactly text.

@@ -43,7 +43,9 @@ func TestEditsThatCannotLandSayWhy(t *testing.T) {
 }
 
 func TestAppendStartsALineOfItsOwn(t *testing.T) {
-	for before, after := range map[string]string{"": "x\n", "a": "a\nx\n", "a\n": "a\nx\n", "a\r\nb": "a\r\nb\r\nx\r\n"} {
+	for before, after := range map[string]string{
+		"": "x\n", "a": "a\nx\n", "a\n": "a\nx\n", "a\r\nb": "a\r\nb\r\nx\r\n",
+	} {
 		tree := texts{"f": before}
 		d, err := Append(tree, "f", "x")
 		check(t, err)
@@ -63,7 +65,9 @@ func TestEditsFollowLinksWithinTheTree(t *testing.T) {
 
 func TestPathsThatLeaveTheTreeAreRefused(t *testing.T) {
 	tree := texts{"abs": "link:/x", "up": "link:..", "git": "link:.git"}
-	for _, path := range []string{"../x", "/x", "a/../../x", `..\x`, "C:/x", ".git/config", "a/.GIT/x", "abs", "abs/x", "up/x", "git/config"} {
+	for _, path := range []string{
+		"../x", "/x", "a/../../x", `..\x`, "C:/x", ".git/config", "a/.GIT/x", "abs", "abs/x", "up/x", "git/config",
+	} {
 		if _, err := Replace(tree, path, "a", "b"); !errors.Is(err, ErrOutside) {
 			t.Errorf("%s: got %v, want ErrOutside", path, err)
 		}

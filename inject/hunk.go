@@ -122,7 +122,8 @@ func (t target) place(h hunk) ([]Edit, error) {
 	hasContext := h.runs[0].start > 0 || h.runs[0].end < len(h.old)
 	var found []int
 	switch {
-	case (t.drift == driftNone || len(t.lines) == 0 || t.drift == driftUnknown && hasContext) && t.matches(h.old, h.line):
+	case (t.drift == driftNone || len(t.lines) == 0 || t.drift == driftUnknown && hasContext) &&
+		t.matches(h.old, h.line):
 		found = []int{h.line}
 	case len(h.old) == 0:
 		return nil, errors.New("has no context to find its place by")
@@ -156,7 +157,8 @@ func ambiguous(found []int) error {
 	return fmt.Errorf("fits more than one place, at %s", lineList(found))
 }
 
-// edit returns the edit that applies a run at line at. Its text takes the file's line ends unless the patch has them too.
+// edit returns the edit that applies a run at line at.
+// Its text takes the file's line ends unless the patch has them too.
 func (t target) edit(h hunk, r run, at int) Edit {
 	e := Edit{Start: t.offsets[at], End: t.offsets[at+r.end-r.start], Text: r.text}
 	if e.Text != "" && e.End < len(t.data) && !strings.HasSuffix(e.Text, "\n") {

@@ -62,8 +62,16 @@ func compare(before, after []byte, margin int) comparison {
 	for ; trail < margin && to < len(before); trail++ {
 		to = nextLine(before, to)
 	}
-	c := comparison{offset: from, old: splitLines(string(before[from:to])), new: splitLines(string(after[from : to+growth]))}
-	c.runs = changedRuns(c.old, c.new, lcs.Diff{Start: lead, End: len(c.old) - trail, ReplStart: lead, ReplEnd: len(c.new) - trail})
+	c := comparison{
+		offset: from,
+		old:    splitLines(string(before[from:to])),
+		new:    splitLines(string(after[from : to+growth])),
+	}
+	c.runs = changedRuns(
+		c.old,
+		c.new,
+		lcs.Diff{Start: lead, End: len(c.old) - trail, ReplStart: lead, ReplEnd: len(c.new) - trail},
+	)
 	return c
 }
 

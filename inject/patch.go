@@ -49,7 +49,9 @@ func Patch(tree Tree, patch []byte, reverse bool, keep func(path string) bool) (
 		return Defect{}, failure
 	}
 	if len(work.files) == 0 {
-		return Defect{}, errors.New("the patch changes only files that are left out, such as tests; make it change the guarded code")
+		return Defect{}, errors.New(
+			"the patch changes only files that are left out, such as tests; make it change the guarded code",
+		)
 	}
 	return work.defect(kind)
 }
@@ -67,7 +69,10 @@ func (o overlay) defect(kind string) (Defect, error) {
 		return Defect{}, err
 	}
 	if len(edits) == 0 {
-		return Defect{}, fmt.Errorf("the %s changes nothing; choose a change that the guarded code does not have yet", kind)
+		return Defect{}, fmt.Errorf(
+			"the %s changes nothing; choose a change that the guarded code does not have yet",
+			kind,
+		)
 	}
 	return Defect{Kind: kind, Edits: edits}, nil
 }
@@ -85,9 +90,15 @@ func (o overlay) applySection(s *gitdiff.File, keep func(string) bool) error {
 	case s.OldMode == gitSubmodule || s.NewMode == gitSubmodule:
 		return fmt.Errorf("%s: the patch moves a submodule; patch the files in it instead", to.Path)
 	case from.Absent && !s.IsNew:
-		return fmt.Errorf("%s: there is no such file; make the patch again, with paths from the repository's root", from.Path)
+		return fmt.Errorf(
+			"%s: there is no such file; make the patch again, with paths from the repository's root",
+			from.Path,
+		)
 	case writes && !to.Absent && (s.IsNew || to.Path != from.Path):
-		return fmt.Errorf("%s: the patch creates this file, but it exists; make the patch again from the present code", to.Path)
+		return fmt.Errorf(
+			"%s: the patch creates this file, but it exists; make the patch again from the present code",
+			to.Path,
+		)
 	}
 	data, err := patched(from, s)
 	if err == nil && s.IsDelete && len(data) > 0 && !s.IsCopy {

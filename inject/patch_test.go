@@ -40,15 +40,20 @@ func patchForms(t reporter) map[string]string {
 	crlf := withLineEnd("diff --git a/d/x b/d/x\n"+smallPatch, "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	check(t, err)
-	mail := "From 1 Mon Sep 17 00:00:00 2001\nSubject: [PATCH] x\n\n- why\n---\n d/x | 2 +-\n\ndiff --git a/d/x b/d/x\n--- a/d/x\n+++ b/d/x\n"
+	mail := "From 1 Mon Sep 17 00:00:00 2001\nSubject: [PATCH] x\n\n- why\n---\n d/x | 2 +-\n\n" +
+		"diff --git a/d/x b/d/x\n--- a/d/x\n+++ b/d/x\n"
 	return map[string]string{
-		"plain": smallPatch, "CRLF": crlf, "UTF-16": wide, "BOM": byteOrderMark + smallPatch,
+		"plain":           smallPatch,
+		"CRLF":            crlf,
+		"UTF-16":          wide,
+		"BOM":             byteOrderMark + smallPatch,
 		"no last newline": strings.TrimSuffix(smallPatch, "\n"),
 		"no prefix":       "--- d/x\t2020-01-01 00:00:00 +0000\n+++ d/x\t2020-01-02 00:00:00 +0000\n" + smallHunk,
 		"backup":          "--- d/x.orig\n+++ d/x\n" + smallHunk,
 		"edited copy":     "--- ./d/x\n+++ /tmp/x\n" + smallHunk,
 		"two folders":     "diff -ru old/d/x new/d/x\n--- old/d/x\n+++ new/d/x\n" + smallHunk,
-		"series":          mail + "@@ -1,3 +1,3 @@\n a\n-b\n+q\n c\n-- \n2.40\n\n" + mail + "@@ -1,3 +1,3 @@\n a\n-q\n+B\n c\n-- \n2.40\n",
+		"series": mail + "@@ -1,3 +1,3 @@\n a\n-b\n+q\n c\n-- \n2.40\n\n" + mail + "@@ -1,3 +1,3 @@\n a\n" +
+			"-q\n+B\n c\n-- \n2.40\n",
 	}
 }
 
@@ -56,7 +61,8 @@ func TestPatchReadsEveryFormWithEitherLineEnd(t *testing.T) {
 	for name, patch := range patchForms(t) {
 		t.Run(name, func(t *testing.T) {
 			for _, eol := range []string{"\n", "\r\n"} {
-				before, after := texts{"d/x": withLineEnd("a\nb\nc\n", eol)}, texts{"d/x": withLineEnd("a\nB\nc\n", eol)}
+				before := texts{"d/x": withLineEnd("a\nb\nc\n", eol)}
+				after := texts{"d/x": withLineEnd("a\nB\nc\n", eol)}
 				forward, err := Patch(before, []byte(patch), false, nil)
 				check(t, err)
 				equal(t, applied(t, before, forward), after)
@@ -71,11 +77,12 @@ func TestPatchReadsEveryFormWithEitherLineEnd(t *testing.T) {
 func TestHunksLandOnlyWhereTheyFitOnce(t *testing.T) {
 	// Each word is a line. A wanted result that starts with "!" is an error.
 	for name, c := range map[string]struct{ from, to, now, want string }{
-		"moved down":          {"a b c", "a X c", "p q a b c", "p q a X c"},
-		"context changed":     {"a b c d e", "a b X d e", "z b c d y", "z b X d y"},
-		"no context left":     {"a b c", "a X c", "p b q", "p X q"},
-		"inner context grew":  {"a b c d e", "a X c Y e", "a b c n d e", "a X c n Y e"},
-		"hunks swapped":       {"a b c d e f g h i j k", "X b c d e f g h i j Y", "g h i j k a b c d e f", "g h i j Y X b c d e f"},
+		"moved down":         {"a b c", "a X c", "p q a b c", "p q a X c"},
+		"context changed":    {"a b c d e", "a b X d e", "z b c d y", "z b X d y"},
+		"no context left":    {"a b c", "a X c", "p b q", "p X q"},
+		"inner context grew": {"a b c d e", "a X c Y e", "a b c n d e", "a X c n Y e"},
+		"hunks swapped": {"a b c d e f g h i j k", "X b c d e f g h i j Y", "g h i j k a b c d e f", "g h i j " +
+			"Y X b c d e f"},
 		"context tells twins": {"a b c", "a X c", "p b q a b z", "p b q a X z"},
 		"insertion":           {"a b", "a X b", "p a z", "p a X z"},
 		"twins":               {"a b c", "a X c", "p a b c a b c", "!more than one place, at lines 2, 5"},
@@ -144,7 +151,8 @@ func TestBadPatchesSayWhatKindOfBadTheyAre(t *testing.T) {
 		{strings.Repeat("x", maxPatchSize+1), "32 MiB", ErrMalformed},
 		{"--- a/../x\n+++ b/../x\n" + smallHunk, "../x", ErrOutside},
 		{"--- /dev/null\n+++ /x\n@@ -0,0 +1 @@\n+a\n", "/x", ErrOutside},
-		{"--- a/gone\n+++ b/gone\n" + smallHunk + "--- a/up/x\n+++ b/up/x\n" + smallHunk, "through the link up", ErrOutside},
+		{"--- a/gone\n+++ b/gone\n" + smallHunk + "--- a/up/x\n" +
+			"+++ b/up/x\n" + smallHunk, "through the link up", ErrOutside},
 		{"diff --git a/d/x b/.git/x\nrename from d/x\nrename to .git/x\n", ".git/x", ErrOutside},
 		{"--- a/d/x\n+++ b/d/x\n@@ -1,0 +2 @@\n+n\n", "no context", nil},
 		{"--- /dev/null\n+++ b/d/x\n@@ -0,0 +1 @@\n+a\n", "but it exists", nil},

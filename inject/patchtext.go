@@ -64,7 +64,9 @@ func parsePatch(patch []byte) ([]section, error) {
 // patchLines decodes a patch. If its own headers end in CRLF, it was converted as a whole, and that is undone.
 func patchLines(patch []byte) ([]string, error) {
 	if len(patch) > maxPatchSize {
-		return nil, fmt.Errorf("%w: it is larger than %d MiB; keep only the hunks that make the defect", ErrMalformed, maxPatchSize>>20)
+		return nil, fmt.Errorf(
+			"%w: it is larger than %d MiB; keep only the hunks that make the defect", ErrMalformed, maxPatchSize>>20,
+		)
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), patch)
 	if err != nil {
@@ -144,7 +146,8 @@ func parseSection(lines []string) (section, error) {
 		return s, errors.New("its file header is incomplete")
 	}
 	s.File = files[0]
-	if len(s.TextFragments) == 0 && !s.IsBinary && !s.IsNew && !s.IsDelete && !s.IsRename && !s.IsCopy && s.NewMode == 0 {
+	if len(s.TextFragments) == 0 && !s.IsBinary && !s.IsNew && !s.IsDelete && !s.IsRename && !s.IsCopy &&
+		s.NewMode == 0 {
 		return s, errors.New("no change follows its file header")
 	}
 	return s, nil
@@ -181,7 +184,8 @@ func addPrefixes(lines []string) {
 	}
 	header[0] = gitHeader + prefixed("a/", first) + " " + prefixed("b/", second) + "\n"
 	for i, line := range header {
-		if prefix, ok := map[string]string{"--- ": "a/", "+++ ": "b/"}[line[:min(len(line), 4)]]; ok && label(line) != devNull {
+		prefix, ok := map[string]string{"--- ": "a/", "+++ ": "b/"}[line[:min(len(line), 4)]]
+		if ok && label(line) != devNull {
 			header[i] = line[:4] + prefixed(prefix, line[4:])
 		}
 	}

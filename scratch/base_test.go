@@ -4,7 +4,8 @@ package scratch_test
 
 import "testing"
 
-const forked = `git init -q; echo 1 >f; save; git tag fork; echo 2 >f; save; git switch -qc topic fork; echo 3 >f; save; echo 4 >f; save`
+const forked = `git init -q; echo 1 >f; save; git tag fork; echo 2 >f; save; git switch -qc topic fork; echo 3 >f
+	save; echo 4 >f; save`
 
 func TestTheMergeBaseIsWhereTheBranchesPart(t *testing.T) {
 	dir := project(t, forked)

@@ -66,7 +66,15 @@ func BenchmarkRun(b *testing.B) {
 	for name, confine := range map[string]bool{"free": false, "confined": true} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, err := c.Run(b.Context(), scratch.Command{Args: []string{"/usr/bin/true"}, Timeout: 1 << 40, Memory: 1 << 30, Confine: confine})
+				_, err := c.Run(
+					b.Context(),
+					scratch.Command{
+						Args:    []string{"/usr/bin/true"},
+						Timeout: 1 << 40,
+						Memory:  1 << 30,
+						Confine: confine,
+					},
+				)
 				check(b, err)
 			}
 		})

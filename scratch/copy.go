@@ -39,7 +39,8 @@ type Copy struct {
 	size   int64
 }
 
-// NewCopy locks the lowest free slot of this repository. Root holds whatever the last run left there until Reset is called.
+// NewCopy locks the lowest free slot of this repository.
+// Root holds whatever the last run left there until Reset is called.
 func (r *Repo) NewCopy(ctx context.Context) (*Copy, error) {
 	work, err := r.scan(ctx, false)
 	if err != nil {
@@ -53,8 +54,15 @@ func (r *Repo) NewCopy(ctx context.Context) (*Copy, error) {
 	if err != nil {
 		return nil, errors.Join(err, children.Close())
 	}
-	c := &Copy{Root: filepath.Join(slot.Dir, "copy", filepath.Base(r.Root)), Temp: slot.Temp, Store: filepath.Join(slot.Dir, "store"),
-		checkout: r.Root, slot: slot, children: children, enclosure: r.enclosure}
+	c := &Copy{
+		Root:      filepath.Join(slot.Dir, "copy", filepath.Base(r.Root)),
+		Temp:      slot.Temp,
+		Store:     filepath.Join(slot.Dir, "store"),
+		checkout:  r.Root,
+		slot:      slot,
+		children:  children,
+		enclosure: r.enclosure,
+	}
 	c.mirror = mirror.Open(c.Root, filepath.Join(slot.Dir, "manifest"))
 	c.environ = c.inherit(work.Omitted)
 	err = errors.Join(c.tidy(), disk.EnsureFolder(c.Root, 0o755))
@@ -68,9 +76,13 @@ func (r *Repo) NewCopy(ctx context.Context) (*Copy, error) {
 	return c, nil
 }
 
-// tidy puts right what lies around Root. Tools look in the folder above it for their settings, so nothing else may be there.
+// tidy puts right what lies around Root.
+// Tools look in the folder above it for their settings, so nothing else may be there.
 func (c *Copy) tidy() error {
-	return errors.Join(disk.Empty(filepath.Dir(c.Root), 0o755, filepath.Base(c.Root)), disk.Empty(c.Temp, 0o700), disk.EnsureFolder(c.Store, 0o755))
+	return errors.Join(
+		disk.Empty(filepath.Dir(c.Root), 0o755, filepath.Base(c.Root)), disk.Empty(c.Temp, 0o700),
+		disk.EnsureFolder(c.Store, 0o755),
+	)
 }
 
 func (c *Copy) open() bool {

@@ -14,11 +14,20 @@ import (
 )
 
 func TestTheCopyIsWhole(t *testing.T) {
-	dir := project(t, twoCommits+`git tag v1; git remote add origin ../nowhere; echo 'echo ran' >tool; chmod +x tool; ln -s nowhere dangling
-		echo 7 >'größe 1'; save; mkdir empty; echo made >src/x.gen; echo loose >loose; mkfifo pipe.gen`)
+	dir := project(
+		t,
+		twoCommits+`git tag v1; git remote add origin ../nowhere; echo 'echo ran' >tool; chmod +x tool
+			ln -s nowhere dangling
+		echo 7 >'größe 1'; save; mkdir empty; echo made >src/x.gen; echo loose >loose; mkfifo pipe.gen`,
+	)
 	c, _ := copied(t, dir)
 	equal(t, "name", filepath.Base(c.Root), "shop")
-	equal(t, "files", in(t, c, "./tool; readlink dangling; cat gr* src/x.gen loose; ls empty"), "ran\nnowhere\n7\nmade\nloose")
+	equal(
+		t,
+		"files",
+		in(t, c, "./tool; readlink dangling; cat gr* src/x.gen loose; ls empty"),
+		"ran\nnowhere\n7\nmade\nloose",
+	)
 	const ask = "git status -sb; git describe --tags; git remote get-url origin; git ls-files -s"
 	equal(t, "git", in(t, c, ask), sh(t, dir, ask))
 }
@@ -100,10 +109,16 @@ func TestWipeMakesTheNextCopyNew(t *testing.T) {
 
 func TestWritingThroughLinksNeverReachesTheCheckout(t *testing.T) {
 	dir := project(t, twoCommits+`echo near >../sibling; ln -s shop ../alias
-		ln -s "$PWD/src/a" absolute; ln -s "${PWD%/*}/alias/src.c" aliased; ln -s ../shop/src/deep around; ln -s ../../sibling src/out`)
+		ln -s "$PWD/src/a" absolute; ln -s "${PWD%/*}/alias/src.c" aliased; ln -s ../shop/src/deep around
+		ln -s ../../sibling src/out`)
 	before := contents(t, dir)
 	c, _ := copied(t, dir)
-	equal(t, "the copy", in(t, c, "echo 1 >absolute; echo 2 >aliased; echo 3 >around/b; cat src/a src.c src/deep/b src/out"), "1\n2\n3\nnear")
+	equal(
+		t,
+		"the copy",
+		in(t, c, "echo 1 >absolute; echo 2 >aliased; echo 3 >around/b; cat src/a src.c src/deep/b src/out"),
+		"1\n2\n3\nnear",
+	)
 	equal(t, "the checkout", contents(t, dir), before)
 }
 
@@ -131,7 +146,10 @@ func TestWriteLandsHoldsAndIsUndone(t *testing.T) {
 }
 
 func TestWriteRefusesPathsThatLeaveTheCopy(t *testing.T) {
-	dir := project(t, twoCommits+"mkdir ../outside; echo 1 >../outside/f; ln -s ../outside out; ln -s ../outside/missing dangling")
+	dir := project(
+		t,
+		twoCommits+"mkdir ../outside; echo 1 >../outside/f; ln -s ../outside out; ln -s ../outside/missing dangling",
+	)
 	c, _ := copied(t, dir)
 	before := contents(t, dir+"/../outside")
 	for _, path := range []string{"../f", "", dir + "/../outside/f", "out/f", "out/new/f"} {
@@ -143,9 +161,13 @@ func TestWriteRefusesPathsThatLeaveTheCopy(t *testing.T) {
 }
 
 func TestCachesAndLargeIgnoredFilesStayBehindUnlessKept(t *testing.T) {
-	repo := open(t, project(t, `git init -q; printf 'out\nassets\ntrees\n' >.gitignore; save; git worktree add -q trees/topic
-		mkdir -p out/__pycache__ assets/icons .pytest_cache; touch out/gen out/__pycache__/a.pyc .pytest_cache/v assets/icons/i
-		dd if=/dev/null of=assets/film bs=1048576 seek=100`))
+	repo := open(
+		t,
+		project(t, `git init -q; printf 'out\nassets\ntrees\n' >.gitignore; save; git worktree add -q trees/topic
+		mkdir -p out/__pycache__ assets/icons .pytest_cache
+		touch out/gen out/__pycache__/a.pyc .pytest_cache/v assets/icons/i
+		dd if=/dev/null of=assets/film bs=1048576 seek=100`),
+	)
 	equal(t, "Paths", working(t, repo).Paths(), []string{".gitignore", "out/gen"})
 	repo.Keep = []string{"assets/icons/**"}
 	equal(t, "Paths with Keep", revision(t, repo, "HEAD").Paths(), []string{".gitignore", "assets/icons/i", "out/gen"})
@@ -162,16 +184,25 @@ func TestDependenciesAreLinkedAndWorkspacePackagesResolveIntoTheCopy(t *testing.
 		"no git":            "touch .gitignore",
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := project(t, setup+`; mkdir -p env/bin lib/node_modules/inner node_modules/dep node_modules/@s node_modules/.bin node_modules/.vite
-				touch env/pyvenv.cfg env/bin/python lib/cli lib/node_modules/inner/i; cd node_modules; touch dep/cli .vite/v .package-lock.json
-				ln -s ../../lib @s/lib; ln -s "${PWD%/*}/lib" lib; ln -s ../dep/cli .bin/dep; ln -s ../lib/cli .bin/lib; ln -s ../lib/unbuilt .bin/later`)
+			dir := project(
+				t,
+				setup+`
+					mkdir -p env/bin lib/node_modules/inner node_modules/dep node_modules/@s node_modules/.bin \
+					node_modules/.vite
+				touch env/pyvenv.cfg env/bin/python lib/cli lib/node_modules/inner/i; cd node_modules
+				touch dep/cli .vite/v .package-lock.json
+				ln -s ../../lib @s/lib; ln -s "${PWD%/*}/lib" lib; ln -s ../dep/cli .bin/dep
+				ln -s ../lib/cli .bin/lib; ln -s ../lib/unbuilt .bin/later`,
+			)
 			before := contents(t, dir)
 			c, s := copied(t, dir)
 			equal(t, "Paths", s.Paths(), []string{".gitignore", "lib/cli"})
 			in(t, c, "touch lib/unbuilt; cd node_modules; mkdir .vite @s/new .bin/new; echo x >.package-lock.json")
 			for path, want := range map[string]string{
-				"env": dir + "/env", "node_modules/dep": dir + "/node_modules/dep", "node_modules/.bin/dep": dir + "/node_modules/dep/cli",
-				"lib/node_modules/inner": dir + "/lib/node_modules/inner", "node_modules/lib": c.Root + "/lib", "node_modules/@s/lib": c.Root + "/lib",
+				"env": dir + "/env", "node_modules/dep": dir + "/node_modules/dep",
+				"node_modules/.bin/dep":  dir + "/node_modules/dep/cli",
+				"lib/node_modules/inner": dir + "/lib/node_modules/inner", "node_modules/lib": c.Root + "/lib",
+				"node_modules/@s/lib":   c.Root + "/lib",
 				"node_modules/.bin/lib": c.Root + "/lib/cli", "node_modules/.bin/later": c.Root + "/lib/unbuilt",
 			} {
 				equal(t, path, must(filepath.EvalSymlinks(filepath.Join(c.Root, path)))(t), want)
@@ -209,8 +240,9 @@ func TestCleanSparesSlotsInUseAndOtherPeoplesFiles(t *testing.T) {
 	tool := filepath.Join(must(scratch.CacheDir())(t), "tool")
 	ok(t, os.WriteFile(tool, make([]byte, 1000), 0o644))
 	equal(t, "freed enough", must(scratch.Clean())(t) > 1000, true)
-	for name, want := range map[string]bool{busy.Root + "/f": true, dir + "/../cache/slots/thesis": true, dir + "/../cache/notes": true,
-		idle.Root: false, idle.Temp: false, tool: false} {
+	for name, want := range map[string]bool{busy.Root + "/f": true, dir + "/../cache/slots/thesis": true,
+		dir + "/../cache/notes": true,
+		idle.Root:               false, idle.Temp: false, tool: false} {
 		_, err := os.Stat(name)
 		equal(t, name, err == nil, want)
 	}
@@ -222,7 +254,11 @@ func TestAnUnusableCacheGivesTheCure(t *testing.T) {
 }
 
 func TestTheEnvironmentPointsIntoTheCopy(t *testing.T) {
-	dir := project(t, `mkdir -p 'my shop/bin'; ln -s 'my shop' alias; cd 'my shop'; printf '#!/bin/sh\necho "$0"\n' >bin/tool; chmod +x bin/tool`)
+	dir := project(
+		t,
+		`mkdir -p 'my shop/bin'; ln -s 'my shop' alias; cd 'my shop'; printf '#!/bin/sh\necho "$0"\n' >bin/tool
+			chmod +x bin/tool`,
+	)
 	root := dir + "/my shop"
 	t.Setenv("PATH", root+"/bin:"+os.Getenv("PATH"))
 	t.Setenv("LIST", root+":"+root+"-2:/x"+root+":"+dir+"/alias/src/")
@@ -234,8 +270,10 @@ func TestTheEnvironmentPointsIntoTheCopy(t *testing.T) {
 	c, _ := copied(t, root)
 	env := c.Environ("A=1", "A=2", "HOME=/h")
 	for name, want := range map[string][]string{
-		"LIST": {c.Root + ":" + root + "-2:/x" + root + ":" + c.Root + "/src/"}, "FLAGS": {"-I" + c.Root + "/h --file=" + c.Root + "/f"},
-		"GOMODCACHE": {root + "/modules"}, "OLDPWD": nil, "GIT_WORK_TREE": nil, "GIT_AUTHOR_NAME": {"test"}, "A": {"2"}, "HOME": {"/h"},
+		"LIST": {c.Root + ":" + root + "-2:/x" + root + ":" + c.Root + "/src/"}, "FLAGS": {"-I" + c.Root + "/h " +
+			"--file=" + c.Root + "/f"},
+		"GOMODCACHE": {root + "/modules"}, "OLDPWD": nil, "GIT_WORK_TREE": nil, "GIT_AUTHOR_NAME": {"test"},
+		"A": {"2"}, "HOME": {"/h"},
 	} {
 		var got []string
 		for _, variable := range env {
@@ -245,5 +283,10 @@ func TestTheEnvironmentPointsIntoTheCopy(t *testing.T) {
 		}
 		equal(t, name, got, want)
 	}
-	equal(t, "the program", must(c.Run(t.Context(), scratch.Command{Args: []string{"tool"}}))(t).Output, c.Root+"/bin/tool\n")
+	equal(
+		t,
+		"the program",
+		must(c.Run(t.Context(), scratch.Command{Args: []string{"tool"}}))(t).Output,
+		c.Root+"/bin/tool\n",
+	)
 }

@@ -29,7 +29,10 @@ func override(base, extra []string) []string {
 
 var (
 	// homes hold toolchains and caches that are keyed by content. Some CI systems keep them in the checkout.
-	homes = []string{"HOME", "GOROOT", "GOCACHE", "GOMODCACHE", "XDG_CACHE_HOME", "GUARDPROBE_CACHE", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"}
+	homes = []string{
+		"HOME", "GOROOT", "GOCACHE", "GOMODCACHE", "XDG_CACHE_HOME", "GUARDPROBE_CACHE", "GIT_CONFIG_GLOBAL",
+		"GIT_CONFIG_SYSTEM",
+	}
 	// searches may name a toolchain in a folder that is too large to copy.
 	searches = []string{"PATH", "GOPATH", "LD_LIBRARY_PATH"}
 )
@@ -81,7 +84,8 @@ func (c *Copy) repointPath(name string, spared []string) string {
 	rel, inside := intoCheckout(c.checkout, name)
 	_, cached := disk.Within(filepath.Dir(filepath.Dir(c.slot.Dir)), name)
 	_, checkoutCached := disk.Within(filepath.Dir(filepath.Dir(c.slot.Dir)), c.checkout)
-	if !inside || cached && !checkoutCached || slices.ContainsFunc(spared, func(dir string) bool { return strings.HasPrefix(rel+"/", dir+"/") }) {
+	if !inside || cached && !checkoutCached ||
+		slices.ContainsFunc(spared, func(dir string) bool { return strings.HasPrefix(rel+"/", dir+"/") }) {
 		return name
 	}
 	moved := filepath.Join(c.Root, filepath.FromSlash(rel))

@@ -28,7 +28,8 @@ func project(t *testing.T, script string) string {
 	t.Setenv("GUARDPROBE_CACHE", filepath.Join(base, "cache"))
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(base, "gitconfig"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	sh(t, base, `mkdir shop; printf '[user]\nname=test\nemail=test@example.com\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' >gitconfig`)
+	sh(t, base, `mkdir shop; printf '[user]\nname=test\nemail=test@example.com\n' >gitconfig
+		printf '[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' >>gitconfig`)
 	dir := filepath.Join(base, "shop")
 	sh(t, dir, script)
 	return dir

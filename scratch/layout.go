@@ -55,7 +55,14 @@ func (l layout) addGitFolder(h source.History) error {
 	l.plan.AddFolder(dir + "refs/tags")
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
-		l.plan.Add(mirror.Item{Path: dir + name, Mode: 0o644, Key: disk.Hash(0).Text(string(data)), Content: mirror.Bytes(data)})
+		l.plan.Add(
+			mirror.Item{
+				Path:    dir + name,
+				Mode:    0o644,
+				Key:     disk.Hash(0).Text(string(data)),
+				Content: mirror.Bytes(data),
+			},
+		)
 	}
 	return nil
 }

@@ -57,7 +57,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 }
 
 func projectRoot(start string) string {
-	for _, names := range [][]string{{"guardprobe.yaml", "guardprobe.yml"}, {"go.work", "go.mod", "pyproject.toml", "package.json"}} {
+	for _, names := range [][]string{
+		{"guardprobe.yaml", "guardprobe.yml"}, {"go.work", "go.mod", "pyproject.toml", "package.json"},
+	} {
 		for dir, last := start, ""; dir != last; dir, last = filepath.Dir(dir), dir {
 			for _, name := range names {
 				if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
@@ -177,7 +179,10 @@ func (r *Repo) needsGit() error {
 	if errors.Is(r.noGit, exec.ErrNotFound) {
 		return errors.New("revisions need the git program, which is not on PATH; install git")
 	}
-	return fmt.Errorf("%s is not in a git repository, so it has no revisions; use a clone, or run `git init` and commit", r.Root)
+	return fmt.Errorf(
+		"%s is not in a git repository, so it has no revisions; use a clone, or run `git init` and commit",
+		r.Root,
+	)
 }
 
 func (r *Repo) commit(ctx context.Context, id string) (*Snapshot, error) {

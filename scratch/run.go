@@ -44,7 +44,10 @@ func (c *Copy) Run(ctx context.Context, cmd Command) (Exit, error) {
 	if _, ours := fenceAround(filepath.Clean(cmd.Dir), c.Root, c.Temp); ours {
 		dir = filepath.Clean(cmd.Dir)
 	} else if _, inside := disk.Within(c.Root, dir); !inside {
-		return Exit{}, fmt.Errorf("the folder %s is outside the repository; give a path from the repository's root", cmd.Dir)
+		return Exit{}, fmt.Errorf(
+			"the folder %s is outside the repository; give a path from the repository's root",
+			cmd.Dir,
+		)
 	}
 	spec := proc.Spec{Args: cmd.Args, Dir: dir, Env: c.Environ(append([]string{"PWD=" + dir}, cmd.Env...)...),
 		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Tee: cmd.Tee, Timeout: cmd.Timeout, Memory: cmd.Memory}

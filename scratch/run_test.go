@@ -91,7 +91,12 @@ func TestOutputIsCappedButStdoutAndTeeAreNot(t *testing.T) {
 	var stdout, tee bytes.Buffer
 	cmd := shell("echo first; head -c 1000000 /dev/zero; echo last >&2")
 	out := must(c.Run(t.Context(), cmd))(t).Output
-	equal(t, "head, tail and cap", []bool{strings.HasPrefix(out, "first"), strings.HasSuffix(out, "last\n"), len(out) < 66000}, []bool{true, true, true})
+	equal(
+		t,
+		"head, tail and cap",
+		[]bool{strings.HasPrefix(out, "first"), strings.HasSuffix(out, "last\n"), len(out) < 66000},
+		[]bool{true, true, true},
+	)
 	cmd.Stdout, cmd.Tee = &stdout, &tee
 	equal(t, "standard error", must(c.Run(t.Context(), cmd))(t).Output, "last\n")
 	equal(t, "lengths", []int{stdout.Len(), tee.Len()}, []int{1000006, 1000011})
@@ -134,7 +139,9 @@ func TestChildrenEndWithTheirRun(t *testing.T) {
 func TestATimeOutEndsALoopThatKeepsForking(t *testing.T) {
 	needsSetsid(t)
 	c := emptyCopy(t)
-	cmd := shell(`for i in $(seq 300); do setsid env -i sleep 100 >/dev/null 2>&1 & echo $! >pid$i; sleep 0.01; done; sleep 100`)
+	cmd := shell(
+		`for i in $(seq 300); do setsid env -i sleep 100 >/dev/null 2>&1 & echo $! >pid$i; sleep 0.01; done; sleep 100`,
+	)
 	cmd.Timeout = 400 * time.Millisecond
 	exit := must(c.Run(t.Context(), cmd))(t)
 	equal(t, "exit", exit, scratch.Exit{Code: 137, TimedOut: true, Elapsed: exit.Elapsed})
@@ -146,8 +153,10 @@ func TestATimeOutEndsALoopThatKeepsForking(t *testing.T) {
 func TestATimeOutEndsProcessesThatEachForkMore(t *testing.T) {
 	needsSetsid(t)
 	c := emptyCopy(t)
-	// Every generation doubles and leaves its group. The depth is bounded so that a fault here cannot swamp the machine.
-	cmd := shell(`echo 'echo $$ >pid$$; sleep 0.05; [ $1 = 0 ] || for i in 1 2; do setsid env -i sh grow $(($1-1)) & done; exec sleep 100' >grow
+	// Every generation doubles and leaves its group.
+	// The depth is bounded so that a fault here cannot swamp the machine.
+	cmd := shell(`echo 'echo $$ >pid$$; sleep 0.05
+			[ $1 = 0 ] || for i in 1 2; do setsid env -i sh grow $(($1-1)) & done; exec sleep 100' >grow
 		exec sh grow 8 >/dev/null 2>&1`)
 	cmd.Timeout = 300 * time.Millisecond
 	exit := must(c.Run(t.Context(), cmd))(t)
@@ -188,7 +197,8 @@ func TestKillingGuardprobeEndsItsChildrenAndFreesItsSlot(t *testing.T) {
 	needsSetsid(t)
 	dir := project(t, "echo 1 >f")
 	notes := filepath.Dir(dir)
-	script := "echo 2 >f; echo $PWD $TMPDIR >" + notes + "/paths; cd " + notes + "; env -i " + linger("grouped") + " & setsid " + linger("detached") + " & " + linger("leader")
+	script := "echo 2 >f; echo $PWD $TMPDIR >" + notes + "/paths; cd " + notes + "; env -i " +
+		linger("grouped") + " & setsid " + linger("detached") + " & " + linger("leader")
 	victim := exec.CommandContext(t.Context(), must(os.Executable())(t), "-test.run=TestHelperProcess")
 	victim.Dir, victim.Env = dir, append(os.Environ(), "SCRATCH_HELPER=guardprobe", "SCRIPT="+script)
 	ok(t, victim.Start())
@@ -222,7 +232,8 @@ func TestAConfinedProcessWritesOnlyWhereItMay(t *testing.T) {
 		cmd.Env = []string{"P=" + dir + "/../precious", "STORE=" + c.Store}
 		return must(c.Run(t.Context(), cmd))(t).Code == 0
 	}
-	const allowed = "mkdir -p a; cat $P/thesis >a/f; mv a/f $TMPDIR/f; touch $STORE/f $P/../allowed/f; echo >/dev/null; echo >/dev/stdout"
+	const allowed = "mkdir -p a; cat $P/thesis >a/f; mv a/f $TMPDIR/f; touch $STORE/f $P/../allowed/f; " +
+		"echo >/dev/null; echo >/dev/stdout"
 	equal(t, "allowed writes", succeeds(allowed), true)
 	for _, script := range []string{"rm -r $P", "echo >$P/thesis", "touch $P/new", "mv $P/thesis ."} {
 		equal(t, script, succeeds(script), false)
@@ -241,8 +252,13 @@ func TestConcurrentRunsKeepToThemselves(t *testing.T) {
 	for i := range 24 {
 		group.Go(func() {
 			name := strconv.Itoa(i)
-			err := c.Write(scratch.File{Path: name, Data: []byte("#!/bin/sh\nsleep 0." + name + "; echo " + name), Mode: 0o755})
-			exit, runErr := c.Run(t.Context(), scratch.Command{Args: []string{"./" + name}, Confine: i%2 == 0, Writable: []string{c.Temp + name}})
+			err := c.Write(
+				scratch.File{Path: name, Data: []byte("#!/bin/sh\nsleep 0." + name + "; echo " + name), Mode: 0o755},
+			)
+			exit, runErr := c.Run(
+				t.Context(),
+				scratch.Command{Args: []string{"./" + name}, Confine: i%2 == 0, Writable: []string{c.Temp + name}},
+			)
 			if err != nil || runErr != nil || exit.Output != name+"\n" {
 				t.Errorf("run %s: %+v, %v, %v", name, exit, err, runErr)
 			}

@@ -29,8 +29,8 @@ type enclosure struct {
 }
 
 // Sandbox makes every process of every Copy run under bubblewrap: with no network, no inherited secret, and no file but
-// its copy, the system's programs, toolchains and dependencies. The hidden files cannot be read there, and are in no snapshot.
-// Call it before taking snapshots. It refuses where the sandbox would not hold.
+// its copy, the system's programs, toolchains and dependencies. The hidden files cannot be read there,
+// and are in no snapshot. Call it before taking snapshots. It refuses where the sandbox would not hold.
 //
 // From then on no child of this process inherits the open files that this process inherited.
 func (r *Repo) Sandbox(ctx context.Context, hidden ...string) error {
@@ -50,7 +50,11 @@ func (r *Repo) Sandbox(ctx context.Context, hidden ...string) error {
 			return err
 		}
 		if r.git != nil && r.git.Stores(ctx, abs) {
-			return fmt.Errorf("the sandbox cannot hide %s: git has stored its content, and tests can read the history; use one that was never added to git", name)
+			return fmt.Errorf(
+				"the sandbox cannot hide %s: git has stored its content, and tests can read the history; "+
+					"use one that was never added to git",
+				name,
+			)
 		}
 		e.hidden = append(e.hidden, disk.Resolve(abs))
 	}
@@ -60,7 +64,8 @@ func (r *Repo) Sandbox(ctx context.Context, hidden ...string) error {
 	return err
 }
 
-// withhold takes out of a tree the hidden files, and those that a link named node_modules brings in from some other kind of folder.
+// withhold takes out of a tree the hidden files,
+// and those that a link named node_modules brings in from some other kind of folder.
 func (e *enclosure) withhold(checkout string, tree *source.Tree) {
 	if e == nil {
 		return
@@ -71,7 +76,10 @@ func (e *enclosure) withhold(checkout string, tree *source.Tree) {
 			return inside
 		})
 	}
-	tree.Files = slices.DeleteFunc(tree.Files, func(f *source.File) bool { return len(e.hidden) > 0 && hidden(filepath.Join(checkout, f.Path)) })
+	tree.Files = slices.DeleteFunc(
+		tree.Files,
+		func(f *source.File) bool { return len(e.hidden) > 0 && hidden(filepath.Join(checkout, f.Path)) },
+	)
 	tree.Borrowed = slices.DeleteFunc(tree.Borrowed, func(f *source.File) bool {
 		if f.Mode == source.LinkMode {
 			return false
@@ -83,7 +91,13 @@ func (e *enclosure) withhold(checkout string, tree *source.Tree) {
 
 // view works out what the copies of a working tree see beside themselves.
 func (e *enclosure) view(checkout string, work *source.Tree) *sandbox.View {
-	host := sandbox.Host{Home: sandbox.Home(), Checkout: checkout, Cache: filepath.Dir(filepath.Dir(e.builds)), Owns: work.Owns, Hidden: e.hidden}
+	host := sandbox.Host{
+		Home:     sandbox.Home(),
+		Checkout: checkout,
+		Cache:    filepath.Dir(filepath.Dir(e.builds)),
+		Owns:     work.Owns,
+		Hidden:   e.hidden,
+	}
 	for _, f := range work.Borrowed {
 		if f.Outward {
 			host.Dependencies = append(host.Dependencies, filepath.Join(checkout, f.Path))
@@ -110,7 +124,10 @@ func (e *enclosure) folders(c *Copy, wanted []string) sandbox.Folders {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	f := sandbox.Folders{
-		ReadOnly: append(slices.Collect(maps.Values(e.slots)), filepath.Join(filepath.Dir(filepath.Dir(e.builds)), cache.ToolsFolder)),
+		ReadOnly: append(
+			slices.Collect(maps.Values(e.slots)),
+			filepath.Join(filepath.Dir(filepath.Dir(e.builds)), cache.ToolsFolder),
+		),
 		Writable: map[string]string{c.Root: c.Root, c.Temp: c.Temp, c.Store: c.Store, e.builds: e.builds},
 	}
 	for _, dir := range wanted {
@@ -139,7 +156,8 @@ func (c *Copy) runSandboxed(ctx context.Context, spec proc.Spec, wanted []string
 func (c *Copy) disarm(idle bool) error {
 	err := sandbox.Disarm(c.Store, func(name string) bool {
 		target, _ := os.Readlink(filepath.Join(c.Store, name))
-		return strings.HasPrefix(name, "goroot-") && !strings.Contains(name, "/") && filepath.IsAbs(target) && c.view.Shows(disk.Resolve(target))
+		return strings.HasPrefix(name, "goroot-") && !strings.Contains(name, "/") && filepath.IsAbs(target) &&
+			c.view.Shows(disk.Resolve(target))
 	})
 	if idle {
 		err = errors.Join(err, sandbox.Disarm(c.Temp, func(name string) bool {

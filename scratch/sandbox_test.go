@@ -24,7 +24,9 @@ const committed = "git init -q; echo 1 >f; save; "
 // needBubblewrap asks bwrap itself, so that a fault in Sandbox can't turn these tests into skips.
 func needBubblewrap(t *testing.T) {
 	t.Helper()
-	out, err := exec.Command("bwrap", "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "--proc", "/proc", "true").CombinedOutput()
+	out, err := exec.Command(
+		"bwrap", "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "--proc", "/proc", "true",
+	).CombinedOutput()
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatalf("CI must have a bubblewrap that works: %v\n%s", err, out)
 	} else if err != nil {
@@ -82,7 +84,10 @@ func TestASandboxKeepsOnlyTheSettingsOfToolchains(t *testing.T) {
 	if strings.Contains(out, "made-up") {
 		t.Errorf("a secret is visible:\n%q", out)
 	}
-	for _, want := range []string{"TZ=Asia/Tokyo", "OWN=given", "GOFLAGS=-tags=saved", "HOME=" + home, "TMPDIR=" + c.Temp, "https://example.com/shop"} {
+	for _, want := range []string{
+		"TZ=Asia/Tokyo", "OWN=given", "GOFLAGS=-tags=saved", "HOME=" + home, "TMPDIR=" + c.Temp,
+		"https://example.com/shop",
+	} {
 		if !strings.Contains(out, want) {
 			t.Errorf("%s is missing", want)
 		}
@@ -111,12 +116,16 @@ func TestASandboxReadsNeitherHomeNorCheckoutNorTrustedCopies(t *testing.T) {
 }
 
 func TestASandboxWritesOnlyToItsOwnFolders(t *testing.T) {
-	dir, home := homed(t, files+committed+"put ~/bin/tool ~/go/pkg/mod/m/m.go .venv/pyvenv.cfg node_modules/a/package.json")
+	dir, home := homed(
+		t,
+		files+committed+"put ~/bin/tool ~/go/pkg/mod/m/m.go .venv/pyvenv.cfg node_modules/a/package.json",
+	)
 	t.Setenv("PATH", os.Getenv("PATH")+":"+home+"/bin")
 	c, _ := sandboxed(t, dir)
 	before := []map[string]string{contents(t, dir), contents(t, home)}
 	cmd := shell(fmt.Sprintf(`for d in . "$TMPDIR" %q "${GOCACHE%%/*}" ~; do echo x >"$d/new"; done
-		for d in %[2]q/.git/objects ~/bin ~/go/pkg/mod .venv node_modules/a ..; do if touch "$d/new"; then exit 9; fi; done
+		for d in %[2]q/.git/objects ~/bin ~/go/pkg/mod .venv node_modules/a ..; do if touch "$d/new"; then exit 9; \
+			fi; done
 		test -w /tmp; if test -w /; then exit 9; fi; touch %[2]q/new || true`, c.Store, dir))
 	cmd.Confine, cmd.Writable = true, []string{dir, home + "/go/pkg/mod"}
 	if exit := must(c.Run(t.Context(), cmd))(t); exit.Code != 0 {
@@ -158,13 +167,22 @@ func TestASandboxHasNoPowersAndNothingOfOurProcess(t *testing.T) {
 	fd := must(syscall.Open(dir+"/../key", syscall.O_RDONLY, 0))(t) // Without O_CLOEXEC, as a shell hands it on.
 	defer syscall.Close(fd)
 	c, _ := sandboxed(t, dir)
-	equal(t, "capabilities", in(t, c, "grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | cut -f2 | xargs"), "0000000000000000 0000000000000000 1")
+	equal(
+		t,
+		"capabilities",
+		in(t, c, "grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | cut -f2 | xargs"),
+		"0000000000000000 0000000000000000 1",
+	)
 	equal(t, "processes", in(t, c, "cd /proc; echo [0-9]*"), "1 2")
 	equal(t, "open files", in(t, c, "ls /proc/self/fd | xargs"), "0 1 2 3") // The last is ls's own.
 }
 
 func TestHiddenFilesCannotBeReadWhereverTheyLie(t *testing.T) {
-	dir, home := homed(t, files+committed+"put ./key.pem ~/bin/key.pem ~/bin/tool node_modules/key.pem node_modules/a/key.pem; ln -s bin ~/via")
+	dir, home := homed(
+		t,
+		files+committed+"put ./key.pem ~/bin/key.pem ~/bin/tool node_modules/key.pem node_modules/a/key.pem; "+
+			"ln -s bin ~/via",
+	)
 	t.Setenv("PATH", os.Getenv("PATH")+":"+home+"/via")
 	t.Chdir(dir)
 	c, repo := sandboxed(t, dir, "key.pem", home+"/via/key.pem", "node_modules/key.pem", "node_modules/a/key.pem")
@@ -177,7 +195,8 @@ func TestHiddenFilesCannotBeReadWhereverTheyLie(t *testing.T) {
 func TestSandboxRefusesWhereItCannotHold(t *testing.T) {
 	needBubblewrap(t)
 	dir := project(t, committed+`git rm -q --cached f; git commit -qm gone; mkdir bin ../bin
-		printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2; exit 1\n' >bin/bwrap; chmod +x bin/bwrap; cp bin/bwrap ../bin`)
+		printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2; exit 1\n' >bin/bwrap
+		chmod +x bin/bwrap; cp bin/bwrap ../bin`)
 	repo := open(t, dir)
 	says(t, repo.Sandbox(t.Context(), dir+"/f"), "cannot hide", "history")
 	late := open(t, dir)
@@ -192,7 +211,9 @@ func TestSandboxRefusesWhereItCannotHold(t *testing.T) {
 func TestASandboxedCommandEndsLikeAnyOther(t *testing.T) {
 	c, _ := sandboxed(t, project(t, committed+`printf '#!/no/such/shell\n' >orphan; chmod +x orphan`))
 	run := func(cmd scratch.Command) scratch.Exit { return must(c.Run(t.Context(), cmd))(t) }
-	for script, want := range map[string]int{"true": 0, "echo 'bwrap: execvp x: No such file or directory'; exit 1": 1, "exit 7": 7, "kill -9 $$": 137} {
+	for script, want := range map[string]int{
+		"true": 0, "echo 'bwrap: execvp x: No such file or directory'; exit 1": 1, "exit 7": 7, "kill -9 $$": 137,
+	} {
 		equal(t, script, run(shell(script)).Code, want)
 	}
 	for _, program := range []string{"no-such-program", "./missing", "./orphan"} {
@@ -206,7 +227,12 @@ func TestASandboxedCommandEndsLikeAnyOther(t *testing.T) {
 	piped := shell("tr a b; echo aside >&2")
 	piped.Stdin, piped.Stdout = strings.NewReader("aa"), &out
 	equal(t, "streams", []string{run(piped).Output, out.String()}, []string{"aside\n", "bb"})
-	equal(t, "timed out", run(scratch.Command{Args: []string{"sleep", "600"}, Timeout: 100 * time.Millisecond}).TimedOut, true)
+	equal(
+		t,
+		"timed out",
+		run(scratch.Command{Args: []string{"sleep", "600"}, Timeout: 100 * time.Millisecond}).TimedOut,
+		true,
+	)
 	greedy := shell("x=$(head -c 200000000 /dev/zero | tr '\\0' a); sleep 600")
 	greedy.Memory = 30 << 20
 	equal(t, "out of memory", run(greedy).OutOfMemory, true)
@@ -214,7 +240,11 @@ func TestASandboxedCommandEndsLikeAnyOther(t *testing.T) {
 
 func TestNothingOutlivesItsSandbox(t *testing.T) {
 	c, _ := sandboxed(t, project(t, committed))
-	in(t, c, "env -i setsid flock f sh -c 'touch held; sleep 600' >/dev/null 2>&1 & until [ -e held ]; do sleep 0.01; done")
+	in(
+		t,
+		c,
+		"env -i setsid flock f sh -c 'touch held; sleep 600' >/dev/null 2>&1 & until [ -e held ]; do sleep 0.01; done",
+	)
 	file := must(os.Open(c.Root + "/f"))(t)
 	defer file.Close()
 	ok(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB))
@@ -223,8 +253,22 @@ func TestNothingOutlivesItsSandbox(t *testing.T) {
 func TestASandboxRunsAProgramOfAnotherCopyButCannotChangeThatCopy(t *testing.T) {
 	first, repo := sandboxed(t, project(t, committed))
 	second := copyOf(t, repo, working(t, repo))
-	in(t, first, fmt.Sprintf(`cd %q; printf '#!/bin/sh\ncat "$1/f"; touch "$1/new"; ! touch "$0"\n' >program; chmod +x program`, first.Store))
-	exit := must(second.Run(t.Context(), scratch.Command{Args: []string{first.Store + "/program", first.Root}, Writable: []string{first.Root}}))(t)
+	in(
+		t,
+		first,
+		fmt.Sprintf(
+			`cd %q; printf '#!/bin/sh\ncat "$1/f"; touch "$1/new"; ! touch "$0"\n' >program; chmod +x program`,
+			first.Store,
+		),
+	)
+	exit := must(
+		second.Run(
+			t.Context(),
+			scratch.Command{Args: []string{first.Store + "/program", first.Root}, Writable: []string{first.Root}},
+		),
+	)(
+		t,
+	)
 	equal(t, exit.Output, []any{exit.Code, exit.Output[:2]}, []any{0, "1\n"})
 	written := scratch.File{Path: "new"}
 	equal(t, "written in", []bool{first.Holds(written), second.Holds(written)}, []bool{false, true})
@@ -234,7 +278,8 @@ func TestSandboxedRunsHaveABuildCacheOfTheirOwn(t *testing.T) {
 	dir, home := homed(t, committed)
 	t.Setenv("GOCACHE", home)
 	c, _ := sandboxed(t, dir)
-	if slices.Contains(c.Environ(), "GOCACHE="+home) || !strings.HasPrefix(in(t, c, "echo $GOCACHE"), os.Getenv("GUARDPROBE_CACHE")) {
+	if slices.Contains(c.Environ(), "GOCACHE="+home) ||
+		!strings.HasPrefix(in(t, c, "echo $GOCACHE"), os.Getenv("GUARDPROBE_CACHE")) {
 		t.Errorf("got %q", c.Environ())
 	}
 }

@@ -18,8 +18,8 @@ import (
 // InstallTool returns a folder of the cache that every copy can read. If there is none of that name yet, it runs
 // the command in a new folder that holds only the files. Of the command it uses Args and Timeout.
 //
-// The command runs outside any sandbox, with the network and the user's settings, so nothing of the subject may choose it.
-// With a sandbox, programs in the checkout are not used.
+// The command runs outside any sandbox, with the network and the user's settings,
+// so nothing of the subject may choose it. With a sandbox, programs in the checkout are not used.
 func (c *Copy) InstallTool(ctx context.Context, name string, cmd Command, files ...File) (string, error) {
 	dir, err := cache.Dir()
 	if err != nil {
@@ -56,11 +56,17 @@ func (c *Copy) install(ctx context.Context, dir string, cmd Command, files []Fil
 	search := filepath.SplitList(os.Getenv("PATH"))
 	if c.Sandboxed() {
 		if len(cmd.Args) > 0 && strings.Contains(cmd.Args[0], "/") && c.subjects(cmd.Args[0]) {
-			return fmt.Errorf("%s is in the checkout, so it may not run outside the sandbox; install it elsewhere", cmd.Args[0])
+			return fmt.Errorf(
+				"%s is in the checkout, so it may not run outside the sandbox; install it elsewhere",
+				cmd.Args[0],
+			)
 		}
 		search = slices.DeleteFunc(search, c.subjects)
 	}
-	env := override(git.Environ(), []string{"PWD=" + dir, "PATH=" + strings.Join(search, string(filepath.ListSeparator))})
+	env := override(
+		git.Environ(),
+		[]string{"PWD=" + dir, "PATH=" + strings.Join(search, string(filepath.ListSeparator))},
+	)
 	exit, err := c.children.Run(ctx, proc.Spec{Args: cmd.Args, Dir: dir, Env: env, Timeout: cmd.Timeout})
 	if err == nil && exit.Code != 0 {
 		err = fmt.Errorf("%s exited with %d: %s", filepath.Base(cmd.Args[0]), exit.Code, strings.TrimSpace(exit.Output))

@@ -11,9 +11,11 @@ func TestAGuttedFunctionBuildsAndReturnsZeroValues(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ code, gut, zero string }{
 		"a parameter shadows its result's package": {
-			shop(`import "net/url"`, `func F(url2, url string) (*url.URL, error) { panic(url) }`), "F", `func() bool { u, err := F("", ""); return u == nil && err == nil }()`},
+			shop(`import "net/url"`, `func F(url2, url string) (*url.URL, error) { panic(url) }`), "F",
+			`func() bool { u, err := F("", ""); return u == nil && err == nil }()`},
 		"a generic method": {
-			shop(`type Box[T any] struct{ v T }`, `func (b *Box[T]) Get() T { return b.v }`), "(*Box[T]).Get", `(&Box[int]{3}).Get() == 0`},
+			shop(`type Box[T any] struct{ v T }`, `func (b *Box[T]) Get() T { return b.v }`), "(*Box[T]).Get",
+			`(&Box[int]{3}).Get() == 0`},
 		"named results and an import left unused": {
 			shop(`import s "strings"`, `func F() (n int) { return s.Count("aa", "a") }`), "F", `F() == 0`},
 		"a package named unlike its path": {
@@ -37,7 +39,9 @@ func TestAGuttedFunctionBuildsAndReturnsZeroValues(t *testing.T) {
 }
 
 func TestGutKeepsEveryOtherByte(t *testing.T) {
-	tree := files{"a.go": "package shop\r\nvar  x=1 // odd\r\nfunc F( ) string {\r\n\treturn `a\r\nb`\r\n}\r\nvar  y=2\r\n"}
+	tree := files{
+		"a.go": "package shop\r\nvar  x=1 // odd\r\nfunc F( ) string {\r\n\treturn `a\r\nb`\r\n}\r\nvar  y=2\r\n",
+	}
 	d, err := golang.Gut(tree, "a.go", "F")
 	must(t, err)
 	want := "package shop\r\nvar  x=1 // odd\r\nfunc F( ) (_ string) { return }\r\nvar  y=2\r\n"
@@ -48,13 +52,18 @@ func TestGutKeepsEveryOtherByte(t *testing.T) {
 
 func TestGutOfAnUnknownNameListsTheNearest(t *testing.T) {
 	tree := files{"a.go": shop("func Apple() {}", "func (c *Cart) Total() {}")}
-	if _, err := golang.Gut(tree, "a.go", "Total"); err == nil || !strings.Contains(err.Error(), "nearest are: Cart.Total, Apple") {
+	_, err := golang.Gut(tree, "a.go", "Total")
+	if err == nil || !strings.Contains(err.Error(), "nearest are: Cart.Total, Apple") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestGutNewTakesAddedFunctionsOrElseChangedSignatures(t *testing.T) {
-	base := files{"a.go": shop("func Moved() int { return 1 }", "func Sig() int { return 2 }", "func Named(a int) int { return a }")}
+	base := files{
+		"a.go": shop(
+			"func Moved() int { return 1 }", "func Sig() int { return 2 }", "func Named(a int) int { return a }",
+		),
+	}
 	same := shop("func Sig(int) int { return 2 }", "func Named(b int) int { return b }")
 	for added, want := range map[string][2]string{
 		"func New() int { return 3 }": {"b.go", "func New() (_ int) { return }"},

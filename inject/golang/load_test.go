@@ -17,7 +17,7 @@ var layered = module(files{
 	"windows.go":      "//go:build never\n\npackage shop\n",
 	"tax/tax.go":      "package tax\n\nimport \"net/http\"\n\nfunc Rate() int { return http.StatusOK }\n",
 	"help/help.go":    "package help\n\nimport \"shop\"\n\nfunc Total() int { return shop.Total() }\n",
-	"shop_test.go":    "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Error(t.Context().Err()) }\n",
+	"shop_test.go":    "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Log(t.Context().Err()) }\n",
 	"outside_test.go": "package shop_test\n\nimport \"shop/help\"\n\nvar _ = help.Total()\n",
 })
 
@@ -62,7 +62,7 @@ func TestTypesComeFromSourceWhereExportDataCannotBeRead(t *testing.T) {
 	}
 	loaded, err := golang.Load(t.Context(), w, ".", ".")
 	must(t, err)
-	require.Subset(t, homes(t, loaded), map[string]string{"Error": "testing", "Err": "context"})
+	require.Subset(t, homes(t, loaded), map[string]string{"Log": "testing", "Err": "context"})
 }
 
 func TestLoadReadsSourceOnlyThroughTheWorkspace(t *testing.T) {
@@ -100,4 +100,12 @@ func TestListNamesIgnoredFilesAndCompilesOnRequest(t *testing.T) {
 	require.Equal(t, "windows.go", report())
 	w.Flags = []string{"-export"}
 	require.Contains(t, report(), "undefined: missing")
+}
+
+func TestLoadChecksACgoFileAsItIsWritten(t *testing.T) {
+	w := workspace(t, module(files{"a.go": shop(`import "C"`, `import "io"`, "var N, E = int(C.one()), io.EOF")}))
+	w.Env = append(w.Env, "CGO_ENABLED=1")
+	loaded, err := golang.Load(t.Context(), w, ".", ".")
+	must(t, err)
+	require.Equal(t, "io", homes(t, loaded)["EOF"])
 }

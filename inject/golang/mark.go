@@ -19,18 +19,14 @@ func Mark(tree inject.Tree, d inject.Defect, dir string) (marked inject.Defect, 
 	if !filepath.IsAbs(dir) {
 		return inject.Defect{}, false, fmt.Errorf("the folder for markers must be absolute, and %q is not", dir)
 	}
-	changed, err := d.Apply(tree)
+	before, after, err := plan.Applied(tree, d)
 	if err != nil {
 		return inject.Defect{}, false, err
 	}
 	complete = true
 	var files []inject.File
-	for _, after := range changed {
-		before, err := inject.Read(tree, after.Path)
-		if err != nil {
-			return inject.Defect{}, false, err
-		}
-		more, all, err := marker.File(before, after, dir)
+	for i := range after {
+		more, all, err := marker.File(before[i], after[i], dir)
 		if err != nil {
 			return inject.Defect{}, false, err
 		}

@@ -28,7 +28,12 @@ var markedBodies = []struct{ name, body, find, replace string }{
 	{"removed last statement", "if n == 1 {\nn++\nn += 5 // why\n}\nreturn n", "n += 5", ""},
 	{"removed after a terminating statement", "if n == 0 { return 0 }\nfor { return 1 }\npanic(5)", "panic(5)", ""},
 	{"function literal", "f := func() int { return 5 }\nif n == 1 { return f() }\nreturn 0", "5", "6"},
-	{"wide edit", "n++\nif n == 2 { return 5 }\nreturn 0", "n++\nif n == 2 { return 5 }", "n++ // more\nif n == 2 { return 6 }"},
+	{
+		"wide edit",
+		"n++\nif n == 2 { return 5 }\nreturn 0",
+		"n++\nif n == 2 { return 5 }",
+		"n++ // more\nif n == 2 { return 6 }",
+	},
 }
 
 func TestReachedAppearsOnlyWhenTheChangedPlaceRuns(t *testing.T) {
@@ -44,7 +49,8 @@ func TestReachedAppearsOnlyWhenTheChangedPlaceRuns(t *testing.T) {
 		must(t, err)
 		marked, complete, err := golang.Mark(tree, d, dir)
 		must(t, err)
-		if got := tree.with(t, marked)[name]; !complete || strings.Count(got, "\n") != strings.Count(tree.with(t, d)[name], "\n") {
+		if got := tree.with(t, marked)[name]; !complete ||
+			strings.Count(got, "\n") != strings.Count(tree.with(t, d)[name], "\n") {
 			t.Errorf("%s: complete is %v, with the source\n%s", c.name, complete, got)
 		}
 		all.Edits = append(all.Edits, marked.Edits...)
@@ -68,7 +74,13 @@ func TestReachedAppearsOnlyWhenTheChangedPlaceRuns(t *testing.T) {
 func TestOnlyFilesInTheBuildAreLoadedAndInitialisationKeepsItsOrder(t *testing.T) {
 	t.Parallel()
 	tree, dir := module(files{
-		"a.go":       shop("var order string", `var a = first()`, `var b = second()`, `func first() int { order += "a"; return 5 }`, `func second() int { order += "b"; return 0 }`),
+		"a.go": shop(
+			"var order string",
+			`var a = first()`,
+			`var b = second()`,
+			`func first() int { order += "a"; return 5 }`,
+			`func second() int { order += "b"; return 0 }`,
+		),
 		"b_plan9.go": shop("func G() int { return 5 }"),
 		"gen.go":     "//go:build ignore\n\npackage main\n\nfunc main() { println(5) }\n",
 		"gone.go":    shop("func H() {}"),
@@ -93,8 +105,11 @@ func TestOnlyFilesInTheBuildAreLoadedAndInitialisationKeepsItsOrder(t *testing.T
 }
 
 func TestMarkingIsCompleteOnlyIfEveryChangeIsInCodeThatRuns(t *testing.T) {
-	tree := files{"data.txt": "word", "a.go": shop(`import "math/rand"`, "const C = 1 // note", "type T struct{ a int8 }",
-		"var V = 2", "var Fn = func() int { return 3 }", "func Gone() {}", "func R() { rand.Read(nil) }")}
+	tree := files{
+		"data.txt": "word",
+		"a.go": shop(`import "math/rand"`, "const C = 1 // note", "type T struct{ a int8 }",
+			"var V = 2", "var Fn = func() int { return 3 }", "func Gone() {}", "func R() { rand.Read(nil) }"),
+	}
 	for _, c := range []struct {
 		file, find, replace string
 		complete            bool

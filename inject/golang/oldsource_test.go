@@ -17,30 +17,38 @@ func TestOldSourceLeavesOutOnlyWhatCannotBuild(t *testing.T) {
 		leftOut, results string
 	}{
 		"through a helper, with its import": {
-			subject: files{"a_test.go": tests(`import "strconv"`, `func text() string { return strconv.Itoa(New()) }`, `TestNew: text() == "3"`, old)},
+			subject: files{"a_test.go": tests(`import "strconv"`, `func text() string { return strconv.Itoa(New()) }`,
+				`TestNew: text() == "3"`, old)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"an external test and a helper package": {
-			both:    files{"kit/kit.go": "package kit\n\nimport \"shop\"\n\nfunc N() int { return shop.New() }\n\nfunc F() int { return shop.F() }\n"},
-			subject: files{"a_test.go": strings.Replace(tests(`import "shop/kit"`, "TestNew: kit.N() == 3", "TestOld: kit.F() == 2"), "package shop", "package shop_test", 1)},
+			both: files{"kit/kit.go": "package kit\n\nimport \"shop\"\n\nfunc N() int { return shop.New() }\n\n" +
+				"func F() int { return shop.F() }\n"},
+			subject: files{"a_test.go": strings.Replace(tests(`import "shop/kit"`, "TestNew: kit.N() == 3",
+				"TestOld: kit.F() == 2"), "package shop", "package shop_test", 1)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"a package that the base lacks": {
-			subject: files{"lib/l.go": "package lib\n\nconst N = 1\n", "a_test.go": tests(`import "shop/lib"`, "TestNew: lib.N == 1", old)},
+			subject: files{"lib/l.go": "package lib\n\nconst N = 1\n",
+				"a_test.go": tests(`import "shop/lib"`, "TestNew: lib.N == 1", old)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"a method takes its type's users": {
-			subject: files{"a_test.go": tests(`import "fmt"`, "type fake struct{}", `func (fake) String() string { return fmt.Sprint(New()) }`, `TestNew: fmt.Sprint(fake{}) == "3"`, old)},
+			subject: files{"a_test.go": tests(`import "fmt"`, "type fake struct{}",
+				`func (fake) String() string { return fmt.Sprint(New()) }`, `TestNew: fmt.Sprint(fake{}) == "3"`, old)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"a name that the old source declares too": {
 			subject: files{"a_test.go": tests("func was() int { return 7 }", "TestNew: was() == 7", old)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"an embedded file that the base lacks": {
-			subject: files{"new.txt": "x", "a_test.go": tests(`import _ "embed"`, "//go:embed new.txt\nvar text string", `TestNew: text == "x"`, old)},
+			subject: files{"new.txt": "x",
+				"a_test.go": tests(`import _ "embed"`, "//go:embed new.txt\nvar text string", `TestNew: text == "x"`,
+					old)},
 			leftOut: "TestNew", results: "FAIL:TestOld"},
 		"an init": {
 			subject: files{"a_test.go": tests("func init() { New() }", old)}, leftOut: "TestOld"},
 		"a variable with side effects": {
 			subject: files{"a_test.go": tests("var _ = New()", old)}, leftOut: "TestOld"},
 		"TestMain": {
-			subject: files{"a_test.go": tests("func TestMain(m *testing.M) { New(); m.Run() }", old)}, leftOut: "TestOld"},
+			subject: files{"a_test.go": tests("func TestMain(m *testing.M) { New(); m.Run() }", old)},
+			leftOut: "TestOld"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -79,8 +87,10 @@ func TestOldVersionsComeBackAndNewDependenciesStayVendored(t *testing.T) {
 		"a.go":                        code,
 	}
 	subject := files{
-		"go.mod":                      "module shop\n\ngo 1.21\n\nrequire (\n\texample.com/dep v1.1.0\n\texample.com/kit v1.0.0\n)\n",
-		"vendor/modules.txt":          "# example.com/dep v1.1.0\n## explicit; go 1.16\nexample.com/dep\n# example.com/kit v1.0.0\n## explicit; go 1.16\nexample.com/kit\n",
+		"go.mod": "module shop\n\ngo 1.21\n\nrequire (\n" +
+			"\texample.com/dep v1.1.0\n\texample.com/kit v1.0.0\n)\n",
+		"vendor/modules.txt": "# example.com/dep v1.1.0\n## explicit; go 1.16\nexample.com/dep\n" +
+			"# example.com/kit v1.0.0\n## explicit; go 1.16\nexample.com/kit\n",
 		"vendor/example.com/dep/d.go": "package dep\n\nconst N = 2\n",
 		"vendor/example.com/dep/e.go": "package dep\n\nconst M = N\n",
 		"vendor/example.com/kit/k.go": "package kit\n\nconst Two = 2\n",

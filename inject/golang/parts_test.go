@@ -43,7 +43,9 @@ func New() int { return 1 }
 
 func TestEachPartIsUndoneAloneAndNamedByItsFirstEdit(t *testing.T) {
 	t.Parallel()
-	subject := module(files{"a.go": afterParts, "a_test.go": tests(`TestOld: F("a") == "a--t-"`, "TestNew: New() == 1")})
+	subject := module(
+		files{"a.go": afterParts, "a_test.go": tests(`TestOld: F("a") == "a--t-"`, "TestNew: New() == 1")},
+	)
 	parts, err := golang.Parts(change(module(files{"a.go": beforeParts}), subject))
 	must(t, err)
 	var lines []int

@@ -1,11 +1,7 @@
 package golang
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 
 	"golang.org/x/tools/go/packages"
@@ -32,7 +28,7 @@ type Workspace struct {
 // The go command runs in dir, a slash-separated folder under the root. A package has no syntax or types, and its Errors
 // take in those of its imports. With "-export" among the flags, packages are compiled, and Errors hold the compiler's.
 func List(ctx context.Context, w Workspace, dir string, patterns ...string) ([]*packages.Package, error) {
-	loader, err := w.loader(dir)
+	loader, err := load.New(load.Workspace(w), dir)
 	if err != nil {
 		return nil, err
 	}
@@ -44,33 +40,10 @@ func List(ctx context.Context, w Workspace, dir string, patterns ...string) ([]*
 // and its positions name it by its slash-separated path from the root. Imports lead to packages as List gives them.
 // Errors holds the files that don't parse, and TypeErrors the rest.
 func Load(ctx context.Context, w Workspace, dir string, patterns ...string) ([]*packages.Package, error) {
-	loader, err := w.loader(dir)
+	loader, err := load.New(load.Workspace(w), dir)
 	if err != nil {
 		return nil, err
 	}
 	checked, err := loader.Types(ctx, nil, patterns...)
 	return slices.DeleteFunc(checked, func(p *packages.Package) bool { return !loader.Owns(p) }), err
-}
-
-func (w Workspace) loader(dir string) (*load.Loader, error) {
-	tools := load.Tools{Go: w.Go, Flags: w.Flags, Temp: w.Temp, ReadFile: w.ReadFile}
-	if tools.Go == nil {
-		tools.Go = w.run
-	}
-	if tools.ReadFile == nil {
-		tools.ReadFile = os.ReadFile
-	}
-	return load.New(w.Root, dir, tools)
-}
-
-func (w Workspace) run(ctx context.Context, dir string, args []string) ([]byte, error) {
-	var complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, w.Env, &complaint
-	cmd.Env = append(cmd.Environ(), "PWD="+dir)
-	out, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("`go %s` fails: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
-	}
-	return out, err
 }

@@ -32,12 +32,7 @@ func (c *Change) OldFiles() (inject.Defect, error) {
 // old body under its new signature. Any other that is called differently keeps its new form, and so does whatever
 // called it the old way. partial says that something of the new form stayed.
 func (c *Change) OldBodies() (d inject.Defect, partial bool, err error) {
-	files, partial, err := c.plan.OldBodies("package.json")
-	if err != nil {
-		return d, false, err
-	}
-	d, err = plan.Rewrite("revert", c.plan.Subject, files)
-	return d, partial, err
+	return c.plan.OldBodies("revert", "package.json")
 }
 
 // GutNew returns the defect that guts the functions that the change added, or else those whose signature it changed.

@@ -37,8 +37,9 @@ func TestGutEmptiesOnlyTheNamedFunction(t *testing.T) {
 
 func TestGutNamesTheChoicesForAnUnclearName(t *testing.T) {
 	t.Parallel()
-	for name, want := range map[string]string{"n": "use one of: Base.n, Cart.n", "absent": "the nearest are: "} {
-		if _, err := jstools.Parser(t).Gut(t.Context(), shapes, "a.mjs", name); err == nil || !strings.Contains(err.Error(), want) {
+	for name, want := range map[string]string{"n": "use one of: Base.n, Cart.n", "plan": "the nearest are: plain"} {
+		_, err := jstools.Parser(t).Gut(t.Context(), shapes, "a.mjs", name)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("gutting %s: %v, want %q", name, err, want)
 		}
 	}
@@ -58,7 +59,8 @@ func TestOnlyANewSyntaxErrorIsRejected(t *testing.T) {
 	t.Parallel()
 	clean := project{"good.ts": "let a: number = 1", "odd.js": "a |> b"}
 	for file, want := range map[string]bool{"good.ts": true, "odd.js": false, "new.js": true, "notes.txt": false} {
-		complaint, err := jstools.Parser(t).Rejects(t.Context(), clean, []inject.File{{Path: file, Data: []byte("let (")}})
+		broken := []inject.File{{Path: file, Data: []byte("let (")}}
+		complaint, err := jstools.Parser(t).Rejects(t.Context(), clean, broken)
 		must(t, err)
 		if strings.HasPrefix(complaint, file) != want {
 			t.Errorf("%s: the complaint is %q", file, complaint)

@@ -52,8 +52,12 @@ func TestNewEntriesOfModuleExportsStay(t *testing.T) {
 
 func TestCallersOfAChangedSignatureKeepTheirNewForm(t *testing.T) {
 	t.Parallel()
-	before := project{"a.mjs": "const sub = (a, b) => a - b;\nexport const f = () => sub(5, 3);\nexport const g = () => 'old';"}
-	after := project{"a.mjs": "const sub = (b, a) => a - b;\nexport const f = () => sub(3, 5);\nexport const g = () => 'new';"}
+	before := project{
+		"a.mjs": "const sub = (a, b) => a - b;\nexport const f = () => sub(5, 3);\nexport const g = () => 'old';",
+	}
+	after := project{
+		"a.mjs": "const sub = (b, a) => a - b;\nexport const f = () => sub(3, 5);\nexport const g = () => 'new';",
+	}
 	d, partial, err := compare(t, before, after).OldBodies()
 	must(t, err)
 	if got := after.with(t, d).eval(t, "a.mjs", "[m.f(), m.g()]"); got != "2,old" || !partial {
@@ -64,7 +68,9 @@ func TestCallersOfAChangedSignatureKeepTheirNewForm(t *testing.T) {
 func TestGutNewSparesWhatTheBaseHad(t *testing.T) {
 	t.Parallel()
 	before := project{"a.mjs": "export const f = () => 1;"}
-	after := project{"a.mjs": "export const f = () => 2;\nexport function g() { const inner = () => 3; return inner() }"}
+	after := project{
+		"a.mjs": "export const f = () => 2;\nexport function g() { const inner = () => 3; return inner() }",
+	}
 	if got := after.with(t, compare(t, before, after).GutNew()).eval(t, "a.mjs", "[m.f(), m.g()]"); got != "2," {
 		t.Errorf("got %s", got)
 	}
@@ -79,7 +85,8 @@ func TestAMovedExportIsLackedOnlyInItsNewFile(t *testing.T) {
 		file, name string
 		want       bool
 	}{
-		{"a.ts", "added", true}, {"index.ts", "added", true}, {"", "added", true}, {"b.ts", "moved", true}, {"b.ts", "*", true},
+		{"a.ts", "added", true}, {"index.ts", "added", true}, {"", "added", true}, {"b.ts", "moved", true},
+		{"b.ts", "*", true},
 		{"index.ts", "moved", false}, {"a.ts", "kept", false}, {"a.ts", "*", false}, {"a.ts", "T", false},
 	} {
 		if change.Lacks(c.file, c.name) != c.want {
@@ -92,7 +99,8 @@ func TestDroppedImportsKeepTheOthersAndTheLineNumbers(t *testing.T) {
 	t.Parallel()
 	p := project{
 		"lib.mjs": "export default 1; export const a = 2",
-		"a.mjs":   "import one, {\n  a as two,\n  absent,\n} from './lib.mjs';\nimport './absent.mjs';\nexport const sum = one + two;",
+		"a.mjs": "import one, {\n  a as two,\n  absent,\n} from './lib.mjs';\nimport './absent.mjs';\n" +
+			"export const sum = one + two;",
 	}
 	edits, err := jstools.Parser(t).DropImports(t.Context(), []inject.File{{Path: "a.mjs", Data: []byte(p["a.mjs"])}},
 		func(_, from, name string) bool { return name == "absent" || from == "./absent.mjs" })
@@ -105,8 +113,13 @@ func TestDroppedImportsKeepTheOthersAndTheLineNumbers(t *testing.T) {
 
 func TestPartsAreTheChangesToBehaviour(t *testing.T) {
 	t.Parallel()
-	before := project{"a.mjs": "// Old.\n\nexport const f = () => 1;\n\nexport function g(n) {\n  n++;\n  return n;\n}\n"}
-	after := project{"a.mjs": "// New.\n\nexport const f = () => 2;\n\nexport function g(n) {\n  if (n) {\n  n++;\n  }\n  return n;\n}\n\nexport const h = () => 5;\n"}
+	before := project{
+		"a.mjs": "// Old.\n\nexport const f = () => 1;\n\nexport function g(n) {\n  n++;\n  return n;\n}\n",
+	}
+	after := project{
+		"a.mjs": "// New.\n\nexport const f = () => 2;\n\nexport function g(n) {\n  if (n) {\n  n++;\n  }\n" +
+			"  return n;\n}\n\nexport const h = () => 5;\n",
+	}
 	parts, err := jstools.Parser(t).Parts(t.Context(), compare(t, before, after))
 	must(t, err)
 	var got []string

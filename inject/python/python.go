@@ -32,8 +32,10 @@ class Embedded:
     def exec_module(self, module):
         exec(compile(job["modules"][module.__name__], module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Embedded())
-from guardprobe_inject import answer
-json.dump(answer(job["function"], job["arguments"]), sys.stdout)
+sys.setrecursionlimit(10_000)
+module, name = job["function"].split(".")
+function = getattr(importlib.import_module("guardprobe_inject." + module), name)
+json.dump(function(**job["arguments"]), sys.stdout)
 `
 
 // arguments are those of a Python function, by name. A []byte travels as base64.

@@ -65,7 +65,8 @@ func TestGutReturnsTheZeroValueAndKeepsEveryOtherByte(t *testing.T) {
 	if diff := cmp.Diff(strings.Replace(on["a.py"], "[1]", "[]", 1), changed(t, d, on)["a.py"]); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := python.Gut(t.Context(), run, on, "a.py", "g"); err == nil || !strings.Contains(err.Error(), "the nearest are: A.f") {
+	_, err = python.Gut(t.Context(), run, on, "a.py", "g")
+	if err == nil || !strings.Contains(err.Error(), "the nearest are: A.f") {
 		t.Errorf("an unknown function gave %v", err)
 	}
 }
@@ -79,7 +80,9 @@ func TestOldBodiesKeepsWhatIsNewAndRestoresTheRest(t *testing.T) {
 	}
 	d, err := python.OldBodies(t.Context(), run, c)
 	must(t, err)
-	want := tree{"a.py": "import os\nN = 1\ndef gone():\n    pass\ndef f(a, b=0):\n    return gone()\ndef new():\n    pass\n"}
+	want := tree{
+		"a.py": "import os\nN = 1\ndef gone():\n    pass\ndef f(a, b=0):\n    return gone()\ndef new():\n    pass\n",
+	}
 	if diff := cmp.Diff(want, changed(t, d, c.Subject.(tree))); diff != "" {
 		t.Error(diff)
 	}
@@ -87,7 +90,10 @@ func TestOldBodiesKeepsWhatIsNewAndRestoresTheRest(t *testing.T) {
 
 func TestMarkersTellALoadedFileFromAReachedLine(t *testing.T) {
 	run := interpreter(t)
-	on := tree{"a.py": "from __future__ import annotations\ndef f(n):\n    if n == 0:\n        return 0\n    elif n == 1:\n        return 1\n"}
+	on := tree{
+		"a.py": "from __future__ import annotations\ndef f(n):\n    if n == 0:\n        return 0\n    elif n == 1:\n" +
+			"        return 1\n",
+	}
 	d, err := inject.Replace(on, "a.py", "n == 1", "n == 2")
 	must(t, err)
 	for call, want := range map[string][]string{"f(0)": {"loaded-0"}, "f(1)": {"loaded-0", "reached"}} {
@@ -140,15 +146,20 @@ func TestEveryMutantCompilesAndChangesTheFile(t *testing.T) {
 			if err != nil || len(files) != 1 {
 				t.Fatalf("%+v changes nothing: %v", m, err)
 			}
-			kinds[m.Kind], all = true, append(all, inject.File{Path: fmt.Sprintf("%d-%d-%s.py", i, j, m.Kind), Data: files[0].Data})
+			kinds[m.Kind], all = true, append(
+				all,
+				inject.File{Path: fmt.Sprintf("%d-%d-%s.py", i, j, m.Kind), Data: files[0].Data},
+			)
 		}
 	}
 	if complaint, err := python.Rejects(t.Context(), run, all); err != nil || complaint != "" {
 		t.Errorf("a mutant does not compile: %s %v", complaint, err)
 	}
 	for _, kind := range []string{
-		"return-changed", "error-forced", "error-swallowed", "condition-negated", "boundary-moved", "arithmetic-swapped",
-		"statement-dropped", "body-gutted", "constant-changed", "call-skipped", "argument-overwritten", "order-reversed",
+		"return-changed", "error-forced", "error-swallowed", "condition-negated", "boundary-moved",
+		"arithmetic-swapped",
+		"statement-dropped", "body-gutted", "constant-changed", "call-skipped", "argument-overwritten",
+		"order-reversed",
 	} {
 		if !kinds[kind] {
 			t.Errorf("there is no %s mutant", kind)
@@ -192,13 +203,15 @@ func TestPartsAreChangedLinesStatementsAndNewFunctions(t *testing.T) {
 func TestOldSourceLeavesOutWhatNeedsANewName(t *testing.T) {
 	run := interpreter(t)
 	test := "import lib.fresh\nfrom lib.a import f, LIMIT as TOP\nROWS = [TOP]\n@rows(ROWS)\ndef test_rows(): pass\n" +
-		"def helper(): return lib.a.LIMIT\nclass TestA:\n    def test_new(self): helper()\n    def test_old(self): f()\n"
+		"def helper(): return lib.a.LIMIT\nclass TestA:\n    def test_new(self): helper()\n    def test_old(self): " +
+		"f()\n"
 	subject := tree{"lib/a.py": "LIMIT = 1\ndef f(n=0): pass\n", "lib/fresh.py": "", "test_a.py": test}
 	c := python.Change{Base: tree{"lib/a.py": "def f(): pass\n"}, Subject: subject}
 	c.Source = []string{"lib/a.py", "lib/fresh.py"}
 	d, leftOut, err := python.OldSource(t.Context(), run, c, []string{"test_a.py"})
 	must(t, err)
-	want := "pass\nfrom lib.a import f\npass\npass\n" + test[strings.Index(test, "def helper"):]
+	_, rest, _ := strings.Cut(test, "def test_rows(): pass\n")
+	want := "pass\nfrom lib.a import f\npass\npass\n" + rest
 	if diff := cmp.Diff(want, changed(t, d, subject)["test_a.py"]); diff != "" {
 		t.Error(diff)
 	}

@@ -31,11 +31,8 @@ func OldBodies(ctx context.Context, run Interpreter, c Change) (inject.Defect, e
 	if err != nil {
 		return inject.Defect{}, err
 	}
-	files, _, err := compared.OldBodies()
-	if err != nil {
-		return inject.Defect{}, err
-	}
-	return plan.Rewrite("revert-declarations", c.Subject, files)
+	d, _, err := compared.OldBodies("revert-declarations")
+	return d, err
 }
 
 // GutNew guts the functions that the change added, or else those whose signature it changed.

@@ -17,32 +17,27 @@ func Gut(ctx context.Context, run Interpreter, tree inject.Tree, file, name stri
 func Mark(
 	ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defect, dir string,
 ) (marked inject.Defect, complete bool, err error) {
-	files, err := d.Apply(tree)
+	before, files, err := plan.Applied(tree, d)
 	if err != nil {
 		return marked, false, err
-	}
-	before, after, deletes := map[string][]byte{}, sources(files), false
-	for _, f := range files {
-		deletes = deletes || f.Absent && isCode(f.Path)
-		if old, err := tree.ReadFile(f.Path); err == nil && isCode(f.Path) {
-			before[f.Path] = append([]byte{}, old...)
-		}
 	}
 	var result struct {
 		Files    map[string][]byte
 		Complete bool
 	}
-	args := arguments{"before": before, "after": after, "folder": dir}
+	args := arguments{"before": sources(before), "after": sources(files), "folder": dir}
 	if err := run.call(ctx, "mark.mark", args, &result); err != nil {
 		return marked, false, err
 	}
+	complete = result.Complete
 	for i, f := range files {
+		complete = complete && (!f.Absent || !isCode(f.Path))
 		if data, ok := result.Files[f.Path]; ok {
 			files[i].Data = data
 		}
 	}
 	marked, err = plan.Rewrite(d.Kind, tree, files)
-	return marked, result.Complete && !deletes, err
+	return marked, complete, err
 }
 
 // Rejects returns the compiler's complaint about the first of the Python files that does not compile, or "".

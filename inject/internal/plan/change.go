@@ -80,7 +80,7 @@ func Compare(l Language, base, subject inject.Tree, paths []string) (*Change, er
 func (l Language) Read(before, after []inject.File) ([]*File, error) {
 	notCode := func(f inject.File) bool { return !l.IsCode(f) }
 	old := slices.DeleteFunc(slices.Clone(before), notCode)
-	code := append(old, slices.DeleteFunc(slices.Clone(after), notCode)...)
+	code := slices.Concat(old, slices.DeleteFunc(slices.Clone(after), notCode))
 	var outlined, all []*File
 	if len(code) > 0 {
 		var err error
@@ -126,6 +126,16 @@ func ReadAll(tree inject.Tree, paths []string) ([]inject.File, error) {
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// Applied returns the files that a defect changes, as they are without it and with it.
+func Applied(tree inject.Tree, d inject.Defect) (before, after []inject.File, err error) {
+	after, err = d.Apply(tree)
+	for _, f := range after {
+		was, failure := inject.Read(tree, f.Path)
+		before, err = append(before, was), errors.Join(err, failure)
+	}
+	return before, after, err
 }
 
 // Rewrite returns the defect that turns a tree's files into the given states.

@@ -84,7 +84,8 @@ func (l Language) GutNamed(tree inject.Tree, file, name string) (inject.Defect, 
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	found := []string{name}
 	if !slices.Contains(keys, name) {
-		found = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !strings.HasSuffix(key, "."+name) })
+		other := func(key string) bool { return !strings.HasSuffix(key, "."+name) }
+		found = slices.DeleteFunc(slices.Clone(keys), other)
 	}
 	switch {
 	case len(found) == 0:

@@ -45,7 +45,8 @@ var languages = []language{
 func (l language) write(functions ...function) string {
 	text := l.header
 	for _, f := range functions {
-		text += strings.NewReplacer("NAME", f.name, "PARAMS", l.params[f.params], "RESULT", f.result).Replace(l.template)
+		filled := strings.NewReplacer("NAME", f.name, "PARAMS", l.params[f.params], "RESULT", f.result)
+		text += filled.Replace(l.template)
 	}
 	return text
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
-// OldBodies returns the files of the fullest revert in a language that has no types to judge one. It returns none
+// OldBodies returns the fullest revert in a language that has no types to judge one. It has no edits
 // if that would bring back no old behaviour. New files stay, and so do those with one of the given base names.
 // Deleted files, and those that can't be outlined, are put back whole.
-func (c *Change) OldBodies(spared ...string) (files []inject.File, partial bool, err error) {
+func (c *Change) OldBodies(kind string, spared ...string) (d inject.Defect, partial bool, err error) {
+	var files []inject.File
 	behaves := false
 	for _, f := range c.Files {
 		if (f.After.Absent || !f.Readable) && !f.Before.Absent && !slices.Contains(spared, path.Base(f.Before.Path)) {
@@ -23,14 +24,17 @@ func (c *Change) OldBodies(spared ...string) (files []inject.File, partial bool,
 	}
 	revert, err := Search{Change: c, Everything: true, Try: c.tryByNames}.Run()
 	if err != nil {
-		return nil, false, err
+		return d, false, err
 	}
 	undone := slices.DeleteFunc(revert.Undone, func(p *Pair) bool { return c.versions(p.Old.File).After.Absent })
 	if !behaves && !slices.ContainsFunc(undone, func(p *Pair) bool { return p.Now != nil || p.Old.Acts }) {
-		return nil, revert.Partial, nil
+		return inject.Defect{Kind: kind}, revert.Partial, nil
 	}
 	spliced, err := c.splice(Part{Undone: undone})
-	return append(files, spliced...), revert.Partial, err
+	if err == nil {
+		d, err = Rewrite(kind, c.Subject, append(files, spliced...))
+	}
+	return d, revert.Partial, err
 }
 
 // tryByNames judges a revert without types. A test may call any function the new way, so one whose old callers

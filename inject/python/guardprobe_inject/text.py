@@ -7,12 +7,11 @@ import base64
 import codecs
 import hashlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Union
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 Node = Union[ast.stmt, ast.expr]
-Edit = tuple[int, int, bytes]
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DECLARATIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -49,14 +48,6 @@ class Source:
         if first_line(node) == node.lineno:
             return self.start(node), self.end(node)
         return self.starts[first_line(node) - 1] + node.col_offset, self.end(node)
-
-    def edited(self, edits: Iterable[Edit]) -> bytes:
-        pieces, at = [], 0
-        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-            if start >= at:
-                pieces += [self.data[at:start], text]
-                at = end
-        return b"".join([*pieces, self.data[at:]])
 
 
 def parse(data: bytes) -> Source | None:

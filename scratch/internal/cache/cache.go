@@ -55,7 +55,11 @@ func Dir() (string, error) {
 }
 
 func unusable(err error) error {
-	return fmt.Errorf("the cache cannot be written (%w); make room with `guardprobe clean`, or set GUARDPROBE_CACHE to a writable folder on a disk with room", err)
+	return fmt.Errorf(
+		"the cache cannot be written (%w); make room with `guardprobe clean`, "+
+			"or set GUARDPROBE_CACHE to a writable folder on a disk with room",
+		err,
+	)
 }
 
 // Explain adds the cure to an error that comes from a full or read-only disk.
@@ -79,7 +83,8 @@ func Clean() (freed int64, err error) {
 		return 0, nil
 	}
 	for _, entry := range entries {
-		if name := filepath.Join(dir, entry.Name()); entry.Name() != slotsFolder && markers[entry.Name()] == "" {
+		if entry.Name() != slotsFolder && markers[entry.Name()] == "" {
+			name := filepath.Join(dir, entry.Name())
 			freed += disk.Size(name)
 			err = errors.Join(err, disk.Remove(name))
 		}

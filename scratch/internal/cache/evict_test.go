@@ -24,7 +24,9 @@ func TestEvictionTakesTheLeastRecentlyUsedFreeSlots(t *testing.T) {
 		for age := range 4 {
 			slot := Slot{Dir: filepath.Join(dir, fmt.Sprint(age))}
 			last := time.Now().Add(-time.Duration(age) * time.Hour)
-			for _, err := range []error{os.Mkdir(slot.Dir, 0o700), slot.Record(100), os.Chtimes(filepath.Join(slot.Dir, "size"), last, last)} {
+			for _, err := range []error{
+				os.Mkdir(slot.Dir, 0o700), slot.Record(100), os.Chtimes(filepath.Join(slot.Dir, "size"), last, last),
+			} {
 				if err != nil {
 					t.Fatal(err)
 				}

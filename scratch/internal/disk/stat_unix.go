@@ -53,5 +53,12 @@ func lstatAt(fd int, name string) (Stamp, error) {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return Stamp{Inode: st.Ino, Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Mode: mode, Shared: st.Nlink > 1}, nil
+	return Stamp{
+		Inode:  st.Ino,
+		Size:   st.Size,
+		Mtime:  st.Mtim.Nano(),
+		Ctime:  st.Ctim.Nano(),
+		Mode:   mode,
+		Shared: st.Nlink > 1,
+	}, nil
 }

@@ -20,9 +20,14 @@ func (r *Repo) MergeBase(ctx context.Context, rev, commit string) (string, error
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case r.shallow() != "":
-		return "", fmt.Errorf("this shallow clone does not reach back to where commit %.12s and %q part; %s", commit, rev, deepen)
+		return "", fmt.Errorf(
+			"this shallow clone does not reach back to where commit %.12s and %q part; %s", commit, rev, deepen,
+		)
 	case exitedWith(err, 1):
-		return "", fmt.Errorf("commit %.12s and %q have no history in common; give --base the branch that the change will be merged into", commit, rev)
+		return "", fmt.Errorf(
+			"commit %.12s and %q have no history in common; give --base the branch that the change will be merged into",
+			commit, rev,
+		)
 	}
 	return "", err
 }
@@ -49,6 +54,8 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	return "", errors.New("cannot tell the default branch: origin/HEAD is not set, and there is no main, master or trunk; " +
-		"give --base the branch that the change will be merged into")
+	return "", errors.New(
+		"cannot tell the default branch: origin/HEAD is not set, and there is no main, master or trunk; " +
+			"give --base the branch that the change will be merged into",
+	)
 }

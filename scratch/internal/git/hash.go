@@ -33,7 +33,8 @@ func (r *Repo) TreeID(entries []Entry) string {
 	return hex.EncodeToString(r.treeID(entries, 0))
 }
 
-// treeID hashes entries whose first skip bytes name their folder. The order of whole paths is also git's order in a tree.
+// treeID hashes entries whose first skip bytes name their folder.
+// The order of whole paths is also git's order in a tree.
 func (r *Repo) treeID(entries []Entry, skip int) []byte {
 	var body []byte
 	for len(entries) > 0 {

@@ -69,7 +69,10 @@ func (l *library) entries(ctx context.Context, tree string) ([]Entry, error) {
 		}
 		for _, entry := range found.Entries {
 			if Mode(entry.Mode) != folder {
-				entries = append(entries, Entry{Path: prefix + entry.Name, ID: entry.Hash.String(), Mode: canonical(Mode(entry.Mode))})
+				entries = append(
+					entries,
+					Entry{Path: prefix + entry.Name, ID: entry.Hash.String(), Mode: canonical(Mode(entry.Mode))},
+				)
 			} else if err := walk(prefix+entry.Name+"/", entry.Hash); err != nil {
 				return err
 			}

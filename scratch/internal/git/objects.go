@@ -110,7 +110,10 @@ func (p program) entries(ctx context.Context, tree string) (entries []Entry, err
 	out, err := p.run(ctx, "", "ls-tree", "-r", "-z", "--full-tree", tree)
 	for _, record := range records(out) {
 		about, path, _ := strings.Cut(record, "\t")
-		entries = append(entries, Entry{Path: path, Mode: parseMode(about[:6]), ID: about[strings.LastIndexByte(about, ' ')+1:]})
+		entries = append(
+			entries,
+			Entry{Path: path, Mode: parseMode(about[:6]), ID: about[strings.LastIndexByte(about, ' ')+1:]},
+		)
 	}
 	return entries, err
 }

@@ -46,7 +46,10 @@ func (r *Repo) Parent(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	if commit.Parent == "" {
-		return "", fmt.Errorf("commit %.12s is the first commit and has no parent to compare with; name a later commit or a base", id)
+		return "", fmt.Errorf(
+			"commit %.12s is the first commit and has no parent to compare with; name a later commit or a base",
+			id,
+		)
 	}
 	if strings.Contains(r.shallow(), id) {
 		if _, err := r.Commit(ctx, commit.Parent); err != nil {

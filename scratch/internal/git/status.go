@@ -69,7 +69,10 @@ func (r *Repo) Index(ctx context.Context) (entries []Entry, folders []string, er
 		about, path, _ := strings.Cut(rest, "\t")
 		if len(entries) == 0 || entries[len(entries)-1].Path != path {
 			sparse := tag == 'S' || tag == 's'
-			entries = append(entries, Entry{path, about[7 : len(about)-2], parseMode(about[:6]), sparse, sparse || tag >= 'a'})
+			entries = append(
+				entries,
+				Entry{path, about[7 : len(about)-2], parseMode(about[:6]), sparse, sparse || tag >= 'a'},
+			)
 		}
 	}
 	return entries, folders, err
@@ -129,7 +132,10 @@ func (r *Repo) Converts(ctx context.Context, paths []string) (map[string]bool, e
 		return nil, err
 	}
 	always := r.enabled("core.autocrlf", false) || config["core.eol"] == "crlf"
-	out, err := r.run(ctx, strings.Join(paths, "\x00"), "check-attr", "-z", "--stdin", "eol", "filter", "ident", "working-tree-encoding")
+	out, err := r.run(
+		ctx, strings.Join(paths, "\x00"), "check-attr", "-z", "--stdin", "eol", "filter", "ident",
+		"working-tree-encoding",
+	)
 	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
 		if value := fields[2]; always || value != "unspecified" && value != "unset" && value != "lf" {
 			converts[fields[0]] = true

@@ -77,15 +77,25 @@ func (r *Repo) twinConfig() ([]byte, error) {
 	if r.format != "sha1" {
 		text = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + r.format + "\n"
 	}
-	text += "[core]\nbare = false\nfsmonitor =\nhooksPath = " + os.DevNull + "\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
-	kept := []string{"core.autocrlf", "core.eol", "core.filemode", "core.ignorecase", "core.precomposeunicode", "user.name", "user.email"}
+	text += "[core]\nbare = false\nfsmonitor =\nhooksPath = " + os.DevNull + "\n[gc]\nauto = 0\n[maintenance]\n" +
+		"auto = false\n"
+	kept := []string{
+		"core.autocrlf", "core.eol", "core.filemode", "core.ignorecase", "core.precomposeunicode", "user.name",
+		"user.email",
+	}
 	out := []byte(text)
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		section, name, _ := strings.Cut(key, ".")
 		if slices.Contains(kept, key) {
 			out = fmt.Appendf(out, "[%s]\n%s = %s\n", section, name, quote(config[key]))
 		} else if remote, ok := strings.CutSuffix(name, ".url"); ok && section == "remote" {
-			out = fmt.Appendf(out, "[remote %s]\nurl = %s\npushurl = %s\n", quote(remote), quote(login.ReplaceAllString(config[key], "$1")), os.DevNull)
+			out = fmt.Appendf(
+				out,
+				"[remote %s]\nurl = %s\npushurl = %s\n",
+				quote(remote),
+				quote(login.ReplaceAllString(config[key], "$1")),
+				os.DevNull,
+			)
 		}
 	}
 	return out, nil

@@ -20,7 +20,9 @@ func (m *Mirror) locate(path string) (string, error) {
 	name := m.abs(local)
 	parent := disk.Resolve(filepath.Dir(name))
 	if _, inside := disk.Within(m.root, parent); !inside {
-		return "", fmt.Errorf("%s leaves the repository through a link to %s; name a file of the repository itself", path, parent)
+		return "", fmt.Errorf(
+			"%s leaves the repository through a link to %s; name a file of the repository itself", path, parent,
+		)
 	}
 	return filepath.Join(parent, filepath.Base(name)), nil
 }
@@ -89,5 +91,6 @@ func (m *Mirror) Has(item Item) bool {
 		return m.linked(name, *item.Link)
 	}
 	stamp, err := disk.Lstat(name)
-	return err == nil && stamp.Mode.IsRegular() && stamp.Mode&0o100 == item.Mode&0o100 && holds(context.Background(), name, item.Content)
+	return err == nil && stamp.Mode.IsRegular() && stamp.Mode&0o100 == item.Mode&0o100 &&
+		holds(context.Background(), name, item.Content)
 }

@@ -26,7 +26,9 @@ func TestAFolderSwappedForALinkDuringASyncLeadsNoChangeOut(t *testing.T) {
 	root, outside := t.TempDir(), t.TempDir()
 	src, precious := filepath.Join(root, "src"), filepath.Join(outside, "a")
 	// The file's mode is not the plan's, so it is replaced without being compared.
-	err := errors.Join(os.Mkdir(src, 0o755), os.WriteFile(src+"/a", nil, 0o600), os.WriteFile(precious, []byte("old"), 0o600))
+	err := errors.Join(
+		os.Mkdir(src, 0o755), os.WriteFile(src+"/a", nil, 0o600), os.WriteFile(precious, []byte("old"), 0o600),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,10 +21,16 @@ func TestAConfinedProcessSignalsItsChildrenAndNoOthers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	const script = `sleep 100 & kill $! && echo child; kill $0 2>/dev/null && echo bystander; kill -0 $PPID 2>/dev/null && echo parent`
+	const script = `sleep 100 & kill $! && echo child; kill $0 2>/dev/null && echo bystander
+		kill -0 $PPID 2>/dev/null && echo parent`
 	dir := t.TempDir()
 	exit, err := s.Run(t.Context(), Spec{
-		Args: []string{"sh", "-c", script, strconv.Itoa(bystander.Process.Pid)}, Dir: dir, Env: os.Environ(), Writable: []string{dir},
+		Args: []string{
+			"sh", "-c", script, strconv.Itoa(bystander.Process.Pid),
+		},
+		Dir:      dir,
+		Env:      os.Environ(),
+		Writable: []string{dir},
 	})
 	if err != nil || exit.Output != "child\n" {
 		t.Errorf("it signalled %q, %v; want only its child", exit.Output, err)

@@ -96,7 +96,8 @@ func lookPath(spec Spec) (string, error) {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(spec.Dir, dir)
 		}
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 			return filepath.Join(dir, name), nil
 		}
 	}

@@ -11,7 +11,8 @@ import (
 	"syscall"
 )
 
-// childAttributes gives a child a session, and so a group, of its own. Without a terminal it can't be stopped by reading one.
+// childAttributes gives a child a session, and so a group, of its own.
+// Without a terminal it can't be stopped by reading one.
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // onMainThread matters only for confinement and for a parent's death signal, and this system has neither.

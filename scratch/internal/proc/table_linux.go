@@ -9,7 +9,8 @@ import (
 	"syscall"
 )
 
-// childAttributes gives a child a session, and so a group, of its own. Without a terminal it can't be stopped by reading one.
+// childAttributes gives a child a session, and so a group, of its own.
+// Without a terminal it can't be stopped by reading one.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
@@ -47,7 +48,8 @@ func readStat(pid string, buffer []byte) []byte {
 
 // parseStat leaves out dead processes and the kernel's threads.
 func parseStat(pid int, stat []byte) (process, bool) {
-	const state, parent, group, threads, pages = 0, 1, 2, 17, 21 // Counted from after the name, which may hold anything.
+	// Counted from after the name, which may hold anything.
+	const state, parent, group, threads, pages = 0, 1, 2, 17, 21
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= pages || fields[state] == "Z" && fields[threads] == "1" {
 		return process{}, false

@@ -39,7 +39,8 @@ func (v *View) python() {
 	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME"} {
 		v.installation(os.Getenv(name))
 	}
-	for _, site := range glob(cmp.Or(os.Getenv("PYTHONUSERBASE"), filepath.Join(v.host.Home, ".local")), "lib/python*/site-packages") {
+	userBase := cmp.Or(os.Getenv("PYTHONUSERBASE"), filepath.Join(v.host.Home, ".local"))
+	for _, site := range glob(userBase, "lib/python*/site-packages") {
 		v.sitePackages(site)
 	}
 }

@@ -14,29 +14,39 @@ import (
 // A Host says what of this machine a view is made from.
 type Host struct {
 	Home, Checkout, Cache string
-	Owns                  func(path string) bool // Whether a path from the checkout's root is, or holds, a file of the subject.
-	Dependencies          []string               // Virtual environments and entries of node_modules in the checkout.
-	Objects               []string               // Git's object folders.
-	Hidden                []string
+	// Whether a path from the checkout's root is, or holds, a file of the subject.
+	Owns         func(path string) bool
+	Dependencies []string // Virtual environments and entries of node_modules in the checkout.
+	Objects      []string // Git's object folders.
+	Hidden       []string
 }
 
 var (
-	systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store", "/sys/devices/system/cpu"}
+	systemFolders = []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store",
+		"/sys/devices/system/cpu",
+	}
 
 	// systemSettings are the globs under /etc that programs need and that hold no credentials.
-	systemSettings = strings.Fields(`alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-*.path passwd group nsswitch.conf hosts
-		localtime timezone os-release protocols services mime.types fonts ssl/certs ssl/cert.pem pki/tls/certs pki/ca-trust/extracted
-		crypto-policies java java-* maven/m2.conf maven/logging python3*`)
+	systemSettings = strings.Fields(`alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-*.path passwd group
+		nsswitch.conf hosts localtime timezone os-release protocols services mime.types fonts ssl/certs ssl/cert.pem
+		pki/tls/certs pki/ca-trust/extracted crypto-policies java java-* maven/m2.conf maven/logging python3*`)
 
-	// programs are the names by which an installation is known. Any other program on PATH comes with its own folder only.
-	programs = strings.Fields("go python python3 pytest uv node npm npx pnpm yarn bun deno cargo rustc java mvn gradle ruby php git cc gcc clang")
+	// programs are the names by which an installation is known.
+	// Any other program on PATH comes with its own folder only.
+	programs = strings.Fields(
+		"go python python3 pytest uv node npm npx pnpm yarn bun deno cargo rustc java mvn gradle ruby php git cc " +
+			"gcc clang",
+	)
 
-	// installed are the parts of an installation, and managed those of a version manager such as pyenv. Their settings are not among them.
+	// installed are the parts of an installation, and managed those of a version manager such as pyenv.
+	// Their settings are not among them.
 	installed = strings.Fields("bin lib lib64 libexec include")
 	managed   = strings.Fields("bin lib libexec shims plugins pyenv.d rbenv.d version versions installs")
 )
 
-// NewView returns the system folders, and the toolchains and dependencies wherever they are installed. It runs no program.
+// NewView returns the system folders, and the toolchains and dependencies wherever they are installed.
+// It runs no program.
 func NewView(host Host) *View {
 	v := &View{host: host, mounts: map[string]mount{}, seen: map[string]bool{}}
 	v.system()
@@ -98,7 +108,8 @@ func (v *View) searchPath() {
 	}
 }
 
-// program shows a program and the installation that it is part of. A link may be part of one too, as in a virtual environment.
+// program shows a program and the installation that it is part of.
+// A link may be part of one too, as in a virtual environment.
 func (v *View) program(name string) {
 	resolved := v.show(name)
 	if resolved == "" {
@@ -174,7 +185,9 @@ func (v *View) objects(dir string) {
 	}
 }
 
-var credential = regexp.MustCompile(`(?i)token|passw|passphrase|secret|credential|authoriz|<server>|\[env\]|://[^/\s]*@`)
+var credential = regexp.MustCompile(
+	`(?i)token|passw|passphrase|secret|credential|authoriz|<server>|\[env\]|://[^/\s]*@`,
+)
 
 // plain reports whether a file of settings has no sign of a credential. Cargo and Maven need theirs
 // to find what was downloaded through a mirror.

@@ -97,13 +97,16 @@ func (v *View) subjects(resolved string) bool {
 // offLimits reports whether showing a real path would show a folder that holds more than tools.
 func (v *View) offLimits(resolved string) bool {
 	home := disk.Resolve(v.host.Home)
-	for _, dir := range []string{home, home + "/.cache", home + "/.config", home + "/.local/share", v.host.Checkout, v.host.Cache,
+	for _, dir := range []string{home, home + "/.cache", home + "/.config", home + "/.local/share", v.host.Checkout,
+		v.host.Cache,
 		disk.Resolve(os.TempDir()), "/tmp", "/etc", "/run", "/var/tmp"} {
 		if within(resolved, dir) && !slices.Contains(systemFolders, resolved) {
 			return true
 		}
 	}
-	return v.subjects(resolved) || within("/proc", resolved) || within("/dev", resolved) || within(home+"/.ssh", resolved) || within(home+"/.gnupg", resolved)
+	return v.subjects(resolved) || within("/proc", resolved) || within("/dev", resolved) ||
+		within(home+"/.ssh", resolved) ||
+		within(home+"/.gnupg", resolved)
 }
 
 // hide covers a file or folder, in case it lies in a folder that is shown.

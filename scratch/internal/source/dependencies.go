@@ -27,7 +27,8 @@ var caches = []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cach
 // packageCaches are the other such folders in node_modules.
 var packageCaches = []string{".cache", ".tmp", ".vitest-cache", ".experimental-vitest-cache"}
 
-// divert reports whether name is, or lies in, a folder that is not copied file by file. It adds that folder's stand-in once.
+// divert reports whether name is, or lies in, a folder that is not copied file by file.
+// It adds that folder's stand-in once.
 func (s *scan) divert(name string) bool {
 	if len(name) <= len(s.prefix) || name == "." {
 		return false
@@ -76,13 +77,15 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// otherWorkTree reports whether a folder is a linked work tree, which is another state of a project and no part of this one.
+// otherWorkTree reports whether a folder is a linked work tree,
+// which is another state of a project and no part of this one.
 func (s *scan) otherWorkTree(abs string) bool {
 	pointer, err := os.ReadFile(filepath.Join(abs, ".git"))
 	return err == nil && s.repo != nil && path.Base(path.Dir(strings.TrimSpace(string(pointer)))) == "worktrees"
 }
 
-// linkPackages stands in for node_modules, a scope or .bin with a real folder, so that what tools add there stays in the copy.
+// linkPackages stands in for node_modules, a scope or .bin with a real folder,
+// so that what tools add there stays in the copy.
 func (s *scan) linkPackages(folder string) {
 	s.tree.Folders = append(s.tree.Folders, Folder{folder, true})
 	entries, _ := os.ReadDir(s.abs(folder))

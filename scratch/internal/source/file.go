@@ -24,7 +24,8 @@ const (
 	pinnedTotal = 32 << 20 // The most that such files may take together.
 )
 
-// A File is a file or a link in a Tree. Its content comes from memory, from the checkout or from git, and never changes.
+// A File is a file or a link in a Tree.
+// Its content comes from memory, from the checkout or from git, and never changes.
 type File struct {
 	Path    string
 	Mode    fs.FileMode
@@ -136,7 +137,8 @@ func (f *File) Stream(ctx context.Context, use func(io.Reader) error) error {
 		return f.fromGit(ctx, f.convert, use)
 	}
 	if f.unchanged() {
-		if err := f.fromDisk(use); f.unchanged() {
+		err := f.fromDisk(use)
+		if f.unchanged() { // It may have been edited during the read.
 			return err
 		}
 	}
@@ -153,7 +155,13 @@ func (f *File) Stream(ctx context.Context, use func(io.Reader) error) error {
 			}
 		}
 	}
-	return errors.Join(ctx.Err(), fmt.Errorf("%s changed while guardprobe was running; run it again, and leave the file alone until it ends", f.Path))
+	return errors.Join(
+		ctx.Err(),
+		fmt.Errorf(
+			"%s changed while guardprobe was running; run it again, and leave the file alone until it ends",
+			f.Path,
+		),
+	)
 }
 
 func (f *File) unchanged() bool {

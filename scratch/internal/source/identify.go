@@ -28,7 +28,8 @@ func (s *scan) identify(ctx context.Context, commit string) (string, error) {
 	return id, nil
 }
 
-// hashUnknown gives each unknown file its id. Git is asked only about files that are not the index's blob byte for byte.
+// hashUnknown gives each unknown file its id.
+// Git is asked only about files that are not the index's blob byte for byte.
 func (s *scan) hashUnknown(ctx context.Context) error {
 	var ask []*File
 	var paths, rawIDs []string

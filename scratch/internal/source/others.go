@@ -153,7 +153,8 @@ func (s *scan) add(f *File) error {
 	return err
 }
 
-// walk visits the files, links and folders at and under name, until visit returns false. It reports whether it got to the end.
+// walk visits the files, links and folders at and under name, until visit returns false.
+// It reports whether it got to the end.
 func (s *scan) walk(ctx context.Context, name string, visit func(*File) bool) bool {
 	f, err := s.stat(name)
 	if err != nil || f.stamp.Mode&fs.ModeIrregular != 0 {

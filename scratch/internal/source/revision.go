@@ -56,7 +56,9 @@ func (r revision) add(ctx context.Context, now History, id string) (string, erro
 		name := now.Prefix + entry.Path
 		switch same := r.work.Find(name); {
 		case !safe(entry.Path):
-			return "", fmt.Errorf("commit %.12s has the path %q, which git would refuse to check out; name another commit", id, name)
+			return "", fmt.Errorf(
+				"commit %.12s has the path %q, which git would refuse to check out; name another commit", id, name,
+			)
 		case entry.Sparse:
 		case entry.Mode == git.Submodule:
 			if err := r.addSubmodule(ctx, name, entry.ID); err != nil {
@@ -93,7 +95,8 @@ func (r revision) addStored(ctx context.Context, repo *git.Repo, files []*File) 
 		f.Mode, f.Key = modes[f.gitMode], disk.Hash(1).Text(f.id)
 		f.convert = f.Mode != LinkMode && converts[f.local()]
 		if f.convert {
-			f.Key = f.Key.Mix(rand.Uint64()) // The result depends on settings, so the id does not vouch for it in another run.
+			// The result depends on settings, so the id does not vouch for it in another run.
+			f.Key = f.Key.Mix(rand.Uint64())
 		}
 	}
 	r.tree.Files = append(r.tree.Files, files...)

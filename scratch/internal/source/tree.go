@@ -51,7 +51,11 @@ func (t *Tree) Owns(name string) bool {
 }
 
 func (t *Tree) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(t.Files, name, func(f *File, name string) int { return strings.Compare(f.Path, name) })
+	return slices.BinarySearchFunc(
+		t.Files,
+		name,
+		func(f *File, name string) int { return strings.Compare(f.Path, name) },
+	)
 }
 
 // under returns the files whose paths begin with prefix.

@@ -188,6 +188,10 @@ func (s *scan) nested(ctx context.Context, entry git.Entry) error {
 // tracks reports whether the index has anything in a folder.
 func (s *scan) tracks(folder string) bool {
 	prefix := folder[len(s.prefix):] + "/"
-	i, _ := slices.BinarySearchFunc(s.index, prefix, func(e git.Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
+	i, _ := slices.BinarySearchFunc(
+		s.index,
+		prefix,
+		func(e git.Entry, prefix string) int { return strings.Compare(e.Path, prefix) },
+	)
 	return i < len(s.index) && strings.HasPrefix(s.index[i].Path, prefix)
 }

@@ -70,7 +70,7 @@ func (l *Loader) check(
 	ctx context.Context, s state, wanted, sources []*packages.Package, compiled map[string]bool,
 ) ([]*packages.Package, error) {
 	if l.arch == "" {
-		out, err := l.tools.Go(ctx, l.dir, []string{"env", "GOARCH"})
+		out, err := l.tools.run(ctx, l.dir, []string{"env", "GOARCH"})
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,6 +30,21 @@ type listed struct {
 const listedFields = "-json=ImportPath,Name,Dir,ForTest,Export,GoFiles,CgoFiles,InvalidGoFiles,IgnoredGoFiles," +
 	"EmbedFiles,TestEmbedFiles,XTestEmbedFiles,Imports,ImportMap,Module,Error,DepsErrors"
 
+func (w Workspace) run(ctx context.Context, dir string, args []string) ([]byte, error) {
+	if w.Go != nil {
+		return w.Go(ctx, dir, args)
+	}
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, w.Env, &complaint
+	cmd.Env = append(cmd.Environ(), "PWD="+dir)
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("`go %s` fails: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
+	}
+	return out, err
+}
+
 // goList runs go list on a state, and returns the packages in its order.
 func (l *Loader) goList(ctx context.Context, s state, flags, patterns []string) ([]*packages.Package, error) {
 	temp, err := os.MkdirTemp(l.tools.Temp, "guardprobe-overlay-")
@@ -49,7 +65,7 @@ func (l *Loader) goList(ctx context.Context, s state, flags, patterns []string) 
 			return nil, err
 		}
 	}
-	out, err := l.tools.Go(ctx, moved(l.dir, l.root, root), slices.Concat(args, []string{"--"}, patterns))
+	out, err := l.tools.run(ctx, moved(l.dir, l.root, root), slices.Concat(args, []string{"--"}, patterns))
 	switch {
 	case err != nil && (len(out) == 0 || ctx.Err() != nil): // With output, the failure is in some package's Errors.
 		return nil, fmt.Errorf("list Go packages: %w", err)

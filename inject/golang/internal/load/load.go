@@ -1,7 +1,7 @@
 // Package load lists and type-checks Go packages, on disk or in a state of the source that exists only in memory.
 //
 // go/packages does the checking. It would start the go command and open files by itself, outside any sandbox,
-// so it is handed a finished listing, and gets every file through [Tools].
+// so it is handed a finished listing, and gets every file through the [Workspace].
 package load
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,18 +22,19 @@ import (
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
-// Tools are a loader's only ways to the go command, and to the files that it names.
-type Tools struct {
-	Go       func(ctx context.Context, dir string, args []string) ([]byte, error)
-	Flags    []string
-	Temp     string // Empty for the system's temporary folder.
-	ReadFile func(name string) ([]byte, error)
+// A Workspace holds a loader's only ways to the go command, and to the files that it names.
+type Workspace struct {
+	Root       string
+	Env, Flags []string
+	Go         func(ctx context.Context, dir string, args []string) ([]byte, error)
+	Temp       string
+	ReadFile   func(name string) ([]byte, error)
 }
 
 // A Loader loads packages again and again, and lists, compiles and parses only what a new state calls for.
 type Loader struct {
 	root, dir string
-	tools     Tools
+	tools     Workspace
 	arch      string
 	fset      *token.FileSet
 	listings  map[string][]*packages.Package
@@ -41,9 +43,12 @@ type Loader struct {
 	parsed    sync.Map              // Each *ast.File, by name and overlaid content.
 }
 
-// New returns a loader that runs the go command in the slash-separated folder dir under root. It only reads root.
-func New(root, dir string, tools Tools) (*Loader, error) {
-	root, err := filepath.EvalSymlinks(root)
+// New returns a loader that runs the go command in the slash-separated folder dir under the root.
+func New(tools Workspace, dir string) (*Loader, error) {
+	if tools.ReadFile == nil {
+		tools.ReadFile = os.ReadFile
+	}
+	root, err := filepath.EvalSymlinks(tools.Root)
 	if err != nil {
 		return nil, fmt.Errorf("open the copy of the repository: %w", err)
 	}

@@ -3,6 +3,8 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -28,12 +30,9 @@ type Reverter struct {
 
 // Old returns the state of one file in the revert.
 func (r Reverter) Old(file string) (inject.File, error) {
-	now, err := inject.Read(r.Subject, file)
-	if err != nil {
-		return now, err
-	}
-	old, err := inject.Read(r.Base, file)
-	if err != nil || now.Absent {
+	now, errNow := inject.Read(r.Subject, file)
+	old, errOld := inject.Read(r.Base, file)
+	if err := cmp.Or(errNow, errOld); err != nil || now.Absent {
 		return old, err
 	}
 	if dir, rest, ok := strings.Cut("/"+file, "/vendor/"); ok {
@@ -84,71 +83,57 @@ func mergeSums(now, old []byte) ([]byte, error) {
 	return []byte(strings.Join(all, "\n") + "\n"), nil
 }
 
-// steps remembers the first error of a series of edits.
-type steps struct{ err error }
-
-func (s *steps) do(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
-
 func (r Reverter) mergeMod(nowData, oldData []byte) ([]byte, error) {
-	now, err := modfile.Parse("go.mod", nowData, nil)
-	if err != nil {
-		return nil, err
-	}
-	old, err := modfile.Parse("go.mod", oldData, nil)
+	now, errNow := modfile.Parse("go.mod", nowData, nil)
+	old, errOld := modfile.Parse("go.mod", oldData, nil)
+	err := cmp.Or(errNow, errOld)
 	if err != nil {
 		return nil, err
 	}
 	before := modfile.Format(now.Syntax)
-	var s steps
 	known := map[string]bool{}
 	for _, req := range old.Require {
 		known[req.Mod.Path] = true
-		s.do(now.AddRequire(req.Mod.Path, req.Mod.Version))
+		err = errors.Join(err, now.AddRequire(req.Mod.Path, req.Mod.Version))
 	}
 	for _, req := range now.Require {
 		if r.DropNew && req.Mod.Path != "" && !known[req.Mod.Path] {
-			s.do(now.DropRequire(req.Mod.Path))
+			err = errors.Join(err, now.DropRequire(req.Mod.Path))
 		}
 	}
 	for _, x := range now.Exclude {
 		if !slices.ContainsFunc(old.Exclude, func(o *modfile.Exclude) bool { return o.Mod == x.Mod }) {
-			s.do(now.DropExclude(x.Mod.Path, x.Mod.Version))
+			err = errors.Join(err, now.DropExclude(x.Mod.Path, x.Mod.Version))
 		}
 	}
-	s.oldReplacements(now, now.Replace, old.Replace, func(module string) bool { return known[module] || r.DropNew })
-	s.oldSettings(now, now.Godebug, old.Godebug)
+	reverted := func(module string) bool { return known[module] || r.DropNew }
+	err = errors.Join(err, oldReplacements(now, now.Replace, old.Replace, reverted))
+	err = errors.Join(err, oldSettings(now, now.Godebug, old.Godebug))
 	now.Cleanup()
 	if after := modfile.Format(now.Syntax); !bytes.Equal(before, after) {
-		return after, s.err
+		return after, err
 	}
-	return nowData, s.err
+	return nowData, err
 }
 
 func mergeWork(nowData, oldData []byte) ([]byte, error) {
-	now, err := modfile.ParseWork("go.work", nowData, nil)
-	if err != nil {
-		return nil, err
-	}
-	old, err := modfile.ParseWork("go.work", oldData, nil)
+	now, errNow := modfile.ParseWork("go.work", nowData, nil)
+	old, errOld := modfile.ParseWork("go.work", oldData, nil)
+	err := cmp.Or(errNow, errOld)
 	if err != nil {
 		return nil, err
 	}
 	before := modfile.Format(now.Syntax)
-	var s steps
 	for _, use := range old.Use {
-		s.do(now.AddUse(use.Path, use.ModulePath))
+		err = errors.Join(err, now.AddUse(use.Path, use.ModulePath))
 	}
-	s.oldReplacements(now, now.Replace, old.Replace, func(string) bool { return true })
-	s.oldSettings(now, now.Godebug, old.Godebug)
+	err = errors.Join(err, oldReplacements(now, now.Replace, old.Replace, func(string) bool { return true }))
+	err = errors.Join(err, oldSettings(now, now.Godebug, old.Godebug))
 	now.Cleanup()
 	if after := modfile.Format(now.Syntax); !bytes.Equal(before, after) {
-		return after, s.err
+		return after, err
 	}
-	return nowData, s.err
+	return nowData, err
 }
 
 // An editor is a go.mod or go.work file.
@@ -159,24 +144,26 @@ type editor interface {
 	DropGodebug(key string) error
 }
 
-func (s *steps) oldReplacements(file editor, now, old []*modfile.Replace, reverted func(module string) bool) {
+func oldReplacements(file editor, now, old []*modfile.Replace, reverted func(module string) bool) (err error) {
 	for _, r := range now {
 		if reverted(r.Old.Path) && !slices.ContainsFunc(old, func(o *modfile.Replace) bool { return o.Old == r.Old }) {
-			s.do(file.DropReplace(r.Old.Path, r.Old.Version))
+			err = errors.Join(err, file.DropReplace(r.Old.Path, r.Old.Version))
 		}
 	}
 	for _, r := range old {
-		s.do(file.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
+		err = errors.Join(err, file.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
+	return err
 }
 
-func (s *steps) oldSettings(file editor, now, old []*modfile.Godebug) {
+func oldSettings(file editor, now, old []*modfile.Godebug) (err error) {
 	for _, g := range now {
 		if !slices.ContainsFunc(old, func(o *modfile.Godebug) bool { return o.Key == g.Key }) {
-			s.do(file.DropGodebug(g.Key))
+			err = errors.Join(err, file.DropGodebug(g.Key))
 		}
 	}
 	for _, g := range old {
-		s.do(file.AddGodebug(g.Key, g.Value))
+		err = errors.Join(err, file.AddGodebug(g.Key, g.Value))
 	}
+	return err
 }

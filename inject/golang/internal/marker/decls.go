@@ -87,7 +87,7 @@ func (p *placer) sameSetting() bool {
 			return c == "//go:build "+f.Constraint()
 		})
 	}
-	return p.old.Header() == p.file.Header() && p.old.Preamble() == p.file.Preamble() &&
+	return p.old.Header() == p.file.Header() && source.Preambles(p.old) == source.Preambles(p.file) &&
 		slices.Equal(directives(p.old), directives(p.file)) &&
 		keepsImports(p.old, p.file) && keepsImports(p.file, p.old)
 }

@@ -3,9 +3,11 @@ package marker
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+	"golang.org/x/tools/go/cfg"
 
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
@@ -129,47 +131,10 @@ func (p *placer) markGap(l list, index int) {
 
 // mayTerminate reports whether the compiler may need the last of some statements to stay the last.
 func mayTerminate(stmts []ast.Stmt) bool {
-	if len(stmts) == 0 {
-		return false
-	}
-	switch last := stmts[len(stmts)-1].(type) {
-	case *ast.ReturnStmt, *ast.BranchStmt, *ast.LabeledStmt, *ast.EmptyStmt:
-		return true
-	case *ast.ExprStmt:
-		call, ok := ast.Unparen(last.X).(*ast.CallExpr)
-		if !ok {
-			return false
-		}
-		name, ok := ast.Unparen(call.Fun).(*ast.Ident)
-		return ok && name.Name == "panic"
-	case *ast.BlockStmt:
-		return mayTerminate(last.List)
-	case *ast.IfStmt:
-		return last.Else != nil && mayTerminate(last.Body.List) && mayTerminate([]ast.Stmt{last.Else})
-	case *ast.ForStmt:
-		return last.Cond == nil
-	case *ast.SwitchStmt:
-		return clausesMayTerminate(last.Body, false)
-	case *ast.TypeSwitchStmt:
-		return clausesMayTerminate(last.Body, false)
-	case *ast.SelectStmt:
-		return clausesMayTerminate(last.Body, true)
-	}
-	return false
-}
-
-func clausesMayTerminate(body *ast.BlockStmt, exhaustive bool) bool {
-	for _, clause := range body.List {
-		var stmts []ast.Stmt
-		switch clause := clause.(type) {
-		case *ast.CaseClause:
-			stmts, exhaustive = clause.Body, exhaustive || clause.List == nil
-		case *ast.CommClause:
-			stmts = clause.Body
-		}
-		if !mayTerminate(stmts) {
-			return false
-		}
-	}
-	return exhaustive
+	returns := func(call *ast.CallExpr) bool { return types.ExprString(ast.Unparen(call.Fun)) != "panic" }
+	end := &ast.EmptyStmt{}
+	graph := cfg.New(&ast.BlockStmt{List: append(slices.Clone(stmts), end)}, returns)
+	return !slices.ContainsFunc(graph.Blocks, func(b *cfg.Block) bool {
+		return b.Live && slices.Contains(b.Nodes, ast.Node(end))
+	})
 }

@@ -15,18 +15,11 @@ import (
 // suspects returns the undone declarations that may have caused a problem: the one that holds it, or else
 // those that its line and message name, or else those that the declaration around it names.
 func suspects(tree inject.Tree, problem Problem, undone []*plan.Pair) []*plan.Pair {
-	data, err := tree.ReadFile(problem.File)
-	if err != nil {
-		return nil
-	}
-	f, err := source.Parse(problem.File, data)
-	if err != nil {
-		return nil
-	}
-	holder := source.DeclAt(f.Decls(), problem.Offset)
+	holder := problem.holder(tree)
 	if holder == nil {
 		return nil
 	}
+	f := holder.File
 	near := plan.Words{}.Add(text.Words(f.Text(f.Line(problem.Offset)) + " " + problem.Message)...)
 	far := plan.Words{}.Add(text.Words(f.Text(holder.Span))...)
 	for _, suspect := range []func(*plan.Pair) bool{

@@ -104,7 +104,7 @@ func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string
 		dir := path.Dir(f.Path)
 		return path.Ext(f.Path) == ".go" && !manifest.Is(f.Path) && (imported[dir] || s.onlyAddsTo(dir))
 	})
-	partial := preambles(m.old) != preambles(m.now)
+	partial := source.Preambles(m.old...) != source.Preambles(m.now...)
 	for _, f := range old {
 		if wasBuilt[f.Path] && source.IsGo(f) {
 			_, err := source.Parse(f.Path, f.Data)
@@ -112,13 +112,6 @@ func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string
 		}
 	}
 	return &search{comparison: m, suite: s, tests: tests, whole: whole, partial: partial}, nil
-}
-
-func preambles(files []*source.File) (code string) {
-	for _, f := range files {
-		code += f.Preamble()
-	}
-	return code
 }
 
 // renumbers reports whether a new constant lost its value to make room for an old one that is put back.

@@ -1,6 +1,7 @@
 package revert
 
 import (
+	"cmp"
 	"go/ast"
 	"maps"
 	"path"
@@ -88,10 +89,13 @@ func (d *draft) pairs() []*plan.Pair {
 }
 
 func (d *draft) placeDeclarations() error {
-	recounted := map[*ast.GenDecl]int{}
+	recounted := map[*ast.GenDecl]int{} // For each group of constants that is touched, the first free place.
+	shifted := map[*ast.GenDecl]bool{}  // Whether one of them goes back to another place.
 	for now, old := range d.undone {
 		if now.Counted {
-			recounted[now.Group] = max(recounted[now.Group], len(now.Group.Specs), groupSize(old))
+			was := cmp.Or(old.Group, now.Group)
+			recounted[now.Group] = max(recounted[now.Group], len(now.Group.Specs), len(was.Specs))
+			shifted[now.Group] = shifted[now.Group] || old.Counted && old.Iota != now.Iota
 		}
 	}
 	var grafts []*source.Decl
@@ -106,7 +110,7 @@ func (d *draft) placeDeclarations() error {
 			d.edits = append(d.edits, d.Replace(now.Span, d.adopt(old)))
 		case old != nil:
 			d.edits, grafts = append(d.edits, d.Cut(now.Outer)), append(grafts, old)
-		case recount && p.Old == nil && shifted(now.Group, d.undone):
+		case recount && p.Old == nil && shifted[now.Group]:
 			// A new constant moves past the old ones, so that it shares a value with none of them.
 			d.edits = append(d.edits, d.Replace(now.Span, now.Text(nil, size)))
 			recounted[now.Group]++
@@ -122,23 +126,6 @@ func (d *draft) placeDeclarations() error {
 		d.edits = append(d.edits, d.Insert(len(d.Data), "\n"+text+"\n"))
 	}
 	return nil
-}
-
-func groupSize(d *source.Decl) int {
-	if d.Group == nil {
-		return 0
-	}
-	return len(d.Group.Specs)
-}
-
-// shifted reports whether any constant of a group goes back to another place.
-func shifted(group *ast.GenDecl, undone map[*source.Decl]*source.Decl) bool {
-	for now, old := range undone {
-		if now.Group == group && old.Counted && old.Iota != now.Iota {
-			return true
-		}
-	}
-	return false
 }
 
 // adopt returns an old declaration's text for this file, and notes the imports that it needs.

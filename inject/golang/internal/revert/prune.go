@@ -22,6 +22,16 @@ type Problem struct {
 	Message string
 }
 
+// holder returns the declaration in which the problem lies, or nil.
+func (p Problem) holder(tree inject.Tree) *source.Decl {
+	data, _ := tree.ReadFile(p.File) // A file that can't be read does not parse.
+	f, err := source.Parse(p.File, data)
+	if err != nil {
+		return nil
+	}
+	return source.DeclAt(f.Decls(), p.Offset)
+}
+
 var unusedImport = regexp.MustCompile(`^".*" imported .*and not used$`)
 
 // check type-checks the tests with files in place of those on disk.
@@ -106,15 +116,7 @@ func (s *suite) cut(files []inject.File, gone map[*source.Decl]bool, unused []Pr
 	}
 	tree := inject.Over(s.Subject, files...)
 	for _, problem := range unused {
-		data, err := tree.ReadFile(problem.File)
-		if err != nil {
-			return out, err
-		}
-		f, err := source.Parse(problem.File, data)
-		if err != nil {
-			return out, err
-		}
-		if d := source.DeclAt(f.Decls(), problem.Offset); d != nil && d.Tok == token.IMPORT {
+		if d := problem.holder(tree); d != nil && d.Tok == token.IMPORT {
 			edits = appendNew(edits, d.Blank())
 		}
 	}

@@ -44,13 +44,11 @@ func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error
 		follows: map[*source.Decl][]*source.Decl{}, vital: map[*source.Decl]bool{},
 	}
 	guarded := map[string]bool{} // The packages that are built even without the tests.
-	for _, pkg := range slices.Backward(listing) {
+	for _, pkg := range listing {
 		s.names[pkg.PkgPath] = pkg.Name
-		tested := pkg.ID == pkg.PkgPath && loader.Relative(pkg.Dir) == path.Clean(c.Package) && !load.IsTestMain(pkg)
-		if tested || guarded[pkg.ID] {
-			guarded[pkg.ID] = true
-			for _, imp := range pkg.Imports {
-				guarded[imp.ID] = true
+		if pkg.ForTest == "" && loader.Relative(pkg.Dir) == path.Clean(c.Package) && !load.IsTestMain(pkg) {
+			for imported := range packages.Postorder([]*packages.Package{pkg}) {
+				guarded[imported.PkgPath] = true
 			}
 		}
 	}
@@ -59,10 +57,7 @@ func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error
 			if guarded[pkg.PkgPath] && !isTestFile(name) || slices.Contains(c.Source, name) {
 				continue
 			}
-			data, err := c.Subject.ReadFile(name)
-			if err != nil {
-				continue // It is generated, or lies outside the repository, so no defect can edit it.
-			}
+			data, _ := c.Subject.ReadFile(name) // No defect can edit one that is generated, or lies elsewhere.
 			if f, err := source.Parse(name, data); err == nil {
 				s.files[name], s.decls[name] = f, f.Decls()
 			}

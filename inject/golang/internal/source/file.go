@@ -118,10 +118,12 @@ func (f *File) Header() string {
 	return clause
 }
 
-// Preamble returns the C code of a cgo file.
-func (f *File) Preamble() string {
-	if imp := f.importOf("C"); imp != nil {
-		return strings.ReplaceAll(f.Text(imp.Outer), "\r", "")
+// Preambles returns the C code of the cgo files among some.
+func Preambles(files ...*File) (code string) {
+	for _, f := range files {
+		if imp := f.importOf("C"); imp != nil {
+			code += strings.ReplaceAll(f.Text(imp.Outer), "\r", "")
+		}
 	}
-	return ""
+	return code
 }
