@@ -17,8 +17,7 @@ var outlineScript string
 // An outline is what the defects need to know about one file.
 type outline struct {
 	plan.File
-	Digest string // Equal for code that differs only in layout, comments and types. Empty if it does not parse.
-	Slots  []slot
+	Slots []slot
 }
 
 // A slot is a place for a marker, which runs whenever any code of the span does.
@@ -33,18 +32,37 @@ func (p Parser) outlines(ctx context.Context, files ...inject.File) ([]outline, 
 	if len(files) == 0 {
 		return nil, nil
 	}
-	sources := make([]Source, len(files))
-	for i, f := range files {
-		sources[i] = NewSource(f.Path, f.Data)
-	}
 	var outlines []outline
-	if err := p.Run(ctx, outlineScript, sources, &outlines); err != nil {
+	if err := p.Run(ctx, outlineScript, sources(files), &outlines); err != nil {
 		return nil, err
 	}
 	for i := range outlines {
 		outlines[i].Path, outlines[i].Data = files[i].Path, files[i].Data
 	}
 	return outlines, nil
+}
+
+func sources(files []inject.File) []Source {
+	all := make([]Source, len(files))
+	for i, f := range files {
+		all[i] = NewSource(f.Path, f.Data)
+	}
+	return all
+}
+
+const digestScript = `const main = (sources) => sources.map(({ path, text }) => {
+  try {
+    const { directives, body } = parse(path, text).program;
+    return digest([directives, body]);
+  } catch {
+    return "";
+  }
+});`
+
+// digests are equal for code that differs only in layout, comments and types, and empty for code that does not parse.
+func (p Parser) digests(ctx context.Context, files ...inject.File) (all []string, err error) {
+	err = p.Run(ctx, digestScript, sources(files), &all)
+	return all, err
 }
 
 // language returns the parser as the plan of a revert needs it.
@@ -56,13 +74,7 @@ func (p Parser) language(ctx context.Context) plan.Language {
 		}
 		return listed, err
 	}
-	digests := func(files []inject.File) (all []string, err error) {
-		outlines, err := p.outlines(ctx, files...)
-		for _, o := range outlines {
-			all = append(all, o.Digest)
-		}
-		return all, err
-	}
+	digests := func(files []inject.File) ([]string, error) { return p.digests(ctx, files...) }
 	return plan.Language{IsCode: isCodeFile, Outline: outline, Digests: digests, OldImports: oldImports}
 }
 
@@ -90,8 +102,8 @@ func (p Parser) Rejects(ctx context.Context, clean inject.Tree, files []inject.F
 
 // SameCode reports whether two forms of a file differ only in layout, comments and types.
 func (p Parser) SameCode(ctx context.Context, before, after inject.File) (bool, error) {
-	outlines, err := p.outlines(ctx, before, after)
-	return err == nil && outlines[0].Error == "" && outlines[0].Digest == outlines[1].Digest, err
+	digests, err := p.digests(ctx, before, after)
+	return err == nil && digests[0] != "" && digests[0] == digests[1], err
 }
 
 // isCodeFile is false for links, and for declaration files, which never run.

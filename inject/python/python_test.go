@@ -223,3 +223,16 @@ func TestOldSourceLeavesOutWhatNeedsANewName(t *testing.T) {
 		t.Errorf("the new names are %s, %v", got, err)
 	}
 }
+
+func TestAClassAndAnAssignmentReplaceEachOtherWhole(t *testing.T) {
+	run := interpreter(t)
+	class, value := tree{"a.py": "class A(B):\n    def f(self): pass\n"}, tree{"a.py": "A = make()\n"}
+	for _, forms := range [][2]tree{{class, value}, {value, class}} {
+		c := python.Change{Base: forms[0], Subject: forms[1], Source: []string{"a.py"}}
+		d, err := python.OldBodies(t.Context(), run, c)
+		must(t, err)
+		if diff := cmp.Diff(forms[0], changed(t, d, forms[1])); diff != "" {
+			t.Error(diff)
+		}
+	}
+}

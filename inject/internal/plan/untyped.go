@@ -66,6 +66,7 @@ func (c *Change) splice(part Part) ([]inject.File, error) {
 	for _, f := range c.Files {
 		edits := c.returning(f, part.Undone)
 		words := Words{}
+		var whole []inject.Edit // Each takes the place of any edit to the members in it.
 		for _, hunk := range part.Hunks {
 			if hunk.File == f.After.Path {
 				edits = append(edits, hunk)
@@ -77,11 +78,19 @@ func (c *Change) splice(part Part) ([]inject.File, error) {
 				continue
 			}
 			words.Add(p.Old.Words...)
-			if p.Extended() {
+			switch {
+			case p.Now == nil:
+			case p.Extended():
 				edits = append(edits, f.Now.Replace(p.Now.Body, f.Old.Text(p.Old.Body)))
-			} else if p.Now != nil {
+			case p.Old.Kind != p.Now.Kind:
+				whole = append(whole, f.Now.Replace(p.Now.Whole, f.Old.Text(p.Old.Whole)))
+			default:
 				edits = append(edits, f.Now.Replace(p.Now.Span, f.Old.Text(p.Old.Span)))
 			}
+		}
+		for _, outer := range whole {
+			within := func(e inject.Edit) bool { return outer.Start < e.Start && e.Start < outer.End }
+			edits = append(slices.DeleteFunc(edits, within), outer)
 		}
 		if len(edits) == 0 {
 			continue

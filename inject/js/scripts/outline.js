@@ -16,7 +16,6 @@ function main(sources) {
     const named = functions(program, span, /\.[cm]?tsx?$/.test(path));
     const declared = decls.flatMap((d) => (d.owner ? `${d.owner}.${d.names[0] ?? ""}` : d.binds));
     return {
-      digest: digest([program.directives, program.body]),
       inside: at(program.body[0]?.start ?? text.length),
       lead: "\n",
       blank: ";",

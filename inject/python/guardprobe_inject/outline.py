@@ -63,7 +63,7 @@ def declaration(source: Source, node: ast.stmt, owner: str) -> Record:
     record: Record = {"start": start, "end": end, "whole": {"start": start, "end": end}}
     if isinstance(own, ast.ClassDef):
         header = [source.start(own), *map(source.end, own.bases), *(source.end(k.value) for k in own.keywords)]
-        record.update(holder(source, own.body), end=source.data.index(b":", max(header)))
+        record.update(holder(source, own.body), kind="class", end=source.data.index(b":", max(header)))
         own.body = []
     elif isinstance(own, FUNCTIONS):
         body = {"start": source.whole(own.body[0])[0], "end": end}
