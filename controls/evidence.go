@@ -27,10 +27,10 @@ type Search struct {
 	External  bool // It checks something outside the guarded code.
 	Gated     bool // It returns before its assertions on a condition outside the guarded code.
 	Confined  bool // It is red only where its writes are confined.
-	Unwatched bool // It is red only while it is watched.
+	Unwatched bool // Counts as Unsteady. guardprobe itself sets Unseen instead.
 	Unsteady  bool // Some defect turned it red and did not do so again.
 	Waits     bool // Some defect kept it waiting for longer than the audit would.
-	Across    bool // It checks that a call leaves a result as it was, and some defect in that call crashed it.
+	Across    bool // Makes it crash-only although it survived some defect. guardprobe itself does not set it.
 	Unmoved   bool // Nothing that it receives or checks was seen to change while it passed.
 	Unseen    bool // Guarded code may have run where it could not be watched.
 	Survived  int  // The defects under which it ran to its end and passed.

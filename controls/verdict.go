@@ -93,10 +93,10 @@ func withoutBaseline(clean []Run) (report.Verdict, report.Reason) {
 	switch {
 	case len(clean) == 0:
 		return report.Inconclusive, report.NotFound
+	case all(clean, func(r Run) bool { return passed(r) || r.Why == report.TooSlow }):
+		return report.Inconclusive, report.TooSlow
 	case some(clean, passed):
 		return report.Flaky, ""
-	case all(clean, func(r Run) bool { return r.Why == report.TooSlow }):
-		return report.Inconclusive, report.TooSlow
 	case some(clean, broken):
 		return report.Failing, ""
 	}

@@ -39,9 +39,8 @@ func AddGuards(existing []byte, guards []Guard) ([]byte, error) {
 	// A comment or a bracket can be part of a value, so only the parser can tell which splice is right.
 	splices := src.splices(root, guards)
 	for _, s := range splices[:min(len(splices), maxSplices)] {
-		out, err := encoderFor(
-			existing,
-		).Bytes([]byte(text[:s.start] + strings.ReplaceAll(s.text, "\n", src.eol) + text[s.end:]))
+		edited := text[:s.start] + strings.ReplaceAll(s.text, "\n", src.eol) + text[s.end:]
+		out, err := encoderFor(existing).Bytes([]byte(edited))
 		if err != nil {
 			return nil, err
 		}

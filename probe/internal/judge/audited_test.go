@@ -48,6 +48,7 @@ type audit struct {
 	coverage model.Coverage
 	clean    []model.Run // The baseline, and those that observe values.
 	defect   model.Run
+	later    model.Run // A clean run after the defect's.
 	trials   []model.Trial
 }
 
@@ -70,6 +71,7 @@ func (a *audit) report() *report.Report {
 		record.AddScreening(model.Screening{Run: run})
 	}
 	record.AddScreening(model.Screening{Candidate: model.Candidate{Mutant: mutant}, Run: a.defect})
+	record.AddScreening(model.Screening{Run: a.later})
 	for _, trial := range a.trials {
 		record.AddTrial(trial)
 	}
@@ -100,12 +102,13 @@ func TestAccusationNeedsSomethingSeen(t *testing.T) {
 		change func(*audit)
 		want   string
 	}{
-		"nothing changed":      {func(*audit) {}, unknown},
-		"its value changed":    {func(a *audit) { a.defect = seeing("0") }, "vacuous/insensitive [unproven] [vacuous] 1"},
-		"a value that varies":  {func(a *audit) { a.defect, a.clean[2] = seeing("0"), seeing("8") }, unknown},
-		"a cap cut the search": {func(a *audit) { a.defect, a.coverage.Left = seeing("0"), 1 }, unknown},
-		"a hidden check":       {func(a *audit) { a.defect, a.profile.Opaque = seeing("0"), true }, unknown},
-		"a mere suspicion":     {func(a *audit) { a.check.Suspicion = suspect }, unknown},
+		"nothing changed":           {func(*audit) {}, unknown},
+		"its value changed":         {func(a *audit) { a.defect = seeing("0") }, "vacuous/insensitive [unproven] [vacuous] 1"},
+		"a value that varies":       {func(a *audit) { a.defect, a.clean[2] = seeing("0"), seeing("8") }, unknown},
+		"a value that varies later": {func(a *audit) { a.defect, a.later = seeing("8"), seeing("8") }, unknown},
+		"a cap cut the search":      {func(a *audit) { a.defect, a.coverage.Left = seeing("0"), 1 }, unknown},
+		"a hidden check":            {func(a *audit) { a.defect, a.profile.Opaque = seeing("0"), true }, unknown},
+		"a mere suspicion":          {func(a *audit) { a.check.Suspicion = suspect }, unknown},
 		"a lost failure": {
 			func(a *audit) { a.check.Suspicion, a.defect.Lost = suspect, []int{0} },
 			"vacuous/insensitive [dead] [dead-assertion vacuous] 1",

@@ -18,7 +18,7 @@ type AuditedTest struct {
 	Waivers []string // The same for each of its checks.
 
 	Named        bool // The user asked for it by name, so it must be shown to be right.
-	Existed      bool // In a review: the base has it too.
+	Existed      bool // In a review: the base has its file.
 	New          bool // In a review: the change added or edited it.
 	FindingsOnly bool // It has an entry from another step.
 }

@@ -1,5 +1,6 @@
 // Package judge turns evidence into a report. Every verdict, assertion status, finding and exit code is decided here,
-// and every verdict through controls.Decide. It runs nothing, and changes no evidence.
+// and every verdict on a guard that ran through controls.Decide.
+// It runs nothing, and changes no evidence.
 package judge
 
 import (
@@ -29,7 +30,7 @@ func Declared(record *model.Record) Case {
 // standing leaves out each trial that the next one repeats.
 func standing(trials []model.Trial) (kept []model.Trial) {
 	for _, trial := range trials {
-		if trial.Repeats {
+		if trial.Replaces {
 			kept = kept[:len(kept)-1]
 		}
 		kept = append(kept, trial)
@@ -70,10 +71,11 @@ func (c Case) Witness() (model.Trial, bool) {
 	if i < 0 {
 		return model.Trial{}, false
 	}
-	return c.Standing[i], true
+	witness := c.Standing[i]
+	witness.Replaces = false // It may join another record, where it takes the place of nothing.
+	return witness, true
 }
 
-// Noticed reports whether a run under a defect was anything but green. A skip notices nothing.
-func Noticed(run model.Run) bool {
-	return !run.Passed() && run.Why != report.Skipped && run.Result != report.ResultBuildError
-}
+// Noticed reports whether a run under a defect would have failed the plain runner: the test was red, or one of its
+// hooks or neighbours was.
+func Noticed(run model.Run) bool { return run.Result.Red() || run.Why == report.WrongReason }

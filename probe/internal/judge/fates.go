@@ -16,7 +16,7 @@ type Fate int
 const (
 	Unrun Fate = iota
 	Survived
-	Unknown // It does not build, or a test that reaches it was not tried.
+	Unknown // It does not build, or a test that reaches it was not tried or gave no result.
 	Caught
 )
 
@@ -26,7 +26,7 @@ func FateOf(runs ...model.Run) (fate Fate) {
 		switch {
 		case Noticed(run):
 			return Caught
-		case run.Result == report.ResultBuildError:
+		case !run.Passed() && run.Why != report.Skipped:
 			fate = Unknown
 		default:
 			fate = max(fate, Survived)

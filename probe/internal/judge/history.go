@@ -18,7 +18,6 @@ type History struct {
 	After  model.Run  // Its present form.
 
 	Touched      bool   // The change edited it, or what it depends on.
-	Audited      bool   // Its present form gets a verdict of its own.
 	OnlyGrew     bool   // That edit can only have added to it.
 	StillWritten bool   // Its file still declares it.
 	CodeIsGone   bool   // It names something that the source has lost.
@@ -33,7 +32,6 @@ type Question int
 // The questions.
 const (
 	None         Question = iota
-	IsItRed               // It did not pass, and the change did not edit it. Is that so by itself, and again?
 	Disagrees             // Its old form did not pass on the new source. Is that so by itself, and again?
 	IsItAsStrong          // Is all that its old form catches still caught?
 	Answered              // It has a finding, which stands for its subtests too.
@@ -43,15 +41,15 @@ const (
 func (b *Builder) Account(h History) Question {
 	isTop := h.Old.Holder == ""
 	switch exists := h.Now != nil; {
-	case exists && (h.After.Result.Red() || h.After.Unbuilt()):
-		if h.Audited {
-			return Answered // The audit of the touched tests reports it.
-		}
-		return IsItRed
+	case exists && IsAmiss(h.After):
+		return Answered // Red reports it.
 	case h.Before != nil && !h.Before.Passed():
 		return None
 	case exists && !h.After.Passed() && (isTop || h.After.Why == report.Skipped), !exists && isTop && h.StillWritten:
 		b.findAbout(report.KindTestDisabled, h, "ran at the base and does not run now\nLet it run again.", h.After.Output)
+		return Answered
+	case h.Mixed.Why == report.TooSlow:
+		b.Unmeasured(h.Old, "it did not end within the time limit")
 		return Answered
 	case h.Mixed.Result.Red():
 		return Disagrees
@@ -63,6 +61,32 @@ func (b *Builder) Account(h History) Question {
 		return IsItAsStrong
 	}
 	return None
+}
+
+// IsAmiss reports whether a run on clean code was red, did not build or did not end.
+func IsAmiss(run model.Run) bool {
+	return run.Result.Red() || run.Unbuilt() || run.Why == report.TooSlow
+}
+
+// Red reports a test that is amiss on the subject, and returns whether that fails the review. before is its run on the
+// base, if it has one. If that was no better, the finding is only a warning. No waiver excuses a broken build.
+func (b *Builder) Red(tree inject.Tree, record *model.Record, before model.Run, policy Policy) (fails bool) {
+	c := Declared(record)
+	switch unbuilt := record.Baseline().Unbuilt(); {
+	case before.Unbuilt(), IsAmiss(before) && !unbuilt:
+		policy.Excuse = "It does not pass at the base either, so this change is not the cause."
+	case unbuilt:
+		policy.Waiver = ""
+	}
+	policy.Required = policy.Excuse == "" && c.Verdict == report.Inconclusive
+	b.Record(tree, c, policy)
+	return policy.Excuse == "" && policy.Waiver == ""
+}
+
+// Unmeasured says that the old form of a test could not be compared with what has become of it.
+func (b *Builder) Unmeasured(old model.Test, why string) {
+	b.Note("What the old form of %s catches could not be measured: %s.", old.ID(), why)
+	b.Unverified()
 }
 
 // unported accounts for a test whose old form cannot be run on the new source.

@@ -1,8 +1,8 @@
 package judge
 
 import (
+	"maps"
 	"slices"
-	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/rule"
@@ -24,9 +24,8 @@ type Tally struct {
 	Waiting    map[model.Candidate]bool
 
 	record             *model.Record
-	screenings, trials int // How many have been taken in.
-	first              map[int]model.Sighting
-	steady             map[int]model.Sighting // The values that both clean runs saw alike.
+	screenings, trials int                    // How many have been taken in.
+	steady             map[int]model.Sighting // The values that all clean runs saw alike.
 }
 
 // A CheckTally is what runs have shown of one check.
@@ -111,7 +110,7 @@ func (t *Tally) addScreening(s model.Screening) {
 	}
 	// A runaway is stopped at once by its steps. A test that used up its time may have had a time-out of its own to come.
 	delete(t.Waiting, s.Candidate)
-	if s.Result == report.ResultTimeout && s.Elapsed > time.Second {
+	if s.Result == report.ResultTimeout && !s.Runaway {
 		t.Waiting[s.Candidate] = true
 	}
 	for _, i := range s.Masked {
@@ -122,6 +121,11 @@ func (t *Tally) addScreening(s model.Screening) {
 	}
 	t.Survived++
 	t.Survivors = append(t.Survivors, s.Candidate)
+	t.addValues(s)
+}
+
+// addValues takes in what a run that passed under a defect saw.
+func (t *Tally) addValues(s model.Screening) {
 	profile := t.record.Guard.Profile
 	if t.Received == nil && t.changed(profile.Results, s) > 0 {
 		t.Received = &s.Candidate
@@ -138,21 +142,25 @@ func (t *Tally) addScreening(s model.Screening) {
 	}
 }
 
-// addCleanValues keeps the values that two clean runs agree on. Any other may change by itself, as a time does.
+// addCleanValues keeps the values that all clean runs agree on. Any other may change by itself, as a time does.
 func (t *Tally) addCleanValues(s model.Screening) {
 	if !s.Passed() || s.Seen == nil {
 		return
 	}
-	if t.first == nil {
-		t.first = s.Seen
+	if t.steady == nil {
+		t.steady = maps.Clone(s.Seen)
 		return
 	}
-	t.Observable, t.steady = true, map[int]model.Sighting{}
-	for point, sighting := range s.Seen {
-		if t.first[point].Digest == sighting.Digest {
-			t.steady[point] = sighting
+	for point, sighting := range t.steady {
+		if s.Seen[point].Digest != sighting.Digest {
+			delete(t.steady, point)
 		}
 	}
+	if t.Observable {
+		t.reviseValues()
+		return
+	}
+	t.Observable = true
 	for i, check := range t.record.Guard.Profile.Checks {
 		for _, point := range check.Values {
 			if sighting, ok := s.Seen[point.ID]; ok {
@@ -160,6 +168,24 @@ func (t *Tally) addCleanValues(s model.Screening) {
 			}
 		}
 	}
+}
+
+// reviseValues goes through the survivors again, since a value that they changed may have proved to change by itself.
+func (t *Tally) reviseValues() {
+	t.Received = nil
+	for i := range t.Checks {
+		t.Checks[i].Moved, t.Checks[i].Loose, t.Checks[i].Example = false, false, nil
+	}
+	for _, s := range t.record.Screenings() {
+		if s.Mutant != nil && s.Passed() {
+			t.addValues(s)
+		}
+	}
+}
+
+// SawChange reports whether some defect was seen to change a value while the test passed.
+func (t *Tally) SawChange() bool {
+	return t.Received != nil || t.any(func(i int) bool { return t.Checks[i].Moved || t.Checks[i].Loose })
 }
 
 // changed counts the points at which a run saw another value than the clean runs did.
@@ -221,6 +247,11 @@ func (t *Tally) Asserts(firstCall uint32) bool {
 // Lives reports whether the test has an assertion that is not known to be dead, or may have one.
 func (t *Tally) Lives(firstCall uint32) bool {
 	return t.Hidden(firstCall) || t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) })
+}
+
+// Checked reports whether the test evaluates some assertion on clean code, or may do so.
+func (t *Tally) Checked(firstCall uint32) bool {
+	return t.Hidden(firstCall) || t.any(func(i int) bool { return t.Counts(i) && t.Checks[i].Checked })
 }
 
 func (t *Tally) any(holds func(i int) bool) bool {

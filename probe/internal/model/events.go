@@ -38,7 +38,8 @@ const (
 	Skipped    State = "skipped"
 	Failed     State = "failed"     // An assertion failed.
 	Crashed    State = "crashed"    // Some other error ended it.
-	Late       State = "late"       // The runner, or the limit on its steps, stopped it.
+	Late       State = "late"       // It ran out of time.
+	Runaway    State = "runaway"    // The limit on its work stopped it.
 	Unprepared State = "unprepared" // A hook or a fixture crashed before it started.
 	Unloadable State = "unloadable" // It needs a module that could not be loaded.
 	Running    State = "running"    // The process ended while it alone was running.

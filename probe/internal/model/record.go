@@ -50,9 +50,13 @@ type Defect struct {
 // Generated reports whether nobody chose the defect, so that it may do anything.
 func (d Defect) Generated() bool { return d.Candidate.Mutant != nil }
 
+// IsClean reports whether it changes nothing, and so stands for the clean code.
+func (d Defect) IsClean() bool { return len(d.Edits) == 0 && !d.Generated() }
+
 // A Run is one execution of one guard.
 type Run struct {
 	controls.Run
+	Runaway bool  // It was stopped by the limit on its work, not by the time.
 	Crowded bool  // Another run went on beside it.
 	At      Place // Where it crashed, if known.
 	Missing []string
@@ -75,9 +79,9 @@ func (r Run) Unbuilt() bool {
 // A Trial is a defect, and what was seen while it was put in and taken out again.
 type Trial struct {
 	controls.Trial
-	Defect  Defect
-	Hint    string // What went wrong with the experiment, if known.
-	Repeats bool   // It repeats the trial before it with nothing else running, and takes its place.
+	Defect   Defect
+	Hint     string // What went wrong with the experiment, if known.
+	Replaces bool   // It repeats the trial before it with nothing else running, and takes its place.
 }
 
 // An Effort says how long a run under a generated defect may take.
@@ -183,5 +187,5 @@ func (r *Record) Sound() bool {
 
 // NeedsQuiet reports whether the guard has been seen to depend on what runs beside it.
 func (r *Record) NeedsQuiet() bool {
-	return r.Guard.Alone || slices.ContainsFunc(r.trials, func(t Trial) bool { return t.Repeats })
+	return r.Guard.Alone || slices.ContainsFunc(r.trials, func(t Trial) bool { return t.Replaces })
 }

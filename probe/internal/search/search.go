@@ -1,5 +1,5 @@
 // Package search decides which defect an audited test gets next. It is a state machine over the test's record, with no
-// clock, no lock and no process, so one tree gives the same steps on any machine and under any load.
+// clock, no lock and no process, so the same results give the same steps, however long they took.
 package search
 
 import (
@@ -14,7 +14,7 @@ import (
 const (
 	quickTries     = 40   // Before a test without a witness is taken with care.
 	mostTries      = 1500 // For a test without a witness that has a live assertion.
-	idleTries      = 40   // For one that has none, or that runs only among the whole suite.
+	idleTries      = 40   // For one that has none, never comes to one, or runs only among the whole suite.
 	mostWritten    = 48   // Defects that cost a build each.
 	mostPatient    = 2    // Defects that get time for a time-out of the test's own.
 	mostUnsteady   = 3    // Red runs that no trial bore out.
@@ -78,9 +78,11 @@ type Search struct {
 	phase     phase
 	tries     int // In this phase, or since the last witness.
 	written   int
-	followed  int // How many screenings have been followed up.
-	witnesses int // How many checks had a witness at the last step.
-	observed  int // How many clean runs were made to observe values.
+	rechecked bool              // Its values have been observed on clean code once more, after all defects.
+	stopped   []model.Candidate // Those that are to get more time.
+	followed  int               // How many screenings have been followed up.
+	witnesses int               // How many checks had a witness at the last step.
+	observed  int               // How many clean runs were made to observe values.
 	firstCall uint32
 }
 
@@ -126,6 +128,10 @@ func (s *Search) Next() (Step, bool) {
 		if step, ok := next[s.phase](); ok {
 			return step, true
 		}
+	}
+	if s.tally.SawChange() && !s.rechecked { // A value such as the time may have changed by itself.
+		s.rechecked = true
+		return Step{Effort: model.Patient, Observe: true}, true
 	}
 	return Step{}, false
 }
@@ -228,7 +234,7 @@ func (s *Search) comb() (Step, bool) {
 		})
 	}
 	limit := mostTries
-	if !lives && !s.profile.CrashGuard {
+	if (!lives || !s.tally.Checked(s.firstCall)) && !s.profile.CrashGuard {
 		limit = idleTries + s.queue.clauses
 	}
 	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
@@ -251,26 +257,22 @@ func (s *Search) observe() (Step, bool) {
 
 // outwait gives a few defects the time for a time-out of the test's own, or lets a hang prove a guard against one.
 func (s *Search) outwait() (Step, bool) {
-	if s.tries == mostPatient {
-		return s.enter(done)
-	}
 	asserts := s.tally.Asserts(s.firstCall)
-	var stopped []model.Candidate
 	for _, screening := range s.record.Screenings() {
-		waits := s.tally.Waiting[screening.Candidate] || !asserts
-		if screening.Result == report.ResultTimeout && waits && !slices.Contains(stopped, screening.Candidate) {
-			stopped = append(stopped, screening.Candidate)
+		waits := screening.Result == report.ResultTimeout && (s.tally.Waiting[screening.Candidate] || !asserts)
+		if waits && s.tries == 0 && !slices.Contains(s.stopped, screening.Candidate) {
+			s.stopped = append(s.stopped, screening.Candidate)
 		}
 	}
-	if s.tries >= len(stopped) {
+	if s.tries >= min(len(s.stopped), mostPatient) {
 		return s.enter(done)
 	}
 	s.tries++
 	if s.tally.Lives(s.firstCall) {
-		return Step{Candidate: stopped[s.tries-1], Effort: model.Patient}, true
+		return Step{Candidate: s.stopped[s.tries-1], Effort: model.Patient}, true
 	}
 	if s.profile.CrashGuard && !asserts {
-		return Step{Action: ProveByCrash, Candidate: stopped[s.tries-1]}, true
+		return Step{Action: ProveByCrash, Candidate: s.stopped[s.tries-1]}, true
 	}
 	return s.enter(done)
 }
@@ -347,8 +349,8 @@ func (s *Search) Proven() bool { return s.tally.Proven }
 // Left returns how many leads have not been tried.
 func (s *Search) Left() int { return s.queue.left(s.record.Screenings()) }
 
-// Complete returns the candidates that fired the test's assertions if none is open, for a later search to start from.
-func (s *Search) Complete() (witnesses []model.Candidate) {
+// Reusable returns the candidates that fired the test's assertions if none is open, for a later search to start from.
+func (s *Search) Reusable() (witnesses []model.Candidate) {
 	unsettled := func(check judge.CheckTally) bool { return check.Masked && check.Witness < 0 }
 	if !s.tally.Proven || s.observed > 0 || len(s.open()) > 0 || slices.ContainsFunc(s.tally.Checks, unsettled) ||
 		slices.ContainsFunc(s.profile.Checks, func(check *model.Check) bool { return check.Suspicion.Rule != "" }) {

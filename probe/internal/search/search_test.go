@@ -168,7 +168,7 @@ func TestEarlierWitnessesGoFirst(t *testing.T) {
 	w := newWorld(1, 100, fires(map[int]int{30: 0}))
 	_, first := w.search(search.Input{})
 	w.steps = nil
-	if c, _ := w.search(search.Input{Shortcuts: first.Complete()}); c.Verdict != report.Proven || len(w.steps) != 2 {
+	if c, _ := w.search(search.Input{Shortcuts: first.Reusable()}); c.Verdict != report.Proven || len(w.steps) != 2 {
 		t.Errorf("it is %s after %s", c.Verdict, w.steps)
 	}
 }

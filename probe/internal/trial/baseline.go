@@ -39,7 +39,7 @@ func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record
 	return w.findCompany(ctx, record)
 }
 
-// addClean adds a run in a reset copy. One that outlasts its time limit shows nothing about the guard.
+// addClean adds a run in a reset copy.
 func (w *Worker) addClean(ctx context.Context, record *model.Record, alone bool) error {
 	if err := w.Reset(ctx); err != nil {
 		return err
@@ -50,10 +50,6 @@ func (w *Worker) addClean(ctx context.Context, record *model.Record, alone bool)
 	run, err := w.runOne(ctx, j)
 	if err != nil {
 		return err
-	}
-	if run.Result == report.ResultTimeout && run.Elapsed >= j.timeout {
-		run.Result, run.Why = report.ResultNotRun, report.TooSlow
-		run.Output = fmt.Sprintf("It was stopped after %s.\n%s", j.timeout, run.Output)
 	}
 	record.AddClean(run)
 	return nil

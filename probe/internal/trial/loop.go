@@ -46,7 +46,7 @@ func (w *Worker) Try(ctx context.Context, record *model.Record, attempt Attempt)
 		if err := l.run(ctx); err != nil {
 			return err
 		}
-		l.trial.Repeats = again
+		l.trial.Replaces = again
 		record.AddTrial(l.trial)
 		steady := !slices.ContainsFunc(l.trial.Recheck, func(run controls.Run) bool { return run.Result.Red() })
 		if !l.trial.Doubtful() || !l.crowded || !steady {

@@ -1,5 +1,5 @@
 // Package trial runs tests on clean and on defective code, and writes down what it saw. It is the only code that runs
-// a defect, and it decides nothing.
+// a defect, and it gives no verdict.
 //
 // A Pool owns the scratch copies. A Project is one tree that counts as clean. A Worker is a copy that holds a project.
 package trial

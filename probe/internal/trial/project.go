@@ -65,6 +65,11 @@ func (p *Project) Languages() []lang.Language { return slices.Clone(p.Sides.Lang
 // Owner returns the language whose code a file is, or nil.
 func (p *Project) Owner(file string) lang.Language { return p.Sides.Owner(file) }
 
+// EditsTests reports whether a defect changes a file of the test side.
+func (p *Project) EditsTests(defect model.Defect) bool {
+	return slices.ContainsFunc(defect.Edits, func(e inject.Edit) bool { return p.SideOf(e.File) == model.TestSide })
+}
+
 // UseAudit has an audit run those guards of a language that have a profile. No worker may be busy.
 func (p *Project) UseAudit(language lang.Language, audit lang.Audit) { p.audits[language] = audit }
 

@@ -15,7 +15,7 @@ import (
 // gravity orders the states of a test's rows. The gravest is the test's.
 var gravity = []model.State{
 	model.Absent, model.Skipped, model.Passed, model.CutOff, model.Unclear, model.Unprepared, model.Unloadable,
-	model.Crashed, model.Running, model.Late, model.Failed,
+	model.Crashed, model.Running, model.Late, model.Runaway, model.Failed,
 }
 
 // read turns what a process told into one guard's run. The result comes from the guard's own records, and the exit
@@ -23,8 +23,8 @@ var gravity = []model.State{
 func read(events model.Events, record *model.Record, defect model.Defect) model.Run {
 	own := ownCases(events, record.Guard.Name)
 	gravest := own[0]
-	run := model.Run{At: gravest.At, Trace: events.Trace}
-	run.Result, run.Why = resultOf(gravest.State, events.Exit, len(defect.Edits) == 0 && !defect.Generated())
+	run := model.Run{At: gravest.At, Runaway: gravest.State == model.Runaway, Trace: events.Trace}
+	run.Result, run.Why = resultOf(gravest.State, events.Exit, defect.IsClean())
 	run.Output = outputOf(own, events.Exit)
 	run.Elapsed, run.Fresh = events.Exit.Elapsed, events.Fresh
 	switch {
@@ -72,7 +72,7 @@ func resultOf(state model.State, exit scratch.Exit, clean bool) (report.Result, 
 		return report.ResultPass, ""
 	case state == model.Failed:
 		return report.ResultFail, ""
-	case state == model.Late, state == model.Running && exit.TimedOut:
+	case state == model.Late, state == model.Runaway, state == model.Running && exit.TimedOut:
 		return report.ResultTimeout, ""
 	case state == model.Running && exit.OutOfMemory:
 		return report.ResultOutOfMemory, ""

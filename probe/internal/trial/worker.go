@@ -182,6 +182,10 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 		if hurried && runs[i].Result == report.ResultTimeout {
 			return nil, ErrTooSlow
 		}
+		if j.defect.IsClean() && runs[i].Result == report.ResultTimeout && runs[i].Elapsed >= j.timeout {
+			runs[i].Result, runs[i].Why = report.ResultNotRun, report.TooSlow // That shows nothing about the guard.
+			runs[i].Output = fmt.Sprintf("It was stopped after %s.\n%s", j.timeout, runs[i].Output)
+		}
 		if err := w.outOfSpace(runs[i]); err != nil {
 			return nil, err
 		}

@@ -99,7 +99,8 @@ func addDeclaredProofs(ctx context.Context, s *session.Session, p *trial.Project
 			if err != nil {
 				return err
 			}
-			if witness, ok := judge.Declared(record).Witness(); ok {
+			c := judge.Declared(record)
+			if witness, ok := c.Witness(); ok && !run.EditsTests(p, c) {
 				unproven[i].AddTrial(witness)
 				break
 			}
@@ -118,6 +119,7 @@ func (a *Study) reportUnguarded(ctx context.Context, narrowed bool) error {
 	}
 	if a.budget.spent() {
 		a.session.Report.Note("The budget ran out, so unguarded code is not reported.")
+		a.session.Report.Unverified()
 		return nil
 	}
 	if narrowed || a.incomplete {

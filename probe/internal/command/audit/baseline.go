@@ -20,6 +20,9 @@ type Start struct {
 	coverage model.Coverage
 }
 
+// Obstacle returns what of guardprobe's own keeps the test from being tried, if anything.
+func (s Start) Obstacle() model.Obstacle { return s.coverage.Obstacle }
+
 // Begin takes a test's baseline, and finds the defects that could affect it. It has none if the baseline did not hold.
 func (a *Study) Begin(ctx context.Context, w *trial.Worker, profile *model.Profile) (Start, error) {
 	record, obstacle, err := baseline(ctx, w, profile)

@@ -160,7 +160,7 @@ func (a *Study) finish(q *inquiry, memory *memory) {
 	coverage := q.start.coverage
 	if q.search != nil {
 		coverage.Left += q.search.Left()
-		memory.keep(q.Guard.ID(), q.inputs, q.search.Complete())
+		memory.keep(q.Guard.ID(), q.inputs, q.search.Reusable())
 	}
 	q.AddCoverage(coverage)
 	q.Record = q.WithoutReach()

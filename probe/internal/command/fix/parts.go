@@ -50,7 +50,7 @@ func greenGroups(ctx context.Context, s *session.Session, change *session.Change
 	if err != nil {
 		return nil, err
 	}
-	results, err := s.RunGroups(ctx, change.Now, affected, nil)
+	results, err := s.RunGroups(ctx, change.Now, affected, session.Manner{})
 	return results.Green(change.Now, affected), err
 }
 

@@ -59,7 +59,7 @@ func repeatable(ctx context.Context, s *session.Session, change *session.Change,
 		return "", nil
 	}
 	project := change.Now
-	if editsTests(project, c.Standing[c.Trial].Defect) {
+	if project.EditsTests(c.Standing[c.Trial].Defect) {
 		err := project.With(ctx, func(w *trial.Worker) (err error) {
 			c, err = undo(ctx, w, change, c.Guard.Test, []lang.Step{lang.OldBodies, lang.GutNew})
 			return err
@@ -67,7 +67,7 @@ func repeatable(ctx context.Context, s *session.Session, change *session.Change,
 		if err != nil {
 			return "", err
 		}
-		if c.Verdict != report.Proven || editsTests(project, c.Standing[c.Trial].Defect) {
+		if c.Verdict != report.Proven || project.EditsTests(c.Standing[c.Trial].Defect) {
 			s.Report.Note("%s was not saved: its proof needs other tests left out, which a declared defect can't do.",
 				c.Guard.Name)
 			return "", nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -56,7 +55,7 @@ func undo(
 		case err != nil:
 			u.Trouble = fmt.Errorf("the change could not be undone: %w", err)
 			continue
-		case record.Guard.Company > model.Nobody && editsTests(change.Now, defect):
+		case record.Guard.Company > model.Nobody && change.Now.EditsTests(defect):
 			u.NeedsOthers = true
 			continue
 		case len(defect.Edits) == 0 || wasTried(record, defect):
@@ -99,10 +98,6 @@ func defectOf(
 		defect.Defect, defect.AssertionOnly = reversal.Defect, reversal.Partial
 	}
 	return defect, err
-}
-
-func editsTests(project *trial.Project, defect model.Defect) bool {
-	return slices.ContainsFunc(defect.Edits, func(e inject.Edit) bool { return project.SideOf(e.File) == model.TestSide })
 }
 
 func wasTried(record *model.Record, defect model.Defect) bool {

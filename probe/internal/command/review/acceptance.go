@@ -168,7 +168,7 @@ func (r *review) runAgreed(ctx context.Context, project *trial.Project, tests []
 	if err := r.Require(ctx, project, tests...); err != nil {
 		return err
 	}
-	results, err := r.RunGroups(ctx, project, tests, nil)
+	results, err := r.RunGroups(ctx, project, tests, session.Manner{})
 	if err != nil {
 		return err
 	}

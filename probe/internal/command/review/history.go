@@ -34,7 +34,7 @@ func (r *review) compareWithBase(ctx context.Context) (err error) {
 	doubtful := slices.DeleteFunc(slices.Clone(r.old), func(test model.Test) bool {
 		return r.now.Run(test.ID()).Passed() && forms[test.ID()].Passed()
 	})
-	before, err := r.RunGroups(ctx, r.change.Before, doubtful, nil)
+	before, err := r.RunGroups(ctx, r.change.Before, doubtful, session.Manner{})
 	if err != nil {
 		return err
 	}
@@ -52,17 +52,18 @@ func (r *review) compareWithBase(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return r.reportNewlyRed(ctx)
+	return r.reportRed(ctx, before)
 }
 
-// successor returns what has become of a test: itself, or the one of its name that moved to a file beside it.
+// successor returns what has become of a test: itself, or the one of its name that moved, either to a file
+// beside it or unchanged.
 func (r *review) successor(test model.Test) *model.Test {
 	if record := r.now[test.ID()]; record != nil {
 		return &record.Guard.Test
 	}
 	for _, now := range r.affected {
 		isNear := path.Dir(now.File) == path.Dir(test.File) || path.Base(now.File) == path.Base(test.File)
-		if now.Name == test.Name && isNear && !r.atBase[now.ID()] {
+		if now.Name == test.Name && (isNear || !r.touched[now.TopID()]) && !r.atBase[now.ID()] {
 			return &now
 		}
 	}
@@ -83,7 +84,6 @@ func (r *review) historyOf(
 	present := r.chosen // Whatever the change adds may have taken the place of a test that is gone.
 	if h.Now != nil {
 		h.After, h.Touched = r.now.Run(h.Now.ID()), r.touched[h.Now.TopID()]
-		h.Audited = slices.ContainsFunc(r.chosen, func(chosen model.Test) bool { return chosen.TopID() == h.Now.TopID() })
 		present = []model.Test{*h.Now}
 	}
 	if before == nil && !h.Touched {
@@ -116,69 +116,20 @@ func (r *review) runsUnderAnotherName(reading *session.Reading, test model.Test)
 // mixed is where its old form runs.
 func (r *review) account(ctx context.Context, h judge.History, mixed *trial.Project) (answered bool, err error) {
 	switch r.Report.Account(h) {
-	case judge.IsItRed:
-		return true, r.reportRed(ctx, *h.Now, h.Before != nil && h.Before.Passed())
 	case judge.Disagrees:
 		record, err := baseline(ctx, mixed, h.Old)
-		return err == nil && r.Report.Disagreement(h, record), err
+		if err != nil || r.Report.Disagreement(h, record) {
+			return true, err
+		}
+		if !record.Sound() {
+			r.Report.Unmeasured(h.Old, "it gives no steady result on the new source")
+		} else if h.Old.Holder == "" && (h.Now == nil || h.Touched) {
+			r.suspects = append(r.suspects, suspect{h, mixed})
+		}
 	case judge.IsItAsStrong:
 		r.suspects = append(r.suspects, suspect{h, mixed})
 	case judge.Answered:
 		return true, nil
 	}
 	return false, nil
-}
-
-// baseline runs a test with all the care of a trial: again if it is red, and among its neighbours.
-func baseline(ctx context.Context, project *trial.Project, test model.Test) (record *model.Record, err error) {
-	err = project.With(ctx, func(w *trial.Worker) error {
-		record, err = w.Baseline(ctx, model.Guard{Test: test})
-		return err
-	})
-	return record, err
-}
-
-// reportNewlyRed reports the red tests that the base lacks and that the change did not write, such as those that a
-// new setting lets in.
-func (r *review) reportNewlyRed(ctx context.Context) error {
-	for _, test := range r.affected {
-		run := r.now.Run(test.ID())
-		if r.atBase[test.ID()] || r.touched[test.TopID()] || !run.Result.Red() && !run.Unbuilt() {
-			continue
-		}
-		if err := r.reportRed(ctx, test, true); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// reportRed reports a test that the change did not edit and that is red. If the base is no better, it is only a
-// warning. An error that keeps several tests from building is reported once.
-func (r *review) reportRed(ctx context.Context, test model.Test, passedBefore bool) error {
-	first := r.now.Run(test.ID())
-	if first.Unbuilt() {
-		if slices.Contains(r.buildErrors, first.Output) {
-			return nil
-		}
-		r.buildErrors = append(r.buildErrors, first.Output)
-	}
-	record, err := baseline(ctx, r.change.Now, test)
-	if err != nil || record.Sound() && !passedBefore {
-		return err
-	}
-	if record.Sound() { // It is green alone, so it is judged by two runs among its neighbours.
-		again, err := r.RunGroups(ctx, r.change.Now, []model.Test{test}, nil)
-		if err != nil {
-			return err
-		}
-		record = again[test.ID()]
-		record.AddClean(first)
-	}
-	policy := judge.Policy{Waiver: r.waivers.Reason(record.Guard), FindingOnly: r.entered[test.ID()]}
-	if !passedBefore {
-		policy.Excuse = "It does not pass at the base either, so this change is not the cause."
-	}
-	r.Report.Record(r.change.Now.Tree, judge.Declared(record), policy)
-	return nil
 }

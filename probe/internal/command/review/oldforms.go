@@ -42,7 +42,7 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	}
 	project, ported := r.Project(r.subject, overlay...), false
 	run := func(tests []model.Test) error {
-		results, err := r.RunGroups(ctx, project, tests, r.tripsOverLostName)
+		results, err := r.RunGroups(ctx, project, tests, session.Manner{Lacks: r.tripsOverLostName})
 		for id, record := range results {
 			forms[id] = oldForm{Run: record.Baseline(), project: project, ported: ported}
 		}

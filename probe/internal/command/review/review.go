@@ -39,17 +39,16 @@ type review struct {
 	change        *session.Change
 	waivers       *session.Waivers
 
-	entered  map[string]bool // The tests that have an entry as declared guards.
+	entered  map[string]bool // The tests that have an entry.
 	declared []judge.Case    // The cases of the guard file's guards.
 	touched  map[string]bool // The subject's top-level tests that the change added or edited, or whose hooks it did.
 	chosen   []model.Test    // Those of them that get a verdict.
 	affected []model.Test    // The subject's tests that the change could affect.
 	now      session.Results // Their results.
 
-	old         []model.Test    // The base's tests that the change could affect.
-	atBase      map[string]bool // Their ids.
-	buildErrors []string        // Those that have been reported.
-	suspects    []suspect       // The base's tests whose strength the change may have lost.
+	old      []model.Test    // The base's tests that the change could affect.
+	atBase   map[string]bool // Their ids.
+	suspects []suspect       // The base's tests whose strength the change may have lost.
 }
 
 // Run reviews a change and reports the results.
@@ -162,7 +161,7 @@ func (r *review) runAffected(ctx context.Context) error {
 	}
 	r.Report.LeftOut(outline.Chosen(touched))
 	r.chosen = session.Included(outline.Chosen(touched))
-	r.noteUnsupported(touched)
+	r.Report.Unsupported(outline.Chosen(touched))
 	if len(r.change.Code) > 0 && len(r.change.TestSide) == 0 {
 		r.Report.NoTest(r.change.Code)
 	}
@@ -170,7 +169,7 @@ func (r *review) runAffected(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, nil)
+	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, session.Manner{})
 	if err != nil {
 		return err
 	}
@@ -181,15 +180,6 @@ func (r *review) runAffected(ctx context.Context) error {
 		r.Report.Note("No test that this change could affect has run.")
 	}
 	return nil
-}
-
-// noteUnsupported says which changed tests the review cannot judge.
-func (r *review) noteUnsupported(touched []outline.Touch) {
-	for _, touch := range touched {
-		if why, _, _ := strings.Cut(touch.Unsupported, "\n"); why != "" {
-			r.Report.Note("%s changed and was not judged: %s.", touch.File, why)
-		}
-	}
 }
 
 // affectedIn returns a project's tests that the change could affect, and after them their listed subtests and rows.

@@ -98,6 +98,23 @@ func TestEachKindOfChangeGetsItsFinding(t *testing.T) {
 	}
 }
 
+func TestMovedTestIsNotRemoved(t *testing.T) {
+	r := reviewed(t, files{"shop.checks": "", "far/away.checks": base["shop.checks"]})
+	if got := findings(r); got != "" || r.Exit != report.ExitVerified {
+		t.Errorf("found %q with exit %d", got, r.Exit)
+	}
+}
+
+func TestNewGuardThatBreaksTheTestSideExcusesNoEmptyTest(t *testing.T) {
+	r := reviewed(t, files{
+		"shop.checks":     base["shop.checks"] + "test empty\n",
+		"guardprobe.yaml": "guards: [{name: own, test: empty, defects: [{create: {file: tests/fail, text: x}}]}]\n",
+	})
+	if got := findings(r); got != "vacuous empty" {
+		t.Errorf("found %q", got)
+	}
+}
+
 func TestApprovalHoldsOnlyForTheEditThatWasApproved(t *testing.T) {
 	edit := func(fee string) files {
 		return files{

@@ -14,22 +14,23 @@ import (
 )
 
 const (
-	mostClaimTries = 200 // The defects that the old form of one test is run under.
-	confirmations  = 3   // The lost defects of one test that get a full trial.
+	mostTries     = 200 // The defects that the old form of one test is run under.
+	mostWritten   = 24  // The same, where each defect costs a build.
+	confirmations = 3   // The lost defects of one test that get a full trial.
 )
 
-// A claim is a defect that the old form of an edited or removed test catches on the subject's source.
-type claim struct {
+// A catch is a defect that the old form of an edited or removed test catches on the subject's source.
+type catch struct {
 	suspect int // An index into the review's suspects.
 	old     model.Candidate
 	now     *model.Mutant // The same defect, as the subject's own project generates it.
 }
 
-type claims []*claim
+type catches []*catch
 
-// match finds each claim's defect among the subject's, and returns those. Each project generates its own mutants of the
+// match finds each catch's defect among the subject's, and returns those. Each project generates its own mutants of the
 // one source, so only their edits can match them.
-func (all claims) match(mutants []*model.Mutant) (matched []*model.Mutant) {
+func (all catches) match(mutants []*model.Mutant) (matched []*model.Mutant) {
 	byPlace := map[model.Place][]*model.Mutant{}
 	for _, m := range mutants {
 		byPlace[m.Place] = append(byPlace[m.Place], m)
@@ -46,8 +47,8 @@ func (all claims) match(mutants []*model.Mutant) (matched []*model.Mutant) {
 	return matched
 }
 
-// claims finds the telling defects that fire an assertion of each suspect's old form.
-func (r *review) claims(ctx context.Context) (all claims, err error) {
+// catches finds the telling defects that fire an assertion of each suspect's old form.
+func (r *review) catches(ctx context.Context) (all catches, err error) {
 	if len(r.chosen) == 0 {
 		return nil, nil
 	}
@@ -57,17 +58,17 @@ func (r *review) claims(ctx context.Context) (all claims, err error) {
 			continue
 		}
 		done[s.project] = true
-		found, err := r.claimsIn(ctx, s.project)
+		found, err := r.catchesIn(ctx, s.project)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, found...)
 	}
-	slices.SortStableFunc(all, func(a, b *claim) int { return cmp.Compare(a.old.Rank, b.old.Rank) })
+	slices.SortStableFunc(all, func(a, b *catch) int { return cmp.Compare(a.old.Rank, b.old.Rank) })
 	return all, nil
 }
 
-func (r *review) claimsIn(ctx context.Context, project *trial.Project) (claims, error) {
+func (r *review) catchesIn(ctx context.Context, project *trial.Project) (catches, error) {
 	var tests []model.Test
 	suspectOf := map[string]int{}
 	for i, s := range r.suspects {
@@ -86,16 +87,16 @@ func (r *review) claimsIn(ctx context.Context, project *trial.Project) (claims, 
 		return nil, err
 	}
 	r.Expect(len(study.Profiles))
-	found := make([]claims, len(study.Profiles))
+	found := make([]catches, len(study.Profiles))
 	err = project.Each(ctx, len(found), func(ctx context.Context, w *trial.Worker, i int) error {
 		profile := study.Profiles[i]
 		index, known := suspectOf[profile.ID()]
 		if !known {
 			index = suspectOf[profile.TopID()]
 		}
-		caught, err := r.catches(ctx, w, study, profile)
+		caught, err := r.caughtBy(ctx, w, study, profile)
 		for _, candidate := range caught {
-			found[i] = append(found[i], &claim{suspect: index, old: candidate})
+			found[i] = append(found[i], &catch{suspect: index, old: candidate})
 		}
 		r.Done(profile.Name)
 		return err
@@ -103,17 +104,23 @@ func (r *review) claimsIn(ctx context.Context, project *trial.Project) (claims, 
 	return slices.Concat(found...), err
 }
 
-// catches returns the telling defects that fire one of a test's assertions. Those in what it calls itself go first.
-func (r *review) catches(
+// caughtBy returns the telling defects that fire one of a test's assertions. Those in what it calls itself go first.
+func (r *review) caughtBy(
 	ctx context.Context, w *trial.Worker, study *audit.Study, profile *model.Profile,
 ) (caught []model.Candidate, err error) {
 	start, err := study.Begin(ctx, w, profile)
 	if err != nil {
 		return nil, err
 	}
-	leads := slices.DeleteFunc(start.Leads, func(lead model.Lead) bool {
+	if start.Obstacle() != "" {
+		r.Report.Unmeasured(profile.Test, "it does not pass while it is watched and confined; see --allow-write")
+	}
+	leads, most := slices.DeleteFunc(slices.Clone(start.Leads), func(lead model.Lead) bool {
 		return lead.Rank > model.RankTelling || lead.Written || lead.Reserve
-	})
+	}), mostTries
+	if len(leads) == 0 { // It checks constants or data files, if anything.
+		leads, most = start.Leads, mostWritten
+	}
 	distance := func(lead model.Lead) int {
 		if lead.Direct {
 			return lead.Rank
@@ -121,13 +128,13 @@ func (r *review) catches(
 		return model.RankPanic + lead.Rank
 	}
 	slices.SortStableFunc(leads, func(a, b model.Lead) int { return cmp.Compare(distance(a), distance(b)) })
-	if len(leads) > mostClaimTries {
-		leads = leads[:mostClaimTries]
-		r.Report.Note("Some edited or removed tests reach much code, so their old forms were tried on %d defects each.",
-			mostClaimTries)
+	if len(leads) > most {
+		leads = leads[:most]
+		r.Report.Note("Some edited or removed tests reach much code, so their old forms were tried on %d defects each.", most)
 	}
 	for _, lead := range leads {
-		if err := w.Screen(ctx, start.Record, trial.Screen{Candidate: model.Candidate{Mutant: lead.Mutant}}); err != nil {
+		candidate := model.Candidate{Mutant: lead.Mutant, Written: lead.Written}
+		if err := w.Screen(ctx, start.Record, trial.Screen{Candidate: candidate}); err != nil {
 			return nil, err
 		}
 	}
@@ -139,9 +146,9 @@ func (r *review) catches(
 	return caught, nil
 }
 
-// settleClaims reports the tests whose catches are lost. Any test may stand in for an edited one, but only one that
+// settleCatches reports the tests whose catches are lost. Any test may stand in for an edited one, but only one that
 // the change added or edited stands in for one that it removed.
-func (r *review) settleClaims(ctx context.Context, all claims, byTouched, byAny judge.Fates) error {
+func (r *review) settleCatches(ctx context.Context, all catches, byTouched, byAny judge.Fates) error {
 	for i, s := range r.suspects {
 		fates := byAny
 		if s.Now == nil {
@@ -153,7 +160,7 @@ func (r *review) settleClaims(ctx context.Context, all claims, byTouched, byAny 
 		}
 		var lost []model.Candidate
 		for _, c := range all {
-			if c.suspect == i && fates[c.now] <= judge.Survived {
+			if c.suspect == i && fates[c.now] != judge.Caught {
 				lost = append(lost, c.old)
 			}
 		}
@@ -189,8 +196,15 @@ func (r *review) confirm(ctx context.Context, s suspect, candidate model.Candida
 	heirs := slices.DeleteFunc(slices.Clone(r.affected), func(test model.Test) bool {
 		return s.Now == nil && !r.touched[test.TopID()]
 	})
+	green, err := r.RunGroups(ctx, r.change.Now, heirs, session.Manner{Confined: true})
+	if err != nil {
+		return false, err
+	}
 	err = r.change.Now.With(ctx, func(w *trial.Worker) error {
-		fate, err := session.Follow(ctx, w, r.now.Green(r.change.Now, heirs), defect)
+		fate, err := session.Follow(ctx, w, green.Green(r.change.Now, heirs), defect)
+		if fate == judge.Unknown && err == nil {
+			r.Report.Unmeasured(s.Old, "the tests that should take its place give no result under a defect")
+		}
 		confirmed = fate <= judge.Survived
 		return err
 	})

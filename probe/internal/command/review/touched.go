@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/guardprobe/guardprobe/probe/internal/command/run"
+
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
 	"github.com/guardprobe/guardprobe/probe/internal/command/fix"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
@@ -29,7 +31,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	claims, err := r.claims(ctx)
+	catches, err := r.catches(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,7 +42,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	}
 	tests := slices.Clone(r.chosen)
 	for _, test := range r.affected {
-		mayCatch := len(claims)+len(changed) > 0 && r.now.Run(test.ID()).Passed()
+		mayCatch := len(catches)+len(changed) > 0 && r.now.Run(test.ID()).Passed()
 		if mayCatch && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
 			tests = append(tests, test)
 		}
@@ -50,7 +52,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	telling := onChangedLines(study.Mutants(), changed)
-	study.Follow(slices.Concat(telling, claims.match(study.Mutants())))
+	study.Follow(slices.Concat(telling, catches.match(study.Mutants())))
 	var judged, others []*model.Profile
 	for _, profile := range study.Profiles {
 		if isChosen[profile.TopID()] {
@@ -75,7 +77,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	r.Report.Unguarded(r.change.Now.Tree, study.Fates, telling, reportedPerFunction)
-	return r.settleClaims(ctx, claims, byTouched, study.Fates)
+	return r.settleCatches(ctx, catches, byTouched, study.Fates)
 }
 
 // tryOldSource does what fix does. Only a clear result is kept: a change need not be a fix.
@@ -98,8 +100,11 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 // joins the evidence of the test's audit.
 func (r *review) recordTouched(audited []judge.AuditedTest, undone []judge.Case) {
 	entered := maps.Clone(r.entered)
+	declared := slices.DeleteFunc(slices.Clone(r.declared), func(c judge.Case) bool {
+		return run.EditsTests(r.change.Now, c)
+	})
 	for i, test := range audited {
-		for _, c := range slices.Concat(undone, r.declared) {
+		for _, c := range slices.Concat(undone, declared) {
 			if witness, ok := c.Witness(); ok && c.Guard.ID() == test.Guard.ID() && test.Sound() {
 				test.AddTrial(witness)
 			}

@@ -157,3 +157,9 @@ func (p Plan) Try(ctx context.Context, w *trial.Worker) (*model.Record, error) {
 	}
 	return record, nil
 }
+
+// EditsTests reports whether one of a guard's defects changes the test side. Breaking a helper turns any test red, so
+// such a guard's proof says nothing about the test in an audit.
+func EditsTests(project *trial.Project, c judge.Case) bool {
+	return slices.ContainsFunc(c.Standing, func(t model.Trial) bool { return project.EditsTests(t.Defect) })
+}

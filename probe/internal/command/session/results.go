@@ -34,20 +34,20 @@ func (r Results) Green(project *trial.Project, tests []model.Test) (groups [][]*
 	return groups
 }
 
-// A Lacks function says whether some tests, if they fail over a name, do so because their tree lacks it.
-type Lacks func(tests []model.Test) func(name string, at model.Place) bool
+// Manner says how groups are run. The zero Manner is as the plain runner would.
+type Manner struct {
+	Confined bool
+	// Lacks, if set, returns what tells whether some tests fail over a name only because their tree lacks it.
+	Lacks func(tests []model.Test) func(name string, at model.Place) bool
+}
 
-// RunGroups runs each group of some tests in one process, as the plain runner would. lacks may be nil.
-func (s *Session) RunGroups(ctx context.Context, p *trial.Project, tests []model.Test, lacks Lacks) (Results, error) {
+// RunGroups runs each group of some tests in one process.
+func (s *Session) RunGroups(ctx context.Context, p *trial.Project, tests []model.Test, how Manner) (Results, error) {
 	groups := Groups(p, tests)
 	s.Expect(len(groups))
 	records := make([][]*model.Record, len(groups))
 	err := p.Each(ctx, len(groups), func(ctx context.Context, w *trial.Worker, i int) (err error) {
-		var clean model.Defect
-		if lacks != nil {
-			clean.Lacks = lacks(groups[i])
-		}
-		records[i], err = runGroup(ctx, w, groups[i], clean)
+		records[i], err = runGroup(ctx, w, groups[i], how)
 		s.Done(groups[i][0].File)
 		return err
 	})
@@ -58,19 +58,25 @@ func (s *Session) RunGroups(ctx context.Context, p *trial.Project, tests []model
 	return results, err
 }
 
-// runGroup gives a test a process of its own if it gets no turn in the group's, because another ends that.
-func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, clean model.Defect) ([]*model.Record, error) {
+// runGroup gives a test a process of its own if it gets no turn in the group's, because that ends early.
+func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, how Manner) ([]*model.Record, error) {
+	var clean model.Defect
+	if how.Lacks != nil {
+		clean.Lacks = how.Lacks(tests)
+	}
 	var records []*model.Record
 	for _, test := range tests {
-		records = append(records, &model.Record{Guard: model.Guard{Test: test, Company: model.Group}})
+		guard := model.Guard{Test: test, Company: model.Group, Confined: how.Confined}
+		records = append(records, &model.Record{Guard: guard})
 	}
 	runs, err := w.Survey(ctx, records, clean)
 	if err != nil {
 		return nil, err
 	}
 	for i, run := range runs {
-		if run.Why == report.WrongReason {
-			alone, err := w.Survey(ctx, []*model.Record{{Guard: model.Guard{Test: tests[i]}}}, clean)
+		if run.Why == report.WrongReason || run.Why == report.TooSlow && len(tests) > 1 {
+			guard := model.Guard{Test: tests[i], Confined: how.Confined}
+			alone, err := w.Survey(ctx, []*model.Record{{Guard: guard}}, clean)
 			if err != nil {
 				return nil, err
 			}
@@ -90,7 +96,7 @@ func Follow(ctx context.Context, w *trial.Worker, groups [][]*model.Record, defe
 			return judge.Unknown, err
 		}
 		fate = max(fate, judge.FateOf(runs...))
-		if fate > judge.Survived {
+		if fate == judge.Caught || runs[0].Result == report.ResultBuildError {
 			break
 		}
 	}

@@ -97,7 +97,7 @@ func (t *transcript) stateOf(r *record) model.State {
 	case r.paused || slices.ContainsFunc(t.running, isBystander):
 		return model.CutOff
 	case t.ranAway:
-		return model.Late
+		return model.Runaway
 	}
 	return model.Running
 }

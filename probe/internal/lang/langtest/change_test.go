@@ -70,7 +70,7 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
-		name: "an added parameter gets the old body", command: fix, want: "proven",
+		name: "a new parameter that callers must give has no old behaviour", command: fix, want: "proven/new-code",
 		change: func(d dialect, tests string) files {
 			return files{d.source: fee(d, "fee", "weight*2 + extra", "extra"), tests: holds(d, "fee", "fee(2, 1) == 5")}
 		},

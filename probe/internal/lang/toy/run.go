@@ -36,6 +36,9 @@ func (a *audit) Run(_ context.Context, c *lang.Copy, req lang.Request) (model.Ev
 			p.Cases = append(p.Cases, p.runTest(n))
 		}
 	}
+	if _, sabotaged := c.Tree.Mode("tests/fail"); sabotaged {
+		return req.Each(model.Failed, "a helper failed"), nil
+	}
 	return p.Events, nil
 }
 

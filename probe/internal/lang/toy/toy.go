@@ -6,6 +6,7 @@
 //	tax > 0
 //
 // A test stops at its first failed check, crashes over a name that no .code file has, and is skipped at a line "skip".
+// All tests fail while there is a file tests/fail, which stands for a broken helper.
 package toy
 
 import (
