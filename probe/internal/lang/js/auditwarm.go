@@ -29,6 +29,7 @@ type reply struct {
 	Errors   string          // Those that no test handled.
 	Refused  string          // Why the server can't run the file.
 	TimedOut bool
+	Shared   bool    // The worker held packages from earlier runs, which it can't load again.
 	Ended    bool    // The server is spoiled for other runs.
 	Elapsed  float64 // In milliseconds.
 	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
@@ -106,10 +107,9 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		"timeout":  r.req.Timeout.Milliseconds(),
 		"settings": r.settings(),
 		"fresh":    fresh,
-		"careful":  r.req.Careful, // The same as fresh, if the worker holds packages that it can't load again.
 	}
-	return r.logged(func() (transcript, error) {
-		var answer reply
+	var answer reply
+	events, err := r.logged(func() (transcript, error) {
 		switch err := r.server.Ask(ctx, request, limit, &answer); {
 		case errors.Is(err, warm.ErrLost):
 			return transcript{exit: r.server.Exit}, nil
@@ -122,6 +122,10 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		}
 		return answer.transcript(file, r.req.Record), nil
 	})
+	if err == nil && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil && isGreen(events) {
+		return r.ask(ctx, true) // A package may have kept a result of clean code.
+	}
+	return events, err
 }
 
 // transcript makes up the exit that a process of its own would have had. A baseline's time leaves out the loading of

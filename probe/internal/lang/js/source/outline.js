@@ -337,7 +337,11 @@ class Outline {
     const continues = CHAIN.test(up.type) && unwrap(up.object ?? up.callee) === node;
     const links = this.names.links(node);
     let claim = continues || up.left === node ? undefined : claimOf(links, isStatement(node));
-    if (!claim && made.kind === "call" && QUERY.test(links.at(-1).name)) claim = { form: "asserts" };
+    if (made.kind === "call" && QUERY.test(links.at(-1).name)) {
+      // A query whose element is used may only be the way to a button.
+      const whole = up.type === "AwaitExpression" ? up : node;
+      claim ??= { form: isStatement(whole) || outerOf(whole).up.body ? "asserts" : "tentative" };
+    }
     marked(made, (node.type.startsWith("JSX") || (continues && node.type.startsWith("Optional"))) && "fixed");
     const expectsThrow = (outer) => outer.callee && claimOf(this.names.links(outer))?.relation === "throws";
     if (!claim || around(node, expectsThrow)) return made;

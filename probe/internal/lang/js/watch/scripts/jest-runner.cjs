@@ -31,7 +31,7 @@ module.exports = class {
       own[0].ran = true;
       const report = await warm.within(request.timeout + (reused ? 1000 : 60_000), this.run(own[0], request, watcher));
       const ended = !report || handles() > open || process.cwd() !== folder;
-      return { report, reused, ended, timedOut: !report, elapsed: performance.now() - started };
+      return { report, ended, timedOut: !report, elapsed: performance.now() - started };
     });
   }
 

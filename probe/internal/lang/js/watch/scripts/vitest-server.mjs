@@ -78,8 +78,8 @@ function projectOf(file) {
 
 // suits reports whether the worker may make a run. It may turn to another file if it holds nothing of the one before,
 // and neither asks for an environment of its own.
-function suits({ file, fresh, careful }) {
-  if (worker.spent || fresh || (careful && worker.keepsPackages)) return false;
+function suits({ file, fresh }) {
+  if (worker.spent || fresh) return false;
   if (worker.file === file) return true;
   const isOrdinary = (name) => !projectOf(name).config.environmentMatchGlobs?.length &&
     !/@(vitest|jest)-environment|@module-tag/.test(readFileSync(name, "utf8"));
@@ -129,5 +129,5 @@ await warm.serve({ supervises: true }, async (request) => {
   if (!firstRuns.has(request.file)) firstRuns.set(request.file, Math.min(elapsed, NEW_FILE_MS / 4));
   if (reply?.report) Object.assign(worker, { spent: reply.spent, keepsPackages: reply.keepsPackages });
   else await retire(true);
-  return { ...reply, reused, elapsed };
+  return { ...reply, shared: reused && reply?.keepsPackages, elapsed };
 });
