@@ -166,9 +166,10 @@ func (s *Supervisor) wait(ctx context.Context, r *run, process *os.Process, spec
 	return r.exit, nil
 }
 
-// limitMemory polls until the run ends, and spends at most a twentieth of the time on it.
+// limitMemory polls until the run ends, and spends at most a twentieth of the time on it. It looks less often as the
+// run grows old, since a warm server idles for most of its life.
 func (r *run) limitMemory(group int, limit int64) {
-	for {
+	for started := time.Now(); ; {
 		r.mu.Lock()
 		over := r.ended || r.stopped
 		r.mu.Unlock()
@@ -183,6 +184,6 @@ func (r *run) limitMemory(group int, limit int64) {
 				r.stop(&r.exit.OutOfMemory)
 			}
 		}
-		time.Sleep(min(max(firstPoll, 20*time.Since(began)), longRun))
+		time.Sleep(min(max(firstPoll, 20*time.Since(began), time.Since(started)/20), longRun))
 	}
 }

@@ -8,10 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/sourcegraph/conc"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
@@ -111,19 +114,35 @@ func (s *Server) await(ctx context.Context, limit time.Duration, reply any) erro
 	return ErrLost
 }
 
+// Printed returns what the server has written to its standard output since the last call, apart from replies.
+func (s *Server) Printed() string {
+	s.replies.mu.Lock()
+	defer s.replies.mu.Unlock()
+	text := s.replies.printed.String()
+	s.replies.printed = lang.Excerpt{}
+	return strings.ToValidUTF8(strings.TrimSuffix(text, "\n"), "")
+}
+
 // replies picks the marked lines out of a server's standard output.
 type replies struct {
 	lines   chan []byte
 	line    []byte
 	foreign bool // The present line is no reply.
+
+	mu      sync.Mutex
+	printed lang.Excerpt // The lines that are no replies.
 }
 
 func (r *replies) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for part := range bytes.Lines(data) {
-		if !r.foreign {
-			r.line = append(r.line, part...)
-			n := min(len(r.line), len(Mark))
-			r.foreign = string(r.line[:n]) != Mark[:n]
+		r.line = append(r.line, part...)
+		n := min(len(r.line), len(Mark))
+		r.foreign = r.foreign || string(r.line[:n]) != Mark[:n]
+		if r.foreign {
+			r.printed.Add(r.line)
+			r.line = r.line[:0]
 		}
 		if part[len(part)-1] != '\n' {
 			continue
