@@ -34,9 +34,10 @@ type Copy struct {
 	view      *sandbox.View
 	running   atomic.Int32 // The sandboxes in use.
 
-	mu     sync.Mutex
-	mirror *mirror.Mirror // Nil once the copy is closed.
-	size   int64
+	mu        sync.Mutex
+	mirror    *mirror.Mirror // Nil once the copy is closed.
+	size      int64
+	committed []string // The repositories in which Commit has changed HEAD.
 }
 
 // NewCopy locks the lowest free slot of this repository.
@@ -121,6 +122,7 @@ func (c *Copy) Reset(ctx context.Context, s *Snapshot) error {
 		if err := c.mirror.Sync(ctx, l.plan); err != nil {
 			return err
 		}
+		c.committed = nil
 		c.enclosure.admit(c)
 		return nil
 	})

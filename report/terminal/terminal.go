@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -200,7 +201,8 @@ func (p *printer) output(output string) {
 	}
 	lines := strings.Split(output, "\n")
 	if len(lines) > shownOutputLines && !p.Verbose {
-		lines = append(lines[:shownOutputLines], "...")
+		half := shownOutputLines / 2 // The start names what failed, and the end says why.
+		lines = slices.Concat(lines[:half], []string{"..."}, lines[len(lines)-half:])
 	}
 	for _, line := range lines {
 		p.line("      %s", p.paint("| "+strings.TrimRight(line, "\r"), color.Faint))

@@ -57,12 +57,15 @@ func TestColourChangesNoText(t *testing.T) {
 
 func TestOnlyVerboseOutputIsWhole(t *testing.T) {
 	r := blindReport()
-	r.Findings[0].Output = strings.Repeat("noise\n", 50) + "the end"
+	r.Findings[0].Output = strings.Repeat("noise\n", 25) + "the middle\n" + strings.Repeat("noise\n", 25) + "the end"
 	short, whole := written(t, r, terminal.Options{}), written(t, r, terminal.Options{Verbose: true})
-	for _, part := range []string{"the end", "blind (survived) fee_test.go::TestHeavy (heavy)"} {
+	for _, part := range []string{"the middle", "blind (survived) fee_test.go::TestHeavy (heavy)"} {
 		if strings.Contains(short, part) || !strings.Contains(whole, part) {
 			t.Errorf("want %q in verbose output alone:\n%s\n%s", part, short, whole)
 		}
+	}
+	if !strings.Contains(short, "the end") {
+		t.Errorf("the end, which says why a test failed, is cut:\n%s", short)
 	}
 }
 

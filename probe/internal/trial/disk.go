@@ -16,6 +16,8 @@ type Disk interface {
 	// Wipe empties it, so that not even a cache is left.
 	Wipe() error
 	Write(files ...inject.File) error
+	// Commit has its git take the present state of some files as committed, and no others.
+	Commit(ctx context.Context, paths ...string) error
 	Holds(file inject.File) bool
 	// Scratch returns the copy in which languages start their processes.
 	Scratch() *scratch.Copy

@@ -69,6 +69,9 @@ func (w *Worker) renew(ctx context.Context) error {
 // write takes the present defect's files out and puts these in. Whatever runs have left in the copy stays.
 func (w *Worker) write(ctx context.Context, files []inject.File) error {
 	w.used, w.build = true, nil
+	if err := w.disk.Commit(ctx); err != nil {
+		return err
+	}
 	var changes []inject.File
 	for _, old := range w.Copy.Defect {
 		if slices.ContainsFunc(files, func(f inject.File) bool { return f.Path == old.Path }) {
@@ -90,6 +93,13 @@ func (w *Worker) write(ctx context.Context, files []inject.File) error {
 		w.Copy.State = w.project.name + fingerprint(files)
 	}
 	w.intended = slices.Clone(files)
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	if err := w.disk.Commit(ctx, paths...); err != nil { // Otherwise the edit itself could turn a guard red.
+		return err
+	}
 	return w.prepare(ctx)
 }
 

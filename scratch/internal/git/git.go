@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -60,16 +61,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 // Close releases the files that reading objects left open.
 func (r *Repo) Close() error { return r.library.close() }
 
+// redirecting matches the variables that point git at another repository, change how it reads one, or have it write a
+// log. A hook's git sets several of them.
+var redirecting = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|PREFIX|NAMESPACE|CEILING_DIRECTORIES|` +
+	`(INDEX|GRAFT|SHALLOW)_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NO_REPLACE_OBJECTS|` +
+	`REPLACE_REF_BASE|CONFIG|CONFIG_PARAMETERS|ATTR_SOURCE|\w+_PATHSPECS|EXTERNAL_DIFF|DIFF_OPTS|TRACE\w*)=`)
+
 // Environ returns this process's environment without the variables that redirect git.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		rest, isGit := strings.CutPrefix(name, "GIT_")
-		harmless := rest == "CONFIG_GLOBAL" || rest == "CONFIG_SYSTEM" || rest == "CONFIG_NOSYSTEM" ||
-			strings.HasPrefix(rest, "AUTHOR_") || strings.HasPrefix(rest, "COMMITTER_")
-		return isGit && !harmless
-	})
-}
+func Environ() []string { return slices.DeleteFunc(os.Environ(), redirecting.MatchString) }
 
 // command prepares a git call that takes no lock, refreshes no index and starts no hook or monitor.
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {

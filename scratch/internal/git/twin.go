@@ -66,8 +66,12 @@ func (r *Repo) Stores(ctx context.Context, name string) bool {
 // login matches the user and password in a URL. Some CI systems clone with a token there.
 var login = regexp.MustCompile(`(?i)^(https?://)[^/]*@`)
 
-// twinConfig keeps the settings that decide how files are read, who commits, and what the remotes are called.
-// Hooks are off, URLs have no login, and nothing can be pushed.
+// keptSetting matches the settings that decide how files are read and compared, who commits, and where the remotes and
+// the objects of a partial clone are. Those that may hold a secret are not among them.
+var keptSetting = regexp.MustCompile(`^(core\.(autocrlf|eol|filemode|ignorecase|precomposeunicode|symlinks|whitespace|` +
+	`quotepath|abbrev)|user\.(name|email)|(filter|diff|status|log)\..+|remote\..+\.(url|promisor|partialclonefilter))$`)
+
+// twinConfig keeps those settings. Hooks are off, URLs have no login, and nothing can be pushed.
 func (r *Repo) twinConfig() ([]byte, error) {
 	config, err := r.config()
 	if err != nil {
@@ -79,24 +83,21 @@ func (r *Repo) twinConfig() ([]byte, error) {
 	}
 	text += "[core]\nbare = false\nfsmonitor =\nhooksPath = " + os.DevNull + "\n[gc]\nauto = 0\n[maintenance]\n" +
 		"auto = false\n"
-	kept := []string{
-		"core.autocrlf", "core.eol", "core.filemode", "core.ignorecase", "core.precomposeunicode", "user.name",
-		"user.email",
-	}
 	out := []byte(text)
 	for _, key := range slices.Sorted(maps.Keys(config)) {
-		section, name, _ := strings.Cut(key, ".")
-		if slices.Contains(kept, key) {
-			out = fmt.Appendf(out, "[%s]\n%s = %s\n", section, name, quote(config[key]))
-		} else if remote, ok := strings.CutSuffix(name, ".url"); ok && section == "remote" {
-			out = fmt.Appendf(
-				out,
-				"[remote %s]\nurl = %s\npushurl = %s\n",
-				quote(remote),
-				quote(login.ReplaceAllString(config[key], "$1")),
-				os.DevNull,
-			)
+		if !keptSetting.MatchString(key) {
+			continue
 		}
+		first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+		section, name, value := key[:first], key[last+1:], config[key]
+		if first < last {
+			section += " " + quote(key[first+1:last])
+		}
+		if name == "url" {
+			value = login.ReplaceAllString(value, "$1")
+			out = fmt.Appendf(out, "[%s]\npushurl = %s\n", section, os.DevNull)
+		}
+		out = fmt.Appendf(out, "[%s]\n%s = %s\n", section, name, quote(value))
 	}
 	return out, nil
 }

@@ -30,6 +30,9 @@ func (d *Disk) Write(files ...inject.File) error {
 	return nil
 }
 
+// Commit has no git to tell.
+func (d *Disk) Commit(context.Context, ...string) error { return nil }
+
 // Holds reports whether a file was last written with this content.
 func (d *Disk) Holds(f inject.File) bool { return d.Files[f.Path] == string(f.Data) }
 
