@@ -15,87 +15,86 @@ const (
 	mostTogether = 32
 )
 
-// A change is a statement that makes a variable wrong.
+// A change is a statement that makes a variable wrong. Its text is empty if there is no such statement.
 type change struct {
 	op   operator
 	text string
 }
 
+// under returns a statement in the block of an if or a for. Like assign, it gives nothing for nothing.
+func under(header, statement string) string {
+	if statement == "" {
+		return ""
+	}
+	return header + " { " + statement + " }"
+}
+
+func assign(target, value string) string {
+	if value == "" {
+		return ""
+	}
+	return target + " = " + value
+}
+
 func (f *File) changes(name string, t types.Type, pos token.Pos) []change {
 	if isError(t) {
-		return []change{{opSwallow, name + " = nil"}, {opForce, name + " = " + anError}}
+		return []change{{opSwallow, assign(name, "nil")}, {opForce, assign(name, anError)}}
 	}
-	changes := f.reshapings(name, t, pos)
-	if text := f.spoil(name, t, pos); text != "" {
-		changes = append(changes, change{opReturn, text})
+	changes := append(f.reshapings(name, t, pos), change{opReturn, f.spoil(name, t, pos)})
+	if !is(t, types.IsBoolean) {
+		changes = append(changes, change{opReturn, assign(name, f.zero(t, pos))})
 	}
-	if zero, ok := f.zero(t, pos); ok && !is(t, types.IsBoolean) {
-		changes = append(changes, change{opReturn, name + " = " + zero})
-	}
-	if text := f.nonNil(t, pos); text != "" {
-		changes = append(changes, change{opValue, name + " = " + text})
-	}
-	return changes
+	return append(changes, change{opValue, assign(name, f.nonNil(t, pos))})
 }
 
 func (f *File) reshapings(name string, t types.Type, pos token.Pos) []change {
-	if t == nil {
-		return nil
-	}
 	switch u := shape(t).(type) {
 	case *types.Slice:
 		const loop = "for gpI, gpJ := 0, len(%s)-1; gpI < gpJ; gpI, gpJ = gpI+1, gpJ-1 "
-		changes := []change{
+		return []change{
 			{opReverse, fmt.Sprintf(loop+"{ %[1]s[gpI], %[1]s[gpJ] = %[1]s[gpJ], %[1]s[gpI] }", name)},
 			{opValue, fmt.Sprintf("if len(%s) > 0 { %[1]s = %[1]s[1:] }", name)},
+			{opValue, under("for gpI := range "+name, f.spoil(name+"[gpI]", u.Elem(), pos))},
 		}
-		if text := f.spoil(name+"[gpI]", u.Elem(), pos); text != "" {
-			changes = append(changes, change{opValue, fmt.Sprintf("for gpI := range %s { %s }", name, text)})
-		}
-		return changes
 	case *types.Map:
 		return f.mapChanges(name, u, pos)
 	case *types.Interface:
-		if text := f.spoil(name, t, pos); text != "" && (isAny(t) || isParameter(t)) {
-			return []change{{opValue, text}}
+		if isAny(t) || isParameter(t) {
+			return []change{{opValue, f.spoil(name, t, pos)}}
 		}
 	case *types.Array:
-		if text := f.spoil(name+"[0]", u.Elem(), pos); text != "" && u.Len() > 0 {
-			return []change{{opValue, text}}
+		if u.Len() > 0 {
+			return []change{{opValue, f.spoil(name+"[0]", u.Elem(), pos)}}
 		}
-	case *types.Struct, *types.Pointer:
-		return f.fieldChanges(name, t, nil, pos)
 	}
-	return nil
+	return f.fieldChanges(name, t, nil, pos)
 }
 
 // mapChanges give a map wrong values, or an entry more.
-func (f *File) mapChanges(name string, t *types.Map, pos token.Pos) []change {
-	var changes []change
+func (f *File) mapChanges(name string, t *types.Map, pos token.Pos) (changes []change) {
 	if is(t.Elem(), types.IsConstType) {
-		text := f.spoil(name+"[gpKey]", t.Elem(), pos)
-		changes = append(changes, change{opValue, fmt.Sprintf("for gpKey := range %s { %s }", name, text)})
+		changes = append(changes, change{opValue, under("for gpKey := range "+name, f.spoil(name+"[gpKey]", t.Elem(), pos))})
 	}
-	key, keyOK := f.zero(t.Key(), pos)
+	key := f.zero(t.Key(), pos)
 	if is(t.Key(), types.IsString) {
 		key = textFor(t.Key())
 	}
-	if value, ok := f.zero(t.Elem(), pos); ok && keyOK {
-		changes = append(changes, change{opValue, fmt.Sprintf("if %s != nil { %[1]s[%s] = %s }", name, key, value)})
+	if key == "" {
+		return changes
 	}
-	return changes
+	return append(changes, change{opValue, under("if "+name+" != nil", assign(name+"["+key+"]", f.zero(t.Elem(), pos)))})
 }
 
 // fieldChanges make the fields of a struct, or of one behind a pointer, wrong: the first few one at a time, and the
 // rest together. The fields that a literal sets have variants of their own, so for one only the rest change.
 func (f *File) fieldChanges(name string, t types.Type, literal *ast.CompositeLit, pos token.Pos) []change {
-	frame := "%s"
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		t, frame = pointer.Elem(), "if "+name+" != nil { %s }"
-	}
-	fields, ok := t.Underlying().(*types.Struct)
-	if !ok {
+	fields, behindPointer := structOf(t)
+	if fields == nil {
 		return nil
+	}
+	frame := "%s"
+	if behindPointer {
+		frame = "if " + name + " != nil { %s }"
 	}
 	var changes []change
 	var rest []string
@@ -148,19 +147,12 @@ func (f *File) spoil(target string, t types.Type, pos token.Pos) string {
 		return target + " += " + textFor(t)
 	case is(t, types.IsBoolean):
 		return target + " = !" + target
-	case isParameter(t):
-		zero, ok := f.zero(t, pos)
-		if !ok {
-			return ""
-		}
+	case isParameter(t) && f.zero(t, pos) != "":
 		return fmt.Sprintf(`switch gpV := interface{}(&%s).(type) { case *int: *gpV++; case *string: *gpV += "x"; `+
-			`default: %[1]s = %s }`, target, zero)
+			`default: %[1]s = %s }`, target, f.zero(t, pos))
 	case isAny(t):
 		return strings.ReplaceAll(`switch gpV := @.(type) { case int: @ = gpV + 1; case string: @ = gpV + "x"; `+
 			`case float64: @ = gpV + 1; case bool: @ = !gpV; default: @ = 1 }`, "@", target)
 	}
-	if zero, ok := f.zero(t, pos); ok {
-		return target + " = " + zero
-	}
-	return ""
+	return assign(target, f.zero(t, pos))
 }

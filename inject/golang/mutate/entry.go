@@ -9,52 +9,47 @@ import (
 	"strings"
 )
 
-// entryVariants are statements put before a function's first: it returns at once, or spoils an argument.
-func (f *File) entryVariants(sig *types.Signature, body *ast.BlockStmt, at int) []variant {
+// entry adds the site before a function's first statement: it returns at once, or spoils an argument.
+func (f *File) entry(sig *types.Signature, body *ast.BlockStmt) {
+	pos := body.Lbrace + 1
+	s := site{span: stretch(f.offset(pos), f.offset(pos)), form: formEntry, before: -1}
 	var variants []variant
-	add := func(op operator, text string) {
-		variants = append(variants, variant{op: op, span: span{at, at}, text: text})
-	}
-	if zeros, ok := f.zeros(sig.Results(), body.Lbrace+1); ok && len(body.List) > 0 {
+	add := func(op operator, text string) { variants = append(variants, variant{op: op, span: s.span, text: text}) }
+	if zeros, ok := f.zeros(sig.Results(), pos); ok && len(body.List) > 0 {
 		add(opGut, strings.TrimSpace("return "+strings.Join(zeros, ", ")))
 		if last := len(zeros) - 1; last >= 0 && isError(sig.Results().At(last).Type()) {
 			add(opForce, "return "+strings.Join(append(zeros[:last], anError), ", "))
 		}
 	}
 	for param := range sig.Params().Variables() {
-		if text := f.overwrite(param, body.Lbrace+1); text != "" {
-			add(opOverwrite, text)
-			if text := f.overwriteEntries(param, body.Lbrace+1); text != "" {
-				add(opOverwrite, text)
-			}
-		} else if text := f.callBack(param.Name(), param.Type(), body.Lbrace+1); text != "" {
-			add(opRepeat, text)
+		if isUsable(param) {
+			add(opOverwrite, f.overwrite(param, pos))
+			add(opOverwrite, f.overwriteEntries(param, pos))
+			add(opRepeat, f.callBack(param.Name(), param.Type(), pos))
 		}
 	}
 	for _, hook := range f.hooksIn(body) {
-		if text := f.callBack(f.text(hook), f.Info.TypeOf(hook), body.Lbrace+1); text != "" {
-			add(opRepeat, text)
-		}
+		add(opRepeat, f.callBack(f.text(hook), f.Info.TypeOf(hook), pos))
 	}
-	if receiver := sig.Recv(); receiver != nil && sig.Results().Len() > 0 && !is(receiver.Type(), types.IsConstType) {
-		if text := f.overwrite(receiver, body.Lbrace+1); text != "" {
-			add(opOverwrite, text)
-		}
+	if isUsable(sig.Recv()) && sig.Results().Len() > 0 && !is(sig.Recv().Type(), types.IsConstType) {
+		add(opOverwrite, f.overwrite(sig.Recv(), pos))
 	}
-	if receiver := sig.Recv(); receiver != nil && f.fills(sig, body) {
-		for _, c := range f.fieldChanges(receiver.Name(), receiver.Type(), &ast.CompositeLit{}, body.Lbrace+1) {
+	if isUsable(sig.Recv()) && f.fills(sig, body) {
+		for _, c := range f.fieldChanges(sig.Recv().Name(), sig.Recv().Type(), &ast.CompositeLit{}, pos) {
 			add(c.op, "defer func() { "+c.text+" }()")
 		}
 	}
 	add(opPanicInside, `panic("guardprobe")`)
-	return variants
+	f.add(s, variants) // It leaves out those without text, since they change nothing.
 }
+
+func isUsable(v *types.Var) bool { return v != nil && v.Name() != "" && v.Name() != "_" }
 
 // fills reports whether a method is there to change its receiver: it assigns to it, or returns nothing. Such a
 // method can also leave wrong what it should not touch, which no change to its own statements shows.
 func (f *File) fills(sig *types.Signature, body *ast.BlockStmt) bool {
 	receiver := sig.Recv()
-	if _, shared := receiver.Type().(*types.Pointer); !shared || receiver.Name() == "" || receiver.Name() == "_" {
+	if _, shared := receiver.Type().(*types.Pointer); !shared {
 		return false
 	}
 	for n := range ast.Preorder(body) {
@@ -77,20 +72,13 @@ func (f *File) fills(sig *types.Signature, body *ast.BlockStmt) bool {
 // overwrite returns a statement that changes a parameter, and the caller's data where the parameter shares it.
 func (f *File) overwrite(param *types.Var, pos token.Pos) string {
 	name := param.Name()
-	if name == "" || name == "_" {
-		return ""
-	}
 	switch t := shape(param.Type()).(type) {
 	case *types.Slice:
-		if change := f.spoil(name+"[0]", t.Elem(), pos); change != "" {
-			return fmt.Sprintf("if len(%s) > 0 { %s }", name, change)
-		}
+		return under("if len("+name+") > 0", f.spoil(name+"[0]", t.Elem(), pos))
 	case *types.Map:
 		return fmt.Sprintf("for gpKey := range %s { delete(%[1]s, gpKey) }", name)
 	case *types.Pointer:
-		if change := f.spoil("(*"+name+")", t.Elem(), pos); change != "" {
-			return fmt.Sprintf("if %s != nil { %s }", name, change)
-		}
+		return under("if "+name+" != nil", f.spoil("(*"+name+")", t.Elem(), pos))
 	case *types.Basic:
 		return f.spoil(name, param.Type(), pos)
 	case *types.Interface:
@@ -149,7 +137,7 @@ func (f *File) hooksIn(body *ast.BlockStmt) (hooks []ast.Expr) {
 // callBack returns a statement that calls a variable, if it is a function, with zero values.
 func (f *File) callBack(name string, t types.Type, pos token.Pos) string {
 	sig, ok := t.Underlying().(*types.Signature)
-	if !ok || sig.Variadic() || name == "" || name == "_" {
+	if !ok || sig.Variadic() {
 		return ""
 	}
 	args, ok := f.zeros(sig.Params(), pos)

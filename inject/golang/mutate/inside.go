@@ -78,8 +78,8 @@ func (f *File) insideBinary(e *ast.BinaryExpr) []variant {
 
 // operatorAt swaps one token for another. Spaces keep it from joining a neighbour, as + would in a+-b.
 func (f *File) operatorAt(op operator, pos token.Pos, from, to token.Token) variant {
-	at := span{f.offset(pos), f.offset(pos) + len(from.String())}
-	if strings.IndexByte("+-*&^<", f.Data[at.to]) >= 0 {
+	at := stretch(f.offset(pos), f.offset(pos)+len(from.String()))
+	if strings.IndexByte("+-*&^<", f.Data[at.End]) >= 0 {
 		return variant{op: op, span: at, text: to.String() + " "}
 	}
 	return variant{op: op, span: at, text: to.String()}
@@ -129,8 +129,8 @@ func (f *File) swappable(a, b ast.Expr) bool {
 }
 
 func (f *File) swapped(a, b ast.Expr) variant {
-	between := f.between(span{f.span(a).to, f.span(b).from})
-	return variant{op: opReverse, span: span{f.span(a).from, f.span(b).to}, text: f.text(b) + between + f.text(a)}
+	between := f.between(stretch(f.span(a).End, f.span(b).Start))
+	return variant{op: opReverse, span: stretch(f.span(a).Start, f.span(b).End), text: f.text(b) + between + f.text(a)}
 }
 
 // unwrapped replaces a call by an argument of the same type: no copy, no escaping, no trimming.
@@ -153,32 +153,23 @@ func (f *File) unwrapped(call *ast.CallExpr) []variant {
 	return nil
 }
 
-func (f *File) insideLiteral(literal *ast.CompositeLit) []variant {
-	var variants []variant
-	for _, element := range elements(literal) {
-		variants = append(variants, f.inside(element)...)
-		variants = append(variants, f.near(opValue, element)...)
+func (f *File) insideLiteral(literal *ast.CompositeLit) (variants []variant) {
+	values := elements(literal)
+	for _, value := range values {
+		variants = append(variants, f.inside(value)...)
+		variants = append(variants, f.near(opValue, value)...)
 	}
-	t := f.Info.TypeOf(literal)
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	if fields, ok := t.Underlying().(*types.Struct); ok {
-		for i, element := range literal.Elts {
-			var field *types.Var
-			if pair, ok := element.(*ast.KeyValueExpr); ok {
-				key, _ := pair.Key.(*ast.Ident)
-				field, _ = f.Info.Uses[key].(*types.Var)
-				element = pair.Value
-			} else if i < fields.NumFields() {
-				field = fields.Field(i)
-			}
-			if field == nil || f.Info.Types[element].IsNil() || f.Info.Types[element].Value != nil {
-				continue
-			}
-			if zero, ok := f.zero(field.Type(), element.Pos()); ok {
-				variants = append(variants, f.discard(opValue, element, zero))
-			}
+	fields, _ := structOf(f.Info.TypeOf(literal))
+	for i, value := range values {
+		if tv := f.Info.Types[value]; fields == nil || i >= fields.NumFields() || tv.IsNil() || tv.Value != nil {
+			continue
+		}
+		field := fields.Field(i).Type()
+		if pair, ok := literal.Elts[i].(*ast.KeyValueExpr); ok {
+			field = f.Info.TypeOf(pair.Key)
+		}
+		if zero := f.zero(field, value.Pos()); zero != "" {
+			variants = append(variants, f.discard(opValue, value, zero))
 		}
 	}
 	return variants

@@ -18,6 +18,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 )
@@ -38,6 +39,7 @@ type Mutant struct {
 	Rank          int    // Lower is likelier to be noticed, and says more when it is not.
 	Line          int
 	Scope         token.Pos // The name of the top-level declaration that holds it.
+	Name          string    // That name. A method's is Type.Method.
 	Site, Variant int       // Its switch, counted from 1 within the file. Site is 0 if it has none, as for a constant.
 	Text, Number  bool      // Whether it takes a payload: a string to plant, or a whole number to return.
 
@@ -61,7 +63,7 @@ type File struct {
 	sites  []*site
 	ticks  []int // Where a loop has no site to count its rounds.
 	uses   map[types.Object]int
-	scope  token.Pos
+	scope  ast.Ident
 }
 
 // New finds the defects of a file. Files of one package must not be passed at the same time.
@@ -79,8 +81,8 @@ func New(src Source) *File {
 		for i := range s.variants {
 			v := &s.variants[i]
 			f.Mutants = append(f.Mutants, Mutant{
-				Kind: v.op.name, Rank: v.op.rank, Line: f.line(v.from), Scope: s.scope, Site: s.number, Variant: i + 1,
-				Text: v.takesText(), Number: v.takesNumber(), file: f, site: s, variant: v,
+				Kind: v.op.name, Rank: v.op.rank, Line: f.line(v.Start), Scope: s.scope.Pos(), Name: s.scope.Name,
+				Site: s.number, Variant: i + 1, Text: v.takesText(), Number: v.takesNumber(), file: f, site: s, variant: v,
 			})
 		}
 	}
@@ -91,8 +93,13 @@ func (f *File) offset(pos token.Pos) int { return f.tokens.Offset(pos) }
 
 func (f *File) line(offset int) int { return f.tokens.PositionFor(f.tokens.Pos(offset), false).Line }
 
-func (f *File) span(n ast.Node) span { return span{f.offset(n.Pos()), f.offset(n.End())} }
+func (f *File) span(n ast.Node) span { return stretch(f.offset(n.Pos()), f.offset(n.End())) }
 
 func (f *File) text(n ast.Node) string { return f.between(f.span(n)) }
 
-func (f *File) between(s span) string { return string(f.Data[s.from:s.to]) }
+func (f *File) between(s span) string { return string(f.Data[s.Start:s.End]) }
+
+// lostLines returns the line ends that would go if code took the place of a span.
+func (f *File) lostLines(s span, code string) string {
+	return strings.Repeat("\n", max(0, strings.Count(f.between(s), "\n")-strings.Count(code, "\n")))
+}

@@ -16,14 +16,14 @@ import (
 // alive, and no line moves.
 func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
 	edit := func(at span, text string) inject.Edit {
-		return inject.Edit{File: f.Path, Start: at.from, End: at.to, Text: text}
+		return inject.Edit{File: f.Path, Start: at.Start, End: at.End, Text: text}
 	}
 	var extra []inject.Edit
 	text := v.text
 	if strings.Contains(text, anError) {
-		name, imported := f.errorsPackage(f.tokens.Pos(v.from))
+		name, imported := f.errorsPackage(f.tokens.Pos(v.Start))
 		if at := f.offset(f.File.Name.End()); !imported {
-			extra = append(extra, edit(span{at, at}, "; import "+strings.TrimPrefix(name+` "errors"`, "errors ")))
+			extra = append(extra, edit(stretch(at, at), "; import "+strings.TrimPrefix(name+` "errors"`, "errors ")))
 		}
 		text = strings.ReplaceAll(text, anError, name+".New("+strconv.Quote(cmp.Or(payload, "guardprobe"))+")")
 	}
@@ -32,7 +32,7 @@ func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
 	).Replace(text)
 	variables, imports := f.orphans(v, text)
 	for _, spec := range imports {
-		extra = append(extra, edit(span{f.offset(spec.Pos()), f.offset(spec.Path.Pos())}, "_ "))
+		extra = append(extra, edit(stretch(f.offset(spec.Pos()), f.offset(spec.Path.Pos())), "_ "))
 	}
 	keepAlive := ""
 	for _, name := range variables {
@@ -41,15 +41,15 @@ func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
 	switch {
 	case s.form == formEntry:
 		text = " " + text + ";"
-	case keepAlive != "" && s.before == v.from:
+	case keepAlive != "" && s.before == v.Start:
 		text = strings.TrimSuffix(keepAlive+text, "; ")
 	case keepAlive != "":
-		extra = append(extra, edit(span{s.before, s.before}, keepAlive))
+		extra = append(extra, edit(stretch(s.before, s.before), keepAlive))
 	}
-	switch lost := strings.Repeat("\n", max(0, strings.Count(f.between(v.span), "\n")-strings.Count(text, "\n"))); {
+	switch lost := f.lostLines(v.span, text); {
 	case lost == "":
 	case s.before >= 0:
-		extra = append(extra, edit(span{s.to, s.to}, lost))
+		extra = append(extra, edit(stretch(s.End, s.End), lost))
 	case s.form == formStatement && v.span == s.span:
 		text = lost + text
 	default:
@@ -60,7 +60,7 @@ func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
 
 // errorsPackage returns a name for package errors that is free or already stands for it at pos.
 func (f *File) errorsPackage(pos token.Pos) (name string, imported bool) {
-	_, found := f.Package.Scope().Innermost(pos).LookupParent("errors", pos)
+	found := f.lookup("errors", pos)
 	if pkg, ok := found.(*types.PkgName); ok && pkg.Imported().Path() == "errors" {
 		return "errors", true
 	}
@@ -75,26 +75,18 @@ func (f *File) canMend(s *site, v *variant) bool {
 	if v.dropped == nil {
 		return true
 	}
-	dotImport := slices.ContainsFunc(f.File.Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == "." })
 	variables, imports := f.orphans(v, v.text)
 	cgo := slices.ContainsFunc(imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
-	return (variables == nil || s.before >= 0) && !cgo && (!dotImport || !f.usesForeignName(v.dropped))
+	return (variables == nil || s.before >= 0) && !cgo && !f.usesDotImport(v.dropped)
 }
 
-// usesForeignName reports whether some code uses a name of another package without a qualifier.
-func (f *File) usesForeignName(n ast.Node) (found bool) {
-	ast.Inspect(n, func(n ast.Node) bool {
-		if selector, ok := n.(*ast.SelectorExpr); ok {
-			found = found || f.usesForeignName(selector.X)
-			return false
-		}
-		if name, ok := n.(*ast.Ident); ok {
-			used := f.Info.Uses[name]
-			found = found || used != nil && used.Pkg() != nil && used.Pkg() != f.Package && used.Parent() == used.Pkg().Scope()
-		}
-		return !found
+// usesDotImport reports whether some code uses a name of another package that needs no qualifier.
+func (f *File) usesDotImport(code ast.Node) bool {
+	return slices.ContainsFunc(slices.Collect(ast.Preorder(code)), func(n ast.Node) bool {
+		name, _ := n.(*ast.Ident)
+		used := f.Info.Uses[name]
+		return used != nil && used.Pkg() != nil && used.Pkg() != f.Package && f.lookup(name.Name, name.Pos()) == used
 	})
-	return found
 }
 
 // orphans returns the local variables and the imports whose every use is in the code that a variant drops.
@@ -105,7 +97,7 @@ func (f *File) orphans(v *variant, text string) (variables []string, imports []*
 			continue
 		}
 		if _, isImport := object.(*types.PkgName); !isImport {
-			if at := f.offset(object.Pos()); !v.holds(span{at, at + 1}) {
+			if !v.Holds(f.offset(object.Pos())) {
 				variables = append(variables, object.Name())
 			}
 		} else if !strings.Contains(text, object.Name()+".") || v.kept != nil {

@@ -44,9 +44,7 @@ func (f *File) returnVariants(sig *types.Signature, stmt *ast.ReturnStmt) []vari
 		return nil
 	}
 	for i, name := range names {
-		for _, c := range f.changes(name, kinds.At(i).Type(), stmt.Pos()) {
-			variants = append(variants, f.returnAfter(stmt, prelude, c, names))
-		}
+		variants = append(variants, f.returnsAfter(stmt, prelude, f.changes(name, kinds.At(i).Type(), stmt.Pos()), names)...)
 	}
 	return variants
 }
@@ -67,13 +65,16 @@ func (f *File) reworked(stmt *ast.ReturnStmt, i int) []variant {
 		results[j] = f.text(other)
 	}
 	results[i] = "gp0"
-	var variants []variant
-	for _, c := range changes {
-		variants = append(variants, f.returnAfter(stmt, "gp0 := "+f.text(e)+"; ", c, results))
-	}
-	return variants
+	return f.returnsAfter(stmt, "gp0 := "+f.text(e)+"; ", changes, results)
 }
 
-func (f *File) returnAfter(stmt *ast.ReturnStmt, prelude string, c change, results []string) variant {
-	return f.replace(c.op, stmt, fmt.Sprintf("{ %s%s; return %s }", prelude, c.text, strings.Join(results, ", ")))
+// returnsAfter returns a variant for each change, which makes it between a prelude and the return of some results.
+func (f *File) returnsAfter(stmt ast.Stmt, prelude string, changes []change, results []string) (variants []variant) {
+	for _, c := range changes {
+		if c.text != "" {
+			block := fmt.Sprintf("{ %s%s; return %s }", prelude, c.text, strings.Join(results, ", "))
+			variants = append(variants, f.replace(c.op, stmt, block))
+		}
+	}
+	return variants
 }

@@ -1,13 +1,13 @@
 package mutate
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 // An operator is one way to break code.
@@ -58,15 +58,15 @@ const (
 	formPlainOnly             // Not in the switchable file.
 )
 
-type span struct{ from, to int }
+type span = text.Span
 
-func (s span) holds(inner span) bool { return s.from <= inner.from && inner.to <= s.to }
+func stretch(start, end int) span { return span{Start: start, End: end} }
 
 // A site is a stretch of code with its variants.
 type site struct {
 	span
 	form     form
-	scope    token.Pos
+	scope    ast.Ident
 	number   int
 	types    []string    // The types of a formDefine's names, or of a formValue.
 	head     int         // Where a formDefine's statement starts.
@@ -92,12 +92,12 @@ func (v *variant) takesNumber() bool { return strings.Contains(v.text, otherNumb
 
 // add keeps a site's variants that change something, differ from each other, and can be made to compile.
 func (f *File) add(s site, variants []variant) {
-	seen, shadowed := map[string]bool{f.between(s.span): true}, f.shadowed(f.tokens.Pos(s.from))
+	seen, shadowed := map[string]bool{f.between(s.span): true}, f.shadowed(f.tokens.Pos(s.Start))
 	for _, v := range variants {
 		needs := func(name string) bool {
 			return words(v.text, name) > words(f.between(v.span), name) || v.dropped != nil && words(v.text, name) > 0
 		}
-		if text := f.under(&s, &v, v.text); !seen[text] && !slices.ContainsFunc(shadowed, needs) && f.canMend(&s, &v) {
+		if text := f.with(&s, &v, v.text); !seen[text] && !slices.ContainsFunc(shadowed, needs) && f.canMend(&s, &v) {
 			seen[text], s.variants = true, append(s.variants, v)
 		}
 	}
@@ -107,9 +107,9 @@ func (f *File) add(s site, variants []variant) {
 	}
 }
 
-// under returns a site's code with some text in the place of a variant.
-func (f *File) under(s *site, v *variant, text string) string {
-	return f.between(span{s.from, v.from}) + text + f.between(span{v.to, s.to})
+// with returns a site's code with some text in the place of a variant.
+func (f *File) with(s *site, v *variant, text string) string {
+	return f.between(stretch(s.Start, v.Start)) + text + f.between(stretch(v.End, s.End))
 }
 
 // predeclared are the names that variants take from the language.
@@ -117,17 +117,13 @@ var predeclared = strings.Fields("append bool byte delete false float64 int len 
 
 // shadowed returns those of the predeclared names that mean something else at pos.
 func (f *File) shadowed(pos token.Pos) []string {
-	scope := cmp.Or(f.Package.Scope().Innermost(pos), f.Package.Scope())
-	return slices.DeleteFunc(slices.Clone(predeclared), func(name string) bool {
-		home, _ := scope.LookupParent(name, pos)
-		return home == types.Universe
-	})
+	isIntact := func(name string) bool { return f.lookup(name, pos) == types.Universe.Lookup(name) }
+	return slices.DeleteFunc(slices.Clone(predeclared), isIntact)
 }
 
 // words counts the occurrences of a name in some code.
 func words(code, name string) int {
-	all := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return len(slices.DeleteFunc(all, func(word string) bool { return word != name }))
+	return len(slices.DeleteFunc(text.Words(code), func(word string) bool { return word != name }))
 }
 
 // replace returns a variant that puts text in a node's place. The text must hold the node's own.

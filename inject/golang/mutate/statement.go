@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // simple adds the site of a statement that holds no others. initOf is the if statement whose header it is in.
@@ -13,7 +15,7 @@ func (f *File) simple(sig *types.Signature, stmt ast.Stmt, initOf *ast.IfStmt) {
 	if initOf != nil {
 		s.before = -1
 	}
-	short := s.to-s.from <= longestCopy
+	short := s.End-s.Start <= longestCopy
 	variants := []variant{f.discard(opDrop, stmt, "")}
 	var operands []ast.Expr
 	switch stmt := stmt.(type) {
@@ -51,8 +53,6 @@ func (f *File) simple(sig *types.Signature, stmt ast.Stmt, initOf *ast.IfStmt) {
 		if stmt.Label != nil || stmt.Tok == token.FALLTHROUGH {
 			return
 		}
-	case *ast.EmptyStmt, *ast.BadStmt:
-		return
 	}
 	for _, e := range operands {
 		if !short {
@@ -86,17 +86,8 @@ func (f *File) callVariants(sig *types.Signature, stmt *ast.ExprStmt, mayGrow bo
 
 // isDynamic reports a call whose target the caller supplies, so that a test can count it.
 func (f *File) isDynamic(call *ast.CallExpr) bool {
-	name, _ := call.Fun.(*ast.Ident)
-	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		name = selector.Sel
-	}
-	switch target := f.Info.Uses[name].(type) {
-	case *types.Var:
-		return true
-	case *types.Func:
-		return target.Signature().Recv() != nil && types.IsInterface(target.Signature().Recv().Type())
-	}
-	return false
+	return typeutil.Callee(f.Info, call) != nil && typeutil.StaticCallee(f.Info, call) == nil &&
+		!f.Info.Types[call.Fun].IsBuiltin()
 }
 
 func (f *File) assignVariants(stmt *ast.AssignStmt) []variant {
@@ -136,16 +127,16 @@ func (f *File) variables(s site, decl *ast.GenDecl) {
 
 // define adds the site of a declaration's values. Its temporaries need types that can be named here.
 func (f *File) define(s site, names, values []ast.Expr) {
-	s.form, s.head = formDefine, s.from
-	s.span = span{f.offset(values[0].Pos()), f.offset(values[len(values)-1].End())}
+	s.form, s.head = formDefine, s.Start
+	s.span = stretch(f.offset(values[0].Pos()), f.offset(values[len(values)-1].End()))
 	var variants []variant
 	for i, name := range names {
 		t := f.Info.TypeOf(name)
 		if tuple, ok := f.Info.TypeOf(values[0]).(*types.Tuple); ok && t == nil && i < tuple.Len() {
 			t = types.Default(tuple.At(i).Type())
 		}
-		typeName, ok := f.typeName(t, values[0].Pos())
-		if !ok || s.to-s.from > longestCopy {
+		typeName := f.spell("%s", t, values[0].Pos())
+		if typeName == "" || s.End-s.Start > longestCopy {
 			f.operandsOf(values)
 			return
 		}
@@ -176,11 +167,8 @@ func (f *File) declaredValues(value ast.Expr, t types.Type, typeName string) []v
 			variants[i].text = typeName + "(" + v.text + ")"
 		}
 	}
-	if _, isSlice := shape(t).(*types.Slice); isSlice && f.calls(value) {
-		for _, longer := range f.near(opReturn, value) {
-			longer.op = opValue
-			variants = append(variants, longer)
-		}
+	if _, isSlice := shape(t).(*types.Slice); isSlice && f.Info.TypeOf(value) != nil && f.calls(value) {
+		variants = append(variants, f.longer(opValue, value)...)
 	}
 	return variants
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 var switchedPlaceholders = strings.NewReplacer(
@@ -15,65 +16,40 @@ var switchedPlaceholders = strings.NewReplacer(
 	otherText, "_gp.GuardprobeText", otherNumber, "_gp.GuardprobeNumber",
 )
 
-// A splice is text put into the file. Where several meet, those that close come first, inner before outer,
-// and then those that open, outer before inner.
-type splice struct {
-	span
-	text  string
-	order int
-}
-
-func opening(at span, owner span, text string) splice {
-	return splice{at, text, 1<<30 - (owner.to - owner.from)}
-}
-
-func closing(owner span, text string) splice {
-	return splice{span{owner.to, owner.to}, text, owner.to - owner.from - 1<<30}
-}
-
 // Switchable returns the file with every mutant behind the switch, and each line where it was. The file's site 1
 // is the switch's site first+1. The switch is imported from the given path. A site that touches one of the
 // lines in skip stays as it is.
 func (f *File) Switchable(importPath string, first int, skip map[int]bool) []byte {
-	at := f.offset(f.File.Name.End())
-	splices := []splice{{span: span{at, at}, text: fmt.Sprintf("; import _gp %q", importPath)}}
+	var nest text.Nest
+	nest.Insert(f.offset(f.File.Name.End()), fmt.Sprintf("; import _gp %q", importPath))
 	for _, s := range f.sites {
-		if s.form != formPlainOnly && !skip[f.line(cmp.Or(s.head, s.from))] && !skip[f.line(s.to)] {
-			splices = append(splices, f.splices(s, first+s.number)...)
+		if s.form != formPlainOnly && !skip[f.line(cmp.Or(s.head, s.Start))] && !skip[f.line(s.End)] {
+			f.addSwitch(&nest, s, first+s.number)
 		}
 	}
 	for _, at := range f.ticks {
-		splices = append(splices, splice{span: span{at, at}, text: "_gp.GuardprobeAt(0);"})
+		nest.Insert(at, "_gp.GuardprobeAt(0);")
 	}
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, cmp.Compare(a.order, b.order)) })
-	var out []byte
-	done := 0
-	for _, s := range splices {
-		out = append(append(out, f.Data[done:max(done, s.from)]...), s.text...)
-		done = max(done, s.to)
-	}
-	return append(append(out, f.Data[done:]...), "\nvar _ = _gp.GuardprobeAt\n"...)
+	return append(nest.Apply(f.Data), "\nvar _ = _gp.GuardprobeAt\n"...)
 }
 
-func (f *File) splices(s *site, id int) []splice {
-	start := span{s.from, s.from}
-	var splices []splice
+func (f *File) addSwitch(nest *text.Nest, s *site, id int) {
 	switch s.form {
 	case formEntry:
-		return []splice{{span: start, text: f.branches(s, id, "%s") + ";"}}
+		nest.Insert(s.Start, f.branches(s, id, "")+";")
 	case formCondition:
 		var choices []string
 		for i := range s.variants {
 			choices = append(choices, fmt.Sprintf("_gp.GuardprobeVariant == %d && (%s)", i+1, f.switched(s, i)))
 		}
 		const open = "(_gp.GuardprobeAt(%d) != 0 && (%s) || _gp.GuardprobeSite != %[1]d && ("
-		return []splice{opening(start, s.span, fmt.Sprintf(open, id, strings.Join(choices, " || "))), closing(s.span, "))")}
+		nest.Wrap(s.span, fmt.Sprintf(open, id, strings.Join(choices, " || ")), "))")
 	case formValue:
-		open := fmt.Sprintf("func() %s { %s; return ", s.types[0], f.branches(s, id, "return %s"))
-		return []splice{opening(start, s.span, open), closing(s.span, " }()")}
+		nest.Wrap(s.span, fmt.Sprintf("func() %s { %s; return ", s.types[0], f.branches(s, id, "return ")), " }()")
 	case formStatement:
-		whole := span{s.from - 1, s.to} // One wider than any expression in it.
-		splices = []splice{opening(start, whole, f.branches(s, id, "%s")+" else { "), closing(whole, " }")}
+		whole := stretch(s.Start-1, s.End) // One wider than any expression in it.
+		nest.Open(whole, stretch(s.Start, s.Start), f.branches(s, id, "")+" else { ")
+		nest.Close(whole, " }")
 	case formDefine:
 		var declarations string
 		var temporaries []string
@@ -81,43 +57,32 @@ func (f *File) splices(s *site, id int) []splice {
 			temporaries = append(temporaries, fmt.Sprintf("_gp%d_%d", id, i))
 			declarations += fmt.Sprintf("var %s %s; ", temporaries[i], name)
 		}
-		list, head, whole := strings.Join(temporaries, ", "), span{s.head, s.from}, span{s.head, s.to}
-		lines := strings.Repeat("\n", strings.Count(f.between(head), "\n"))
-		splices = []splice{
-			opening(head, whole, declarations+f.branches(s, id, list+" = %s")+" else { "+list+" = "+lines),
-			closing(whole, " }; "+oneLine(f.between(head))+" "+list),
-		}
+		list, head, whole := strings.Join(temporaries, ", "), stretch(s.head, s.Start), stretch(s.head, s.End)
+		nest.Open(whole, head, declarations+f.branches(s, id, list+" = ")+" else { "+list+" = "+f.lostLines(head, ""))
+		nest.Close(whole, " }; "+oneLine(f.between(head))+" "+list)
 	}
 	if s.initOf != nil {
 		// The header's statement moves in front of the if, and a block keeps its names as local as they were.
-		whole, init := f.span(s.initOf), f.span(s.initOf.Init)
-		gap := span{init.to, f.offset(s.initOf.Cond.Pos())}
-		splices = append(splices,
-			opening(span{whole.from, whole.from + len("if")}, whole, "{"),
-			opening(gap, whole, "; "+strings.Repeat("\n", strings.Count(f.between(gap), "\n"))+"if "),
-			closing(whole, " }"))
+		whole, gap := f.span(s.initOf), stretch(f.span(s.initOf.Init).End, f.span(s.initOf.Cond).Start)
+		nest.Open(whole, stretch(whole.Start, whole.Start+len("if")), "{")
+		nest.Open(whole, gap, "; "+f.lostLines(gap, "")+"if ")
+		nest.Close(whole, " }")
 	}
-	return splices
 }
 
-// branches returns an if statement with one branch for each variant.
-func (f *File) branches(s *site, id int, frame string) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "if _gpv := _gp.GuardprobeAt(%d); _gpv != 0 { ", id)
-	for i := range s.variants {
-		if i < len(s.variants)-1 {
-			fmt.Fprintf(&out, "if _gpv == %d { %s } else ", i+1, fmt.Sprintf(frame, f.switched(s, i)))
-		} else {
-			fmt.Fprintf(&out, "{ %s } }", fmt.Sprintf(frame, f.switched(s, i)))
-		}
+// branches returns an if statement with one branch for each variant, whose text follows lead.
+func (f *File) branches(s *site, id int, lead string) string {
+	out, last := fmt.Sprintf("if _gpv := _gp.GuardprobeAt(%d); _gpv != 0 { ", id), len(s.variants)-1
+	for i := range last {
+		out += fmt.Sprintf("if _gpv == %d { %s } else ", i+1, lead+f.switched(s, i))
 	}
-	return out.String()
+	return out + "{ " + lead + f.switched(s, last) + " } }"
 }
 
 // switched returns a site's text under one variant, on one line.
 func (f *File) switched(s *site, i int) string {
 	v := &s.variants[i]
-	return oneLine(f.under(s, v, switchedPlaceholders.Replace(v.text)))
+	return oneLine(f.with(s, v, switchedPlaceholders.Replace(v.text)))
 }
 
 func oneLine(code string) string {

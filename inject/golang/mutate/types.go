@@ -1,10 +1,12 @@
 package mutate
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // is reports whether a type is basic, under its name if it has one, with any of these properties.
@@ -74,15 +76,18 @@ func isNumberParameter(t types.Type) bool {
 	return isParameter(t) && terms(t) != nil && !slices.ContainsFunc(terms(t), isOther)
 }
 
-// typeName returns how code at pos can spell a type, if it can: the type may be unexported, shadowed, or in a
-// package that the file does not import.
-func (f *File) typeName(t types.Type, pos token.Pos) (string, bool) {
+// spell puts a type's name into a format, as code at pos can spell it. It returns "" if the type is unexported,
+// shadowed, or in a package that the file does not import.
+func (f *File) spell(format string, t types.Type, pos token.Pos) string {
 	if !valid(t) {
-		return "", false
+		return ""
 	}
 	name := types.TypeString(t, f.qualifier)
 	tv, err := types.Eval(f.Fset, f.Package, pos, name)
-	return name, err == nil && tv.IsType() && types.Identical(tv.Type, t)
+	if err != nil || !tv.IsType() || !types.Identical(tv.Type, t) {
+		return ""
+	}
+	return strings.Replace(format, "%s", name, 1)
 }
 
 func (f *File) qualifier(p *types.Package) string {
@@ -97,64 +102,57 @@ func (f *File) qualifier(p *types.Package) string {
 	return p.Name()
 }
 
-// zero returns a type's zero value, as it can be written where that type is needed.
-func (f *File) zero(t types.Type, pos token.Pos) (string, bool) {
-	if !valid(t) {
-		return "", false
-	}
-	if isParameter(t) {
-		name, ok := f.typeName(t, pos)
-		return "*new(" + name + ")", ok
+// zero returns a type's zero value, as it can be written where that type is needed, or "".
+func (f *File) zero(t types.Type, pos token.Pos) string {
+	switch {
+	case !valid(t):
+		return ""
+	case isParameter(t):
+		return f.spell("*new(%s)", t, pos)
+	case is(t, types.IsNumeric):
+		return "0"
+	case is(t, types.IsString):
+		return `""`
+	case is(t, types.IsBoolean):
+		return "false"
 	}
 	switch t.Underlying().(type) {
 	case *types.Struct, *types.Array:
-		name, ok := f.typeName(t, pos)
-		return "(" + name + "{})", ok
+		return f.spell("(%s{})", t, pos)
 	}
-	switch {
-	case is(t, types.IsNumeric):
-		return "0", true
-	case is(t, types.IsString):
-		return `""`, true
-	case is(t, types.IsBoolean):
-		return "false", true
-	}
-	return "nil", true
+	return "nil"
 }
 
-func (f *File) zeros(results *types.Tuple, pos token.Pos) ([]string, bool) {
-	var zeros []string
-	for result := range results.Variables() {
-		zero, ok := f.zero(result.Type(), pos)
-		if _, found := f.Package.Scope().Innermost(pos).LookupParent(result.Name(), pos); !ok && found != result {
+// zeros returns a zero value for each variable. One whose type cannot be spelled stands for itself, if it is in scope.
+func (f *File) zeros(variables *types.Tuple, pos token.Pos) (zeros []string, ok bool) {
+	for variable := range variables.Variables() {
+		zero := f.zero(variable.Type(), pos)
+		if zero == "" && f.lookup(variable.Name(), pos) != variable {
 			return nil, false
-		} else if !ok {
-			zero = result.Name()
 		}
-		zeros = append(zeros, zero)
+		zeros = append(zeros, cmp.Or(zero, variable.Name()))
 	}
 	return zeros, true
 }
 
+// lookup returns what a name stands for at pos, or nil.
+func (f *File) lookup(name string, pos token.Pos) types.Object {
+	_, found := cmp.Or(f.Package.Scope().Innermost(pos), f.Package.Scope()).LookupParent(name, pos)
+	return found
+}
+
 // nonNil returns a value other than nil for a type that has a nil, or "". A slice or a map is not empty either.
 func (f *File) nonNil(t types.Type, pos token.Pos) string {
-	spell := func(before string, t types.Type, after string) string {
-		if name, ok := f.typeName(t, pos); ok {
-			return before + name + after
-		}
-		return ""
-	}
 	switch u := shape(t).(type) {
 	case *types.Slice:
-		return spell("make(", t, ", 1)")
+		return f.spell("make(%s, 1)", t, pos)
 	case *types.Chan:
-		return spell("make(", t, ")")
+		return f.spell("make(%s)", t, pos)
 	case *types.Pointer:
-		return spell("new(", u.Elem(), ")")
+		return f.spell("new(%s)", u.Elem(), pos)
 	case *types.Map:
-		key, keyOK := f.zero(u.Key(), pos)
-		if value, ok := f.zero(u.Elem(), pos); ok && keyOK {
-			return spell("(", t, "{"+key+": "+value+"})")
+		if key, value := f.zero(u.Key(), pos), f.zero(u.Elem(), pos); key != "" && value != "" {
+			return f.spell("(%s{"+key+": "+value+"})", t, pos)
 		}
 	case *types.Interface:
 		named, _ := t.(*types.Named)
@@ -164,7 +162,7 @@ func (f *File) nonNil(t types.Type, pos token.Pos) string {
 		case isError(t):
 			return anError
 		case named != nil && !hasMethod(u, named.Obj()):
-			return spell("(struct{ ", t, " }{})")
+			return f.spell("(struct{ %s }{})", t, pos)
 		}
 	}
 	return ""
@@ -174,4 +172,14 @@ func (f *File) nonNil(t types.Type, pos token.Pos) string {
 func hasMethod(t *types.Interface, name types.Object) bool {
 	method, _, _ := types.LookupFieldOrMethod(t, false, name.Pkg(), name.Name())
 	return method != nil
+}
+
+// structOf returns the fields of a struct, or of one behind a pointer. They are nil for any other type.
+func structOf(t types.Type) (fields *types.Struct, behindPointer bool) {
+	pointer, behindPointer := t.Underlying().(*types.Pointer)
+	if behindPointer {
+		t = pointer.Elem()
+	}
+	fields, _ = t.Underlying().(*types.Struct)
+	return fields, behindPointer
 }

@@ -35,10 +35,10 @@ func (f *File) values(op operator, e ast.Expr, want types.Type) []variant {
 	if op == opReturn {
 		variants = append(variants, f.far(e)...)
 	}
-	switch zero, ok := f.zero(want, e.Pos()); {
+	switch zero := f.zero(want, e.Pos()); {
 	case is(want, types.IsBoolean) && tv.Value == nil && op == opReturn:
 		variants = append(variants, f.discard(opFixed, e, "false"), f.discard(opFixed, e, "true"))
-	case is(want, types.IsBoolean), !ok, f.isZero(e):
+	case is(want, types.IsBoolean), zero == "", f.isZero(e):
 	case types.Identical(want, types.Typ[types.String]):
 		variants = append(variants, f.discard(op, e, otherText))
 	case types.Identical(want, types.Typ[types.Int]):
@@ -76,21 +76,23 @@ func (f *File) near(op operator, e ast.Expr) []variant {
 		return []variant{f.replace(op, e, f.negated(e))}
 	case is(t, types.IsString):
 		return []variant{f.replace(op, e, f.text(e)+" + "+textFor(t))}
-	case is(t, types.IsNumeric) && f.fits(tv, 1):
+	case is(t, types.IsNumeric) && f.fits(tv, 1), isNumberParameter(t):
 		return []variant{f.replace(op, e, f.text(e)+" + 1")}
 	case is(t, types.IsNumeric) && f.fits(tv, -1):
 		return []variant{f.replace(op, e, f.text(e)+" - 1")}
-	case isNumberParameter(t):
-		return []variant{f.replace(op, e, f.text(e)+" + 1")}
-	case t == nil || op != opReturn:
-	default:
-		if slice, ok := shape(t).(*types.Slice); ok && types.Identical(slice.Elem(), types.Typ[types.Byte]) {
-			return []variant{f.replace(op, e, "append("+f.text(e)+", "+extraText+"...)")}
-		} else if ok {
-			if zero, ok := f.zero(slice.Elem(), e.Pos()); ok {
-				return []variant{f.replace(op, e, "append("+f.text(e)+", "+zero+")")}
-			}
-		}
+	case t != nil && op == opReturn:
+		return f.longer(op, e)
+	}
+	return nil
+}
+
+// longer gives a slice one element more.
+func (f *File) longer(op operator, e ast.Expr) []variant {
+	switch slice, ok := shape(f.Info.TypeOf(e)).(*types.Slice); {
+	case ok && types.Identical(slice.Elem(), types.Typ[types.Byte]):
+		return []variant{f.replace(op, e, "append("+f.text(e)+", "+extraText+"...)")}
+	case ok && f.zero(slice.Elem(), e.Pos()) != "":
+		return []variant{f.replace(op, e, "append("+f.text(e)+", "+f.zero(slice.Elem(), e.Pos())+")")}
 	}
 	return nil
 }

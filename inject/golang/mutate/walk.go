@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
 const (
@@ -19,8 +21,9 @@ func (f *File) declaration(decl ast.Decl) {
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
 		if fn, ok := f.Info.Defs[decl.Name].(*types.Func); ok && decl.Body != nil && !restricted(decl.Doc) {
-			f.scope = decl.Name.Pos()
-			f.function(fn.Signature(), decl.Body)
+			f.scope = ast.Ident{NamePos: decl.Name.Pos(), Name: source.FuncName(decl)}
+			f.entry(fn.Signature(), decl.Body)
+			f.visit(fn.Signature(), decl.Body)
 		}
 	case *ast.GenDecl:
 		for _, spec := range decl.Specs {
@@ -29,14 +32,14 @@ func (f *File) declaration(decl ast.Decl) {
 				continue
 			}
 			for i, value := range values.Values {
-				f.scope = values.Names[i].Pos()
+				f.scope = *values.Names[i]
 				switch {
 				case values.Names[i].Name == "_":
 				case decl.Tok == token.CONST:
 					f.constantDecl(values.Names[i], value)
 				default:
 					f.valueSite(value, true)
-					f.literals(value)
+					f.visit(nil, value)
 				}
 			}
 		}
@@ -50,111 +53,71 @@ func restricted(doc *ast.CommentGroup) bool {
 	})
 }
 
-func (f *File) function(sig *types.Signature, body *ast.BlockStmt) {
-	at := f.offset(body.Lbrace) + 1
-	f.add(site{span: span{at, at}, form: formEntry, before: -1}, f.entryVariants(sig, body, at))
-	f.statements(sig, body.List)
-}
-
-// literals visits the function literals in some code.
-func (f *File) literals(nodes ...ast.Node) {
-	for _, node := range slices.DeleteFunc(nodes, func(node ast.Node) bool { return node == nil }) {
-		ast.Inspect(node, func(n ast.Node) bool {
-			literal, ok := n.(*ast.FuncLit)
-			if !ok {
-				return true
-			}
-			if sig, typed := f.Info.TypeOf(literal).(*types.Signature); typed {
-				f.function(sig, literal.Body)
+// visit adds the sites in some code of the function with this signature.
+func (f *File) visit(sig *types.Signature, code ast.Node) {
+	ast.PreorderStack(code, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			if own, typed := f.Info.TypeOf(n).(*types.Signature); typed {
+				f.entry(own, n.Body)
+				f.visit(own, n.Body)
 			}
 			return false
-		})
-	}
-}
-
-func (f *File) statements(sig *types.Signature, list []ast.Stmt) {
-	for _, stmt := range list {
-		f.statement(sig, stmt, true)
-	}
-}
-
-// statement visits a statement. It is free if it stands in a list without a label.
-func (f *File) statement(sig *types.Signature, stmt ast.Stmt, free bool) {
-	switch s := stmt.(type) {
-	case *ast.BlockStmt:
-		f.statements(sig, s.List)
-	case *ast.LabeledStmt:
-		f.statement(sig, s.Stmt, false)
-	case *ast.IfStmt:
-		f.ifStatement(sig, s, free)
-	case *ast.ForStmt:
-		f.forStatement(sig, s)
-	case *ast.RangeStmt:
-		f.valueSite(s.X, false)
-		f.literals(s.X)
-		f.statements(sig, s.Body.List)
-	case *ast.SwitchStmt:
-		f.switchStatement(sig, s)
-	case *ast.TypeSwitchStmt:
-		f.literals(s.Init, s.Assign)
-		f.statements(sig, s.Body.List)
-	case *ast.SelectStmt:
-		f.statements(sig, s.Body.List)
-	case *ast.CaseClause:
-		f.statements(sig, s.Body)
-	case *ast.CommClause:
-		f.statements(sig, s.Body)
-	default:
-		if free {
-			f.simple(sig, stmt, nil)
+		case *ast.IfStmt:
+			if _, labeled := stack[len(stack)-1].(*ast.LabeledStmt); n.Init != nil && !labeled {
+				f.simple(sig, n.Init, n)
+			}
+			f.condition(n.Cond, true)
+		case *ast.ForStmt:
+			f.forHeader(n)
+		case *ast.RangeStmt:
+			f.valueSite(n.X, false)
+		case *ast.SwitchStmt:
+			f.switchHeader(n)
+		case *ast.AssignStmt, *ast.BranchStmt, *ast.DeclStmt, *ast.DeferStmt, *ast.ExprStmt, *ast.GoStmt,
+			*ast.IncDecStmt, *ast.ReturnStmt, *ast.SendStmt:
+			if isListed(n, stack[len(stack)-1]) {
+				f.simple(sig, n.(ast.Stmt), nil)
+			}
 		}
-		f.literals(stmt)
-	}
+		return true
+	})
 }
 
-func (f *File) ifStatement(sig *types.Signature, s *ast.IfStmt, free bool) {
-	if s.Init != nil && free {
-		f.simple(sig, s.Init, s)
+// isListed reports whether a statement stands in a list, and not in a header or after a label.
+func isListed(stmt, parent ast.Node) bool {
+	switch parent := parent.(type) {
+	case *ast.BlockStmt, *ast.CaseClause:
+		return true
+	case *ast.CommClause:
+		return parent.Comm != stmt
 	}
-	f.condition(s.Cond, true)
-	f.literals(s.Init, s.Cond)
-	f.statements(sig, s.Body.List)
-	if s.Else != nil {
-		f.statement(sig, s.Else, true)
-	}
+	return false
 }
 
-func (f *File) forStatement(sig *types.Signature, s *ast.ForStmt) {
+func (f *File) forHeader(s *ast.ForStmt) {
 	if init, ok := s.Init.(*ast.AssignStmt); ok && len(init.Lhs) == len(init.Rhs) {
 		for _, value := range init.Rhs {
 			f.valueSite(value, false)
 		}
 	}
-	if s.Cond != nil {
-		f.condition(s.Cond, false)
-	}
+	f.condition(s.Cond, false)
 	f.ticks = append(f.ticks, f.offset(s.Body.Lbrace)+1)
-	f.literals(s.Init, s.Cond, s.Post)
-	f.statements(sig, s.Body.List)
 }
 
-func (f *File) switchStatement(sig *types.Signature, s *ast.SwitchStmt) {
+func (f *File) switchHeader(s *ast.SwitchStmt) {
 	if s.Tag != nil {
 		f.valueSite(s.Tag, false)
+		return
 	}
-	f.literals(s.Init, s.Tag)
 	for _, clause := range s.Body.List {
 		for _, e := range clause.(*ast.CaseClause).List {
-			if s.Tag == nil {
-				f.condition(e, true)
-			}
-			f.literals(e)
+			f.condition(e, true)
 		}
 	}
-	f.statements(sig, s.Body.List)
 }
 
-// condition adds the site of a branch's or a loop's condition.
+// condition adds the site of a branch's or a loop's condition, which may be nil.
 func (f *File) condition(e ast.Expr, branch bool) {
 	if tv := f.Info.Types[e]; tv.Value != nil || !is(tv.Type, types.IsBoolean) {
 		return
@@ -173,10 +136,10 @@ func (f *File) condition(e ast.Expr, branch bool) {
 // Inside a function it wraps no call, since that would change what runtime.Caller and recover see.
 func (f *File) valueSite(e ast.Expr, packageLevel bool) {
 	t := f.Info.TypeOf(e)
-	name, named := f.typeName(t, e.Pos())
+	name := f.spell("%s", t, e.Pos())
 	literal, isLiteral := e.(*ast.CompositeLit)
 	needsContext := isLiteral && literal.Type == nil || is(t, types.IsUntyped)
-	if !named || needsContext || len(f.text(e)) > longestCopy || !packageLevel && f.calls(e) {
+	if name == "" || needsContext || len(f.text(e)) > longestCopy || !packageLevel && f.calls(e) {
 		f.operandSites(e, packageLevel)
 		return
 	}
