@@ -10,10 +10,11 @@ import (
 	"strings"
 )
 
-// undoScript takes back what commitScript did, if it still stands. If a run has asked git about the files since, which
-// rewrites the index, the untracked files that runs have made go too: git would show them as changes of the clean code.
+// undoScript takes back what commitScript did, if it still stands. Once a run has asked git about the files, which
+// first rewrites the index, the untracked files that runs made meanwhile go too: git would show them as changes.
 const undoScript = `test -f .git/guardprobe-index || exit 0
-cmp -s .git/index .git/guardprobe-added || git ls-files -z --others --exclude-standard |
+cmp -s .git/index .git/guardprobe-added || touch .git/guardprobe-asked
+test -f .git/guardprobe-asked && git ls-files -z --others --exclude-standard |
 	xargs -0 sh -c 'for path; do find "./$path" -prune -newer .git/guardprobe-added -exec rm {} +; done' sh
 mv .git/guardprobe-index .git/index
 rm -f ".git/refs/replace/$(git rev-parse HEAD)"`
