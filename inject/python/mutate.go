@@ -33,10 +33,16 @@ type Mutant struct {
 
 // Mutants returns the generated defects of each file. A file that does not parse, or is not UTF-8, has none.
 func Mutants(ctx context.Context, run Interpreter, tree inject.Tree, paths []string) (map[string][]Mutant, error) {
-	var mutants map[string][]Mutant
 	files, err := plan.ReadAll(tree, paths)
-	if err == nil {
-		err = run.call(ctx, "mutate.mutants", arguments{"sources": sources(files)}, &mutants)
+	if err != nil {
+		return nil, err
+	}
+	code, mutants := codeOf(files), map[string][]Mutant{}
+	answers, err := Each[[]Mutant](ctx, run, "guardprobe_inject.mutate.mutants", code, nil)
+	for i, answer := range answers {
+		if answer.Value != nil {
+			mutants[code[i].Path] = answer.Value
+		}
 	}
 	return mutants, err
 }

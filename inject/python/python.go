@@ -3,24 +3,29 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
+// Programs holds the Python package guardprobe_inject, for programs that build on it.
+//
 //go:embed guardprobe_inject/*.py
-var programs embed.FS
+var Programs embed.FS
 
 // An Interpreter runs Python 3.9 or later with some arguments and standard input, and returns its standard output.
 type Interpreter func(ctx context.Context, args []string, stdin []byte) ([]byte, error)
 
-// bootstrap imports the package from standard input, so that nothing has to be written to a disk.
+// bootstrap imports packages from standard input, so that nothing has to be written to a disk.
 const bootstrap = `
 import importlib.util, json, sys
 job = json.load(sys.stdin.buffer)
@@ -33,64 +38,77 @@ class Embedded:
         exec(compile(job["modules"][module.__name__], module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Embedded())
 sys.setrecursionlimit(10_000)
-module, name = job["function"].split(".")
-function = getattr(importlib.import_module("guardprobe_inject." + module), name)
-json.dump(function(**job["arguments"]), sys.stdout)
+from guardprobe_inject.text import answer
+module, _, name = job["function"].rpartition(".")
+function = getattr(importlib.import_module(module), name)
+sys.stdout.write(json.dumps([answer(function, file, job["option"]) for file in job["files"]]))
 `
 
-// arguments are those of a Python function, by name. A []byte travels as base64.
-type arguments map[string]any
+// An Answer is what a Python function makes of one file.
+type Answer[T any] struct {
+	Value T
+	Error string // Why the file does not parse. The value is then zero.
+}
 
-// call runs MODULE.FUNCTION of the embedded package.
-func (run Interpreter) call(ctx context.Context, function string, args arguments, result any) error {
+// Each calls PACKAGE.MODULE.FUNCTION with each file as a guardprobe_inject.text.Source, and with one option. The
+// package is a top-level folder of [Programs], or of one of more.
+func Each[T any](
+	ctx context.Context, run Interpreter, function string, files []inject.File, option any, more ...fs.FS,
+) (answers []Answer[T], err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
 	modules := map[string]string{}
-	files, err := fs.Glob(programs, "*/*.py")
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		text, err := programs.ReadFile(file)
-		if err != nil {
-			return err
+	for _, programs := range append(more, Programs) {
+		names, _ := fs.Glob(programs, "*/*.py") // Only a bad pattern is an error.
+		for _, name := range names {
+			text, unread := fs.ReadFile(programs, name)
+			modules[moduleOf(name)[1:]] = string(text)
+			err = errors.Join(err, unread)
 		}
-		name := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
-		modules[strings.ReplaceAll(name, "/", ".")] = string(text)
 	}
-	job, err := json.Marshal(arguments{"modules": modules, "function": function, "arguments": args})
-	if err != nil {
-		return err
+	job, unfit := json.Marshal(map[string]any{"modules": modules, "function": function, "files": files, "option": option})
+	if err != nil || unfit != nil {
+		return nil, errors.Join(err, unfit)
 	}
 	out, err := run(ctx, []string{"-I", "-S", "-B", "-W", "ignore", "-c", bootstrap}, job)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := json.Unmarshal(out, result); err != nil {
+	if err := json.Unmarshal(out, &answers); err != nil {
 		const cure = "check python.interpreter in the guard file"
-		return fmt.Errorf("the Python interpreter gave an answer that can't be read (%w); %s", err, cure)
+		return nil, fmt.Errorf("the Python interpreter gave an answer that can't be read (%w); %s", err, cure)
 	}
-	return nil
+	return answers, nil
 }
 
 // language returns the interpreter as the plan of a revert needs it.
 func (run Interpreter) language(ctx context.Context) plan.Language {
-	each := func(function string, files []inject.File, result any) error {
-		var all [][]byte
-		for _, f := range files {
-			all = append(all, append([]byte{}, f.Data...))
-		}
-		return run.call(ctx, function, arguments{"sources": all}, result)
-	}
 	return plan.Language{
 		IsCode: isCodeFile,
 		Outline: func(files []inject.File, _ int) (outlines []*plan.File, err error) {
-			err = each("outline.outlines", files, &outlines)
+			answers, err := Each[*plan.File](ctx, run, "guardprobe_inject.outline.outline", files, nil)
+			for _, answer := range answers {
+				outlines = append(outlines, cmp.Or(answer.Value, &plan.File{Error: answer.Error}))
+			}
 			return outlines, err
 		},
-		Digests: func(files []inject.File) (digests []string, err error) {
-			err = each("text.digests", files, &digests)
-			return digests, err
-		},
+		Digests: func(files []inject.File) ([]string, error) { return run.digests(ctx, files, false) },
 	}
+}
+
+// digests returns the digest of each file, with or without its imports, or "" for one that does not parse.
+func (run Interpreter) digests(ctx context.Context, files []inject.File, imports bool) (digests []string, err error) {
+	answers, err := Each[string](ctx, run, "guardprobe_inject.outline.file_digest", files, imports)
+	for _, answer := range answers {
+		digests = append(digests, answer.Value)
+	}
+	return digests, err
+}
+
+// codeOf returns those of some files that are Python code.
+func codeOf(files []inject.File) []inject.File {
+	return slices.DeleteFunc(slices.Clone(files), func(f inject.File) bool { return !isCodeFile(f) })
 }
 
 func isCodeFile(f inject.File) bool { return isCode(f.Path) && !f.Absent && f.Mode&fs.ModeSymlink == 0 }

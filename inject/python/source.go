@@ -1,7 +1,9 @@
 package python
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
@@ -21,48 +23,39 @@ func Mark(
 	if err != nil {
 		return marked, false, err
 	}
-	var result struct {
-		Files    map[string][]byte
-		Complete bool
+	old, code := map[string][]byte{}, codeOf(files)
+	for _, f := range before {
+		old[f.Path] = f.Data
 	}
-	args := arguments{"before": sources(before), "after": sources(files), "folder": dir}
-	if err := run.call(ctx, "mark.mark", args, &result); err != nil {
+	answers, err := Each[struct {
+		Text     string
+		Complete bool
+	}](ctx, run, "guardprobe_inject.mark.mark", code, map[string]any{"before": old, "folder": dir})
+	if err != nil {
 		return marked, false, err
 	}
-	complete = result.Complete
-	for i, f := range files {
-		complete = complete && (!f.Absent || !isCode(f.Path))
-		if data, ok := result.Files[f.Path]; ok {
-			files[i].Data = data
+	complete = !slices.ContainsFunc(files, func(f inject.File) bool { return f.Absent && isCode(f.Path) })
+	for i, answer := range answers {
+		complete = complete && answer.Value.Complete
+		if answer.Error == "" {
+			code[i].Data = []byte(answer.Value.Text)
 		}
 	}
-	marked, err = plan.Rewrite(d.Kind, tree, files)
+	marked, err = plan.Rewrite(d.Kind, tree, append(slices.DeleteFunc(files, isCodeFile), code...))
 	return marked, complete, err
 }
 
 // Rejects returns the compiler's complaint about the first of the Python files that does not compile, or "".
 func Rejects(ctx context.Context, run Interpreter, files []inject.File) (complaint string, err error) {
-	if code := sources(files); len(code) > 0 {
-		err = run.call(ctx, "text.rejects", arguments{"sources": code}, &complaint)
+	answers, err := Each[any](ctx, run, "guardprobe_inject.text.compiles", codeOf(files), nil)
+	for _, answer := range answers {
+		complaint = cmp.Or(complaint, answer.Error)
 	}
 	return complaint, err
 }
 
 // SameCode reports whether two sources differ only in layout, comments and docstrings.
 func SameCode(ctx context.Context, run Interpreter, before, after []byte) (same bool, err error) {
-	var digests []string
-	both := [][]byte{append([]byte{}, before...), append([]byte{}, after...)}
-	err = run.call(ctx, "text.digests", arguments{"sources": both, "imports": true}, &digests)
+	digests, err := run.digests(ctx, []inject.File{{Data: before}, {Data: after}}, true)
 	return err == nil && digests[0] != "" && digests[0] == digests[1], err
-}
-
-// sources returns the contents of those files that are Python code.
-func sources(files []inject.File) map[string][]byte {
-	code := map[string][]byte{}
-	for _, f := range files {
-		if isCodeFile(f) {
-			code[f.Path] = append([]byte{}, f.Data...)
-		}
-	}
-	return code
 }

@@ -31,4 +31,4 @@ def gut(source: Source, function: Function) -> dict[str, object] | None:
     if all(is_prose(statement) or isinstance(statement, ast.Pass) for statement in body):
         return None
     text = "return; yield" if is_generator(function) else f"return {zero(function)}"
-    return {"start": source.whole(body[0])[0], "end": source.end(body[-1]), "text": text}
+    return {"start": source.start(body[0]), "end": source.end(body[-1]), "text": text}

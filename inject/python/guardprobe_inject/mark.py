@@ -1,7 +1,5 @@
 """Markers that show whether a changed file was loaded, and whether a changed statement ran."""
 
-from __future__ import annotations
-
 import ast
 import base64
 import difflib
@@ -9,22 +7,18 @@ import itertools
 import os
 from typing import Any
 
-from .text import FUNCTIONS, IMPORTS, Source, blocks, encode, first_line, is_prose, last_line, parse_all
+from .text import FUNCTIONS, IMPORTS, Source, blocks, first_line, is_prose, last_line
 
 
-def mark(before: dict[str, str], after: dict[str, str], folder: str) -> dict[str, Any]:
-    sources, files = parse_all(after), {}
-    complete = len(sources) == len(after)
-    for number, (file, source) in enumerate(sources.items()):
-        lines, placed = changed_lines(base64.b64decode(before.get(file, "")).splitlines(), source)
-        marked = mark_statements(source.tree, lines, os.path.join(folder, "reached"))
-        complete = complete and placed and marked
-        body = source.tree.body
-        head = itertools.takewhile(lambda s: is_prose(s) or getattr(s, "module", "") == "__future__", body)
-        body.insert(len(list(head)), marker(os.path.join(folder, f"loaded-{number}")))
-        shebang = source.lines[0] if source.data.startswith(b"#!") else b""
-        files[file] = encode(shebang + ast.unparse(source.tree).encode() + b"\n")
-    return {"files": files, "complete": complete}
+def mark(source: Source, option: dict[str, Any]) -> dict[str, Any]:
+    """The option has the folder for the markers, and by path each file's content before the change."""
+    before, folder, body = option["before"], option["folder"], source.tree.body
+    lines, placed = changed_lines(base64.b64decode(before[source.path] or "").splitlines(), source)
+    marked = mark_statements(source.tree, lines, os.path.join(folder, "reached"))
+    head = itertools.takewhile(lambda s: is_prose(s) or getattr(s, "module", "") == "__future__", body)
+    body.insert(len(list(head)), marker(os.path.join(folder, f"loaded-{list(before).index(source.path)}")))
+    shebang = source.lines[0].decode(errors="replace") if source.data.startswith(b"#!") else ""
+    return {"text": shebang + ast.unparse(source.tree) + "\n", "complete": placed and marked}
 
 
 def marker(path: str) -> ast.stmt:

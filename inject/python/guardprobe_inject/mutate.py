@@ -6,30 +6,27 @@ import ast
 import re
 from typing import Any
 
-from . import text, values
+from . import values
 from .gut import code_of, is_generator, zero
-from .text import FUNCTIONS, IMPORTS, Function, blocks, bound_names, first_line, is_prose, last_line, own_nodes
+from .text import FUNCTIONS, IMPORTS, Function, Source, blocks, bound_names, first_line, is_prose, last_line, own_nodes
 
 FAR = 5  # From this rank on, a defect that no test catches is not worth reporting.
 SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Raise, ast.Break, ast.Continue)
 CHATTER = re.compile(r"(self\.)?_*(log|logger|logging)\.", re.IGNORECASE)
 
 
-def mutants(sources: dict[str, str]) -> dict[str, list[dict[str, Any]]]:
-    found = {}
-    for file, source in text.parse_all(sources).items():
-        if source.data.decode(errors="ignore").encode() == source.data:
-            walker = Walker(source)
-            walker.block(source.tree.body, "", None)
-            found[file] = list(walker.found.values())
-    return found
+def mutants(source: Source, _option: None) -> list[dict[str, Any]]:
+    source.data.decode()  # An edit's text is UTF-8, so a file that is not counts as unreadable.
+    walker = Walker(source)
+    walker.block(source.tree.body, "", None)
+    return list(walker.found.values())
 
 
 class Walker(values.Collector):
     """Adds the defects of statements to those of their expressions."""
 
     def prepend(self, kind: str, rank: int, before: ast.stmt, code: str, *, slot: bool = False) -> None:
-        indent, at = self.source.indent(before), self.source.whole(before)[0]
+        indent, at = self.source.indent(before), self.source.start(before)
         gap = "; " if indent is None else (self.source.newline + indent).decode()
         self.add(kind, rank, first_line(before), (at, at), code + gap, "\0" + gap if slot else "")
 

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import ast
-import base64
 import copy
+import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from . import text
 from .gut import gut
-from .text import DECLARATIONS, FUNCTIONS, IMPORTS, Source, bound_names, digest, is_prose, last_line
+from .text import DECLARATIONS, FUNCTIONS, IMPORTS, Source, bound_names, is_prose, last_line
 
 Record = dict[str, Any]
 
 
-def outlines(sources: list[str]) -> list[Record]:
-    parsed = [text.parse(base64.b64decode(source)) for source in sources]
-    refusal = {"error": "it does not parse with the project's interpreter"}
-    return [outline(source) if source else refusal for source in parsed]
-
-
-def outline(source: Source) -> Record:
+def outline(source: Source, _option: None) -> Record:
     tree = source.tree
     listed = list(members(tree.body, ""))
     return {
@@ -57,16 +51,16 @@ def holder(source: Source, block: list[ast.stmt]) -> Record:
 
 
 def declaration(source: Source, node: ast.stmt, owner: str) -> Record:
-    start, end = source.whole(node)
+    start, end = source.start(node), source.end(node)
     names = sorted(bound_names(node))
     own = copy.copy(node)
     record: Record = {"start": start, "end": end, "whole": {"start": start, "end": end}}
     if isinstance(own, ast.ClassDef):
-        header = [source.start(own), *map(source.end, own.bases), *(source.end(k.value) for k in own.keywords)]
+        header = [source.starts[own.lineno - 1], *map(source.end, [*own.bases, *(k.value for k in own.keywords)])]
         record.update(holder(source, own.body), kind="class", end=source.data.index(b":", max(header)))
         own.body = []
     elif isinstance(own, FUNCTIONS):
-        body = {"start": source.whole(own.body[0])[0], "end": end}
+        body = {"start": source.start(own.body[0]), "end": end}
         record.update(body=body, signature=signature(own), gut=gut(source, own))
     is_import = isinstance(node, IMPORTS)
     loaded = [part for part in ast.iter_child_nodes(own) if not isinstance(part, ast.stmt)]
@@ -83,6 +77,23 @@ def declaration(source: Source, node: ast.stmt, owner: str) -> Record:
         "after": source.starts[last_line(node)],
         "trail": "\n",
     }
+
+
+def digest(node: ast.AST, without: tuple[type, ...] = ()) -> str:
+    """Return a value that is equal for code that differs only in layout, comments, docstrings and these nodes."""
+
+    def of(value: object) -> object:
+        if isinstance(value, list):
+            return [of(item) for item in value if not is_prose(item) and not isinstance(item, without)]
+        if isinstance(value, ast.AST):
+            return type(value), [of(field) for name, field in ast.iter_fields(value) if name != "kind"]
+        return repr(value)
+
+    return hashlib.sha256(ascii(of(node)).encode()).hexdigest()
+
+
+def file_digest(source: Source, with_imports: bool) -> str:
+    return digest(source.tree, () if with_imports else IMPORTS)
 
 
 def key_of(node: ast.stmt, names: list[str]) -> str:

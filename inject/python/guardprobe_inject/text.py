@@ -3,76 +3,87 @@
 from __future__ import annotations
 
 import ast
-import base64
-import codecs
-import hashlib
+import binascii
 import itertools
-from collections.abc import Iterator
-from typing import Union
+import tokenize
+from collections.abc import Callable, Iterator
+from typing import Any, Union
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 Node = Union[ast.stmt, ast.expr]
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DECLARATIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+UNREADABLE = (SyntaxError, ValueError, RecursionError)
 
 
 class Source:
     """The bytes of a file and their syntax tree."""
 
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.tree = ast.parse(data)
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.data = path, data
+        self.tree = ast.parse(data, path)
         self.lines = data.splitlines(keepends=True)
         self.starts = [0, *itertools.accumulate(map(len, self.lines))]
-        if data.startswith(codecs.BOM_UTF8):
-            self.starts[0] = len(codecs.BOM_UTF8)
+        self.encoding = tokenize.detect_encoding(iter(self.lines).__next__)[0]
+        if self.encoding == "utf-8-sig":
+            self.starts[0] = 3
         self.newline = b"\r\n" if b"\r\n" in data else b"\n"
 
+    def offset(self, line: int, column: int) -> int:
+        """The parser counts columns in UTF-8, whatever the file's own encoding."""
+        if not self.encoding.startswith("utf-8"):
+            before = self.lines[line - 1].decode(self.encoding).encode()[:column]
+            column = len(before.decode(errors="ignore").encode(self.encoding))
+        return self.starts[line - 1] + column
+
     def start(self, node: Node) -> int:
-        return self.starts[node.lineno - 1] + node.col_offset
+        """Decorators belong to what they decorate."""
+        return self.offset(first_line(node), node.col_offset)
 
     def end(self, node: Node) -> int:
-        return self.starts[last_line(node) - 1] + (node.end_col_offset or 0)
+        return self.offset(last_line(node), node.end_col_offset or 0)
+
+    def span(self, node: Node) -> tuple[int, int]:
+        """Return where a node starts and ends. An expression does so at the same places when it is a statement."""
+        inner = node.value if isinstance(node, ast.Expr) else node
+        return self.start(inner), self.end(inner)
 
     def text(self, node: Node) -> bytes:
         return self.data[self.start(node) : self.end(node)]
 
     def indent(self, node: ast.stmt) -> bytes | None:
         """Return the space before a statement, or None if it does not start its line."""
-        before = self.data[self.starts[node.lineno - 1] : self.start(node)]
+        before = self.data[self.starts[first_line(node) - 1] : self.start(node)]
         return None if before.strip() else before
 
-    def whole(self, node: ast.stmt) -> tuple[int, int]:
-        """Return the span of a statement with its decorators."""
-        if first_line(node) == node.lineno:
-            return self.start(node), self.end(node)
-        return self.starts[first_line(node) - 1] + node.col_offset, self.end(node)
 
-
-def parse(data: bytes) -> Source | None:
+def answer(function: Callable[[Source, Any], object], file: dict[str, Any], option: object) -> dict[str, object]:
+    """Apply a function to an inject.File of Go's."""
     try:
-        return Source(data)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
+        return {"value": function(Source(file["Path"], binascii.a2b_base64(file["Data"] or "")), option)}
+    except UNREADABLE as error:
+        place = f"{file['Path']}:{getattr(error, 'lineno', 1)}"
+        return {"error": f"{place}: {type(error).__name__}: {getattr(error, 'msg', error)}"}
 
 
-def parse_all(encoded: dict[str, str]) -> dict[str, Source]:
-    """Return those of the files that parse."""
-    parsed = {file: parse(base64.b64decode(data)) for file, data in encoded.items()}
-    return {file: source for file, source in parsed.items() if source}
+def compiles(source: Source, _option: None) -> None:
+    compile(source.data, source.path, "exec", dont_inherit=True)
 
 
-def encode(data: bytes) -> str:
-    return base64.b64encode(data).decode()
-
-
-def first_line(node: ast.stmt) -> int:
-    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+def first_line(node: Node) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return int(decorators[0].lineno) if decorators else node.lineno
 
 
 def last_line(node: Node) -> int:
     return node.end_lineno or node.lineno
+
+
+def last_name(node: ast.AST | None) -> str:
+    """Return the last name in a call, an attribute or a name."""
+    target = node.func if isinstance(node, ast.Call) else node
+    return str(getattr(target, "attr", getattr(target, "id", "")))
 
 
 def is_prose(node: ast.AST) -> bool:
@@ -120,31 +131,3 @@ def bound_names(statement: ast.stmt) -> set[str]:
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names
-
-
-def digest(node: ast.AST, without: tuple[type, ...] = ()) -> str:
-    """Return a value that is equal for code that differs only in layout, comments, docstrings and these nodes."""
-
-    def of(value: object) -> object:
-        if isinstance(value, list):
-            return [of(item) for item in value if not is_prose(item) and not isinstance(item, without)]
-        if isinstance(value, ast.AST):
-            return type(value), [of(field) for name, field in ast.iter_fields(value) if name != "kind"]
-        return repr(value)
-
-    return hashlib.sha256(ascii(of(node)).encode()).hexdigest()
-
-
-def digests(sources: list[str], imports: bool = False) -> list[str]:
-    """Return the digest of each source, with or without its imports, or "" for one that does not parse."""
-    parsed = [parse(base64.b64decode(source)) for source in sources]
-    return [digest(source.tree, () if imports else IMPORTS) if source else "" for source in parsed]
-
-
-def rejects(sources: dict[str, str]) -> str:
-    for file, data in sorted(sources.items()):
-        try:
-            compile(base64.b64decode(data), file, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError) as error:
-            return f"{file}:{getattr(error, 'lineno', 1)}: {type(error).__name__}: {getattr(error, 'msg', error)}"
-    return ""

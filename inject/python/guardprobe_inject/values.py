@@ -1,13 +1,11 @@
 """The generated defects of expressions."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from .text import Node, Source
+from .text import Node, Source, last_name
 
 LAST_RANK = 8
 # For each kind and rank of defect: operators as they are written, and what takes their place.
@@ -64,7 +62,7 @@ def sort_of(node: ast.expr) -> str:
         return "other"
     if isinstance(node, ast.BinOp):
         return sort_of(node.left) or sort_of(node.right)
-    name = getattr(node.func, "attr", getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
+    name = last_name(node) if isinstance(node, ast.Call) else ""
     return next((sort for sort, calls in CALLS.items() if calls.fullmatch(name)), "")
 
 

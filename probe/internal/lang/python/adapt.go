@@ -10,13 +10,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
+	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
 //go:embed shim/*.py shim/*/*.py
-var shim embed.FS
+var embedded embed.FS
+
+var shim, _ = fs.Sub(embedded, "shim")
 
 // Prepare sweeps the copy's bytecode, and has every Python process load the module that turns imports to the copy.
 func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, error) {
@@ -39,23 +41,15 @@ func shimHome(c *lang.Copy) string { return filepath.Join(c.Store, "python") }
 
 // install writes the programs that run beside the tests.
 func install(c *lang.Copy) error {
-	err := c.Ensure(filepath.Join(shimHome(c), "bytecode", "keep"), nil)
-	return errors.Join(err, fs.WalkDir(shim, "shim", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := shim.ReadFile(name)
-		return errors.Join(err, c.Ensure(filepath.Join(shimHome(c), strings.TrimPrefix(name, "shim")), data))
-	}))
+	cache := c.Ensure(filepath.Join(shimHome(c), "bytecode", "keep"), nil)
+	return errors.Join(cache, c.Install(shim, ".", shimHome(c)), c.Install(python.Programs, ".", shimHome(c)))
 }
 
 // describeCopy is repeated after each change, since other trees take turns in the same copy.
 func (l *language) describeCopy(c *lang.Copy) error {
 	root, err := filepath.EvalSymlinks(c.Root)
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(map[string]any{"checkout": l.Checkout, "root": root, "packages": l.layout().packages})
+	facts := map[string]any{"checkout": l.Checkout, "root": root, "packages": l.layout().packages, "tests": l.testSide()}
+	data, _ := json.Marshal(facts) // Strings always encode.
 	return errors.Join(err, c.Ensure(filepath.Join(shimHome(c), "copy.json"), data))
 }
 
@@ -69,11 +63,9 @@ func (l *language) sweep(c *lang.Copy) error {
 	defer root.Close()
 	for _, dir := range l.layout().folders {
 		cache := path.Join(dir, "__pycache__")
-		if _, err := root.Lstat(cache); err == nil {
-			if err := root.RemoveAll(cache); err != nil {
-				return err
-			}
+		if _, absent := root.Lstat(cache); absent == nil {
+			err = errors.Join(err, root.RemoveAll(cache))
 		}
 	}
-	return nil
+	return err
 }

@@ -1,19 +1,15 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/python"
@@ -24,36 +20,17 @@ import (
 // An audit runs tests with their lines recorded, or with a defect switched on.
 type audit struct {
 	*language
-	number     int64 // Keeps its points apart from those of other audits in the same copies.
 	tests      []model.Test
 	mutants    map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
 	points     []*model.Point
-	reader     reader
+	watched    json.RawMessage // The points, as the Python side takes them.
 	coroutines map[string]bool
-
-	written lang.Memo[[2]string, string] // For each copy and kind of run, the folder with the points.
-	cold    sync.Map                     // Holds each coldRun that was found.
+	cold       sync.Map // The fork points that can't be used: at all, or under one mutant.
 }
 
-var audits atomic.Int64 // How many have been made.
-
-// Audit generates the defects. A test that only times code is no guard, and is left out.
+// Audit generates the defects.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
-	a := &audit{language: l, mutants: map[string][]*model.Mutant{}, reader: reader{sideOf: l.SideOf}}
-	a.number = audits.Add(1)
-	a.coroutines = findCoroutines(l.Tree)
-	for _, test := range tests {
-		listed, err := l.listing(ctx, c, l.layout().home(test.File))
-		if err != nil {
-			return nil, err
-		}
-		if !listed.benchmarks[test.TopID()] {
-			a.tests = append(a.tests, test)
-		}
-	}
-	if len(tests) == 0 {
-		return a, nil
-	}
+	a := &audit{language: l, tests: tests, mutants: map[string][]*model.Mutant{}, coroutines: findCoroutines(l.Tree)}
 	edits, err := python.Mutants(ctx, l.parser(c, tests[0].File), l.Tree, l.code(model.SourceSide))
 	for file, found := range edits {
 		a.mutants[file] = make([]*model.Mutant, len(found))
@@ -117,10 +94,7 @@ func (a *audit) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, paths
 
 func findCoroutines(tree lang.Tree) map[string]bool {
 	async := map[string]bool{}
-	for _, file := range tree.Paths() {
-		if !isOwnCode(file) {
-			continue
-		}
+	for _, file := range ownCode(tree) {
 		data, _ := tree.ReadFile(file)
 		for _, match := range definedName.FindAllSubmatch(data, -1) {
 			always, seen := async[string(match[3])]
@@ -130,54 +104,42 @@ func findCoroutines(tree lang.Tree) map[string]bool {
 	return async
 }
 
-// Watch keeps the points, and notes the lines at which any exception is the test's own failure: where it raises one,
-// and where it hands something to a library.
-func (a *audit) Watch(points []*model.Point) {
-	a.points = points
-	a.reader.points = map[model.Place]*model.Point{}
-	for _, point := range points {
-		n := point.Node
-		if point.Kind == model.RaisePoint || point.Kind == model.CheckPoint && n.Claim == nil && callsImport(n) {
-			for line := n.Line; line <= n.EndLine; line++ {
-				a.reader.points[model.Place{File: n.File.Path, Line: line}] = point
-			}
-		}
-	}
+// A watched is a point as the Python side takes it.
+type watched struct {
+	ID         int
+	Kind       model.PointKind
+	Start, End int
+	From, To   int    // The lines at which any exception is the test's own failure.
+	Raises     string // The class of error that it raises, if it does.
 }
 
-func callsImport(call *model.Node) bool {
-	root := call.Root()
-	if root == nil || root.Symbol == nil {
+// Watch keeps the points. Gates are not passed on, since the trace of lines shows them. Any exception is the test's own
+// failure where it raises one, and where it hands something to a library.
+func (a *audit) Watch(points []*model.Point) {
+	byFile := map[string][]watched{}
+	for _, point := range points {
+		n, wrapped := point.Node, point.Node
+		if point.Kind == model.GatePoint {
+			continue
+		} else if point.Kind != model.ValuePoint {
+			wrapped = n.Statement()
+		}
+		w := watched{ID: point.ID, Kind: point.Kind, Start: wrapped.Start, End: wrapped.End, To: -1}
+		if point.Kind == model.RaisePoint {
+			w.From, w.To, w.Raises = n.Line, n.EndLine, cmp.Or(n.Kids[0].Called(), n.Kids[0].Text)
+		} else if point.Kind == model.CheckPoint && n.Claim == nil && isLibrary(n.Root()) {
+			w.From, w.To = n.Line, n.EndLine
+		}
+		byFile[n.File.Path] = append(byFile[n.File.Path], w)
+	}
+	a.points = points
+	a.watched, _ = json.Marshal(byFile) // Strings and numbers always encode.
+}
+
+// isLibrary reports whether a name, which may be nil, is imported from outside the repository.
+func isLibrary(name *model.Node) bool {
+	if name == nil || name.Symbol == nil {
 		return false
 	}
-	return root.Symbol.Writes[0].Has(model.Import) && root.Symbol.Writes[0].Home == ""
-}
-
-// writePoints returns a folder that has a file of points at the path of each watched file. Gates need none, since the
-// trace of lines shows them.
-func (a *audit) writePoints(c *lang.Copy, observe bool) (string, error) {
-	variant := map[bool]string{false: "checks", true: "values"}[observe]
-	return a.written.Get([2]string{c.Store, variant}, func() (string, error) {
-		dir := filepath.Join(shimHome(c), "points", fmt.Sprint(a.number), variant)
-		if err := os.RemoveAll(dir); err != nil {
-			return "", err
-		}
-		for file, points := range lang.ByFile(a.points) {
-			wrapped := [][]any{}
-			for _, point := range points {
-				n := point.Node
-				if point.Kind != model.ValuePoint {
-					n = n.Statement()
-				}
-				if point.Kind != model.GatePoint && (observe || point.Kind != model.ValuePoint) {
-					wrapped = append(wrapped, []any{point.ID, point.Kind, n.Start, n.End})
-				}
-			}
-			data, err := json.Marshal(wrapped)
-			if err = errors.Join(err, c.WriteFile(filepath.Join(dir, file.Path), data)); err != nil {
-				return "", err
-			}
-		}
-		return dir, nil
-	})
+	return name.Symbol.Writes[0].Has(model.Import) && name.Symbol.Writes[0].Home == ""
 }

@@ -22,12 +22,10 @@ type modules struct {
 
 func findModules(tree lang.Tree) modules {
 	m := modules{tree: tree, homes: map[string]string{}, roots: []string{"."}}
-	for _, file := range tree.Paths() {
-		if isOwnCode(file) {
-			m.homes[strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")] = file
-			for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-				m.homes[dir] = cmp.Or(m.homes[dir], dir)
-			}
+	for _, file := range ownCode(tree) {
+		m.homes[strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")] = file
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			m.homes[dir] = cmp.Or(m.homes[dir], dir)
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(m.homes)) {
@@ -89,8 +87,7 @@ var (
 
 // conftests returns the files whose fixtures and hooks a file gets: the conftest files above it, and their plugins.
 func (m modules) conftests(file string) (files []string) {
-	for dir := file; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range lang.Upward(path.Dir(file)) {
 		conftest := path.Join(dir, "conftest.py")
 		data, err := m.tree.ReadFile(conftest)
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -146,7 +145,7 @@ func (l *language) named() string {
 
 // environment returns the checkout's virtual environment that is nearest above a folder, or "".
 func (l *language) environment(dir string) string {
-	for ; ; dir = path.Dir(dir) {
+	for _, dir := range lang.Upward(dir) {
 		for _, name := range []string{os.Getenv("UV_PROJECT_ENVIRONMENT"), ".venv", "venv", "env", ".env"} {
 			if !filepath.IsAbs(name) {
 				name = filepath.Join(l.Checkout, dir, name)
@@ -155,10 +154,8 @@ func (l *language) environment(dir string) string {
 				return name
 			}
 		}
-		if dir == "." {
-			return ""
-		}
 	}
+	return ""
 }
 
 // parser returns the interpreter of a file's project, for work that needs no pytest.

@@ -17,13 +17,14 @@ import (
 // A language is Python in one project.
 type language struct {
 	lang.Project
-	layout func() *layout
+	layout   func() *layout
+	testSide func() []string // All its files, code or not.
 
 	interpreters lang.Memo[string, *interpreter] // By project folder.
 	installed    lang.Memo[string, bool]         // By the store of a copy.
-	listings     lang.Memo[string, listing]      // By project folder.
+	listings     lang.Memo[string, []model.Test] // By project folder.
 	reversals    lang.Memo[string, reversal]
-	servers      sync.Map // A *server for each serverSlot.
+	servers      sync.Map // A *server for each copy, fork point and kind of watch.
 }
 
 // New returns Python for a project, or nil if it has no Python files.
@@ -31,7 +32,9 @@ func New(project lang.Project) lang.Language {
 	if !slices.ContainsFunc(project.Tree.Paths(), isOwnCode) {
 		return nil
 	}
-	return &language{Project: project, layout: sync.OnceValue(func() *layout { return readLayout(project.Tree) })}
+	l := &language{Project: project, layout: sync.OnceValue(func() *layout { return readLayout(project.Tree) })}
+	l.testSide = sync.OnceValue(func() []string { return l.onSide(model.TestSide, l.Tree.Paths()) })
+	return l
 }
 
 // Owns reports whether the file is Python code.
@@ -56,15 +59,6 @@ func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 	parent.Holder = parent.Name
 	parent.Name += rest
 	return parent, true
-}
-
-// Affected returns every test if Python code is among the files, and else those of the projects that hold them.
-// Imports are made at run time, so no narrower answer would be safe.
-func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) ([]model.Test, error) {
-	tests, err := l.listIn(ctx, c, func(dir string) bool {
-		return slices.ContainsFunc(files, func(file string) bool { return l.Owns(file) || within(dir, file) })
-	})
-	return slices.DeleteFunc(tests, func(t model.Test) bool { return t.Excluded != "" }), err
 }
 
 // Foreign has nothing to know in advance: imports are turned to the copy, and markers show whether that worked.
@@ -97,8 +91,8 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
 }
 
 // code returns the project's Python files of one side.
-func (l *language) code(side model.Side) []string {
-	return slices.DeleteFunc(slices.Clone(l.Tree.Paths()), func(file string) bool {
-		return !isOwnCode(file) || l.SideOf(file) != side
-	})
+func (l *language) code(side model.Side) []string { return l.onSide(side, ownCode(l.Tree)) }
+
+func (l *language) onSide(side model.Side, files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return l.SideOf(file) != side })
 }

@@ -15,8 +15,8 @@ var (
 	notPackages   = strings.Fields("setup conftest test tests testing docs doc examples scripts noxfile build")
 
 	pytestSection = regexp.MustCompile(`(?m)^\[(tool[.:])?pytest[\].]`)
-	filePatterns  = regexp.MustCompile(`(?m)^python_files\s*=\s*(\[[^\]]*\]|.*(?:\r?\n[ \t]+\S.*)*)`)
-	filePattern   = regexp.MustCompile(`[\w*?./-]+\.py|[\w?./-]*\*[\w*?./-]*`)
+	nameSetting   = regexp.MustCompile(`(?m)^python_(files|functions)\s*=\s*(\[[^\]]*\]|.*(?:\r?\n[ \t]+\S.*)*)`)
+	namePattern   = regexp.MustCompile(`[\w*?./-]+`)
 	declaresTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test|^class\s+\w*Test`)
 )
 
@@ -28,12 +28,17 @@ type layout struct {
 	suites     []string          // Folders from which pytest is run.
 	folders    []string          // Folders with Python files.
 	patterns   []string          // The names of test files: the usual ones, and those that the settings add.
+	functions  []string          // The prefixes and globs that the settings give for the names of tests.
 	packages   map[string]string // For each top-level module or package, the folder that holds it.
 }
 
 // isOwnCode reports whether a file is Python, and neither a dependency nor another language's fixture.
 func isOwnCode(file string) bool {
 	return strings.HasSuffix(file, ".py") && !lang.InFolder(file, "testdata", "node_modules", "site-packages")
+}
+
+func ownCode(tree lang.Tree) []string {
+	return slices.DeleteFunc(slices.Clone(tree.Paths()), func(file string) bool { return !isOwnCode(file) })
 }
 
 func within(dir, file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
@@ -45,18 +50,14 @@ func readLayout(tree lang.Tree) *layout {
 			l.readSettings(file)
 		}
 	}
-	for _, file := range tree.Paths() {
-		if !isOwnCode(file) {
-			continue
-		}
+	for _, file := range ownCode(tree) {
 		l.folders = append(l.folders, path.Dir(file))
 		l.notePackage(file)
 		if dir := l.home(file); !slices.Contains(l.suites, dir) && l.holdsTests(file) {
 			l.suites = append(l.suites, dir)
 		}
 	}
-	slices.Sort(l.folders)
-	l.folders = slices.Compact(l.folders)
+	l.folders = slices.Compact(slices.Sorted(slices.Values(l.folders)))
 	return l
 }
 
@@ -70,9 +71,14 @@ func (l *layout) readSettings(file string) {
 	}
 	if data, _ := l.tree.ReadFile(file); strings.Contains(name, "pytest") || pytestSection.Match(data) {
 		l.configured = append(l.configured, dir)
-		for _, pattern := range filePattern.FindAllString(string(filePatterns.Find(data)), -1) {
-			if path.Base(pattern) != "*.py" { // That one goes with testpaths, and would take in the source.
-				l.patterns = append(l.patterns, path.Base(pattern))
+		for _, setting := range nameSetting.FindAllStringSubmatch(string(data), -1) {
+			for _, pattern := range namePattern.FindAllString(setting[2], -1) {
+				isFile := strings.HasSuffix(pattern, ".py") || strings.Contains(pattern, "*")
+				if setting[1] == "functions" {
+					l.functions = append(l.functions, pattern)
+				} else if isFile && path.Base(pattern) != "*.py" { // Without testpaths, that would take in the source.
+					l.patterns = append(l.patterns, path.Base(pattern))
+				}
 			}
 		}
 	}
@@ -98,13 +104,10 @@ func (l *layout) notePackage(file string) {
 // home returns the folder from which a file's tests run: the nearest with settings for pytest, or else with a manifest.
 func (l *layout) home(file string) string {
 	for _, candidates := range [][]string{l.configured, l.projects} {
-		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		for _, dir := range lang.Upward(path.Dir(file)) {
 			if slices.Contains(candidates, dir) {
 				return dir
 			}
-		}
-		if slices.Contains(candidates, ".") {
-			break
 		}
 	}
 	return "."
@@ -120,14 +123,10 @@ func (l *layout) namedAsTest(file string) bool {
 // inTestFolder reports whether a file is in a folder with tests that is named test, or testing at a project's top.
 func (l *layout) inTestFolder(file string) bool {
 	isTest := func(other string) bool { return isOwnCode(other) && l.namedAsTest(other) }
-	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if name := path.Base(dir); name == "test" || name == "testing" && slices.Contains(l.suites, path.Dir(dir)) {
-			if slices.ContainsFunc(lang.Below(l.tree.Paths(), dir), isTest) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(lang.Upward(path.Dir(file)), func(dir string) bool {
+		named := path.Base(dir) == "test" || path.Base(dir) == "testing" && slices.Contains(l.suites, path.Dir(dir))
+		return named && slices.ContainsFunc(lang.Below(l.tree.Paths(), dir), isTest)
+	})
 }
 
 // holdsTests reports whether a file is a reason to run pytest.

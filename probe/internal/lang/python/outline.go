@@ -2,11 +2,12 @@ package python
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -31,54 +32,39 @@ var matchers = lang.Matchers{
 // frameworks are the modules that a test may use without depending on anything outside itself.
 const frameworks = "pytest unittest mock __future__ typing"
 
-// read has a module of guardprobe_read look at some files, with the interpreter of the project that holds near.
-func (l *language) read(
-	ctx context.Context, c *lang.Copy, near, module string, tree lang.Tree, files []string, results any,
-) error {
-	sources := map[string][]byte{}
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		if data, err := tree.ReadFile(file); err == nil {
-			sources[file] = append([]byte{}, data...)
-		}
-	}
-	job, err := json.Marshal(sources)
-	if err != nil {
-		return err
-	}
-	const program = "import sys; sys.path.insert(0, sys.argv[1]); import guardprobe_read; guardprobe_read.main()"
-	args := []string{"-I", "-S", "-W", "ignore", "-B", "-c", program, shimHome(c), module}
-	out, err := l.parser(c, near)(ctx, args, job)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(out, results)
-}
-
 // Outline reads files with the project's own interpreter, so any syntax that the project can run is understood.
 func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, paths []string) ([]*model.File, error) {
-	var roots map[string]*model.Node
-	if code := slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !l.Owns(file) }); len(code) > 0 {
-		err := l.read(ctx, c, code[0], "outline", tree, code, &roots)
-		if err != nil && (!errors.Is(err, errNoTools) || len(l.layout().suites) > 0 && !l.layout().incidental(".")) {
-			return nil, err
-		}
-	}
-	var files []*model.File
+	var files, owned []*model.File
+	var code []inject.File
 	known := findModules(tree)
 	for _, name := range paths {
-		file := &model.File{Path: name, Root: roots[name], Sees: known.conftests(name)}
-		file.Data, _ = tree.ReadFile(name)
-		file.Root.Walk(func(n *model.Node) bool {
+		data, err := tree.ReadFile(name)
+		file := &model.File{Path: name, Data: data, Sees: known.conftests(name)}
+		files = append(files, file)
+		if err == nil && l.Owns(name) {
+			owned, code = append(owned, file), append(code, inject.File{Path: name, Data: data})
+		}
+	}
+	if code == nil {
+		return files, nil
+	}
+	const read = "guardprobe_read.outline.read"
+	roots, err := python.Each[*model.Node](ctx, l.parser(c, code[0].Path), read, code, l.layout().functions, shim)
+	for i, root := range roots {
+		owned[i].Root = root.Value
+		root.Value.Walk(func(n *model.Node) bool {
 			if n.Kind == model.Import {
-				known.resolve(file, n)
+				known.resolve(owned[i], n)
 			} else if n.Claim != nil && n.Claim.Form == model.Asserts {
 				n.Claim = claimOf(n)
 			}
 			return true
 		})
-		files = append(files, file)
 	}
-	return files, nil
+	if errors.Is(err, errNoTools) && (len(l.layout().suites) == 0 || l.layout().incidental(".")) {
+		return files, nil
+	}
+	return files, err
 }
 
 // claimOf says what an assert statement, a with statement or a call demands.

@@ -2,100 +2,106 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// An event is one line of what the plugin writes. Its kind says which fields it has.
-type event struct {
-	Kind string
-	Rows []row // listed, selected, deselected
+// missingName matches the errors that say that a name, or a function with such parameters, does not exist.
+var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|ModuleNotFound)Error: .*?` +
+	`(?:(?:attribute|name|named|keyword argument) '(?:[\w.]*\.)?(\w+)'|` +
+	`(\w+)\(\) (?:takes|missing|got) (?:.*keyword argument '(\w+)')?)|AttributeError: (\w+)$)`)
 
-	File    string // uncollected
-	Skipped bool
-	Text    string
-
-	Row             int       // start: an index into the selected rows.
-	Passed, Runaway bool      // end
-	Failures        []failure // end, noted
-
-	Lines            map[string]map[int][2]uint32 // reach: the first step and the last.
-	Early            map[string][]int
-	Opened, Unhooked []string
-	Lost, Outward    bool
-	Steps, Work      int64
-
-	Seen map[int]model.Sighting // seen
-}
-
-// A row is one item of pytest's: a test, or one case of a parametrized test.
-type row struct {
-	File, Name, Bare string
-	Source           string // The file that defines it.
-	Line             int
-}
-
-func (r row) belongsTo(test model.Test) bool {
-	return r.File == test.File && (r.Bare == test.Name || r.Name == spelled(test.Name) || r.Name == test.Name)
-}
-
-// A failure is an exception that turned a row red, or one that was noted at a point.
-type failure struct {
-	Phase     string
-	Point     model.PointKind
-	Assertion bool
-	Masked    bool
-	Importing bool // A module could not be loaded.
-	Misuse    bool // It is of a kind that a missing name or a wrong type causes.
-	Frames    []frame
-	Text      string
-}
-
-// A frame is a line of the copy that an exception passed. The innermost comes first.
-type frame struct {
-	model.Place
-	Function string
-}
-
-// A record is all that one process told.
+// A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {
-	scratch.Exit
-	events []event
+	trace
+	Listed, Apparent []model.Test         // The tests that pytest collected, and the functions that look like tests.
+	Uncollected      growing[model.Case]  // The Row of each is a file or a folder.
+	Deselected       []string             // Those of the requested tests that the settings deselect.
+	Cases            map[int][]model.Case // By the number of a selected row, as they stood last.
+	Failures         growing[model.Failure]
+	NeedsImport      bool // The defect could not be switched on in modules that are loaded already.
+	Done             bool
+
+	exit scratch.Exit
 }
 
-func parseEvents(data []byte) (events []event) {
-	for line := range bytes.Lines(data) {
-		var e event
-		if json.Unmarshal(line, &e) == nil { // A process that was killed may leave half a line.
-			events = append(events, e)
+// A growing list is added to by each line of a log, where any other field is replaced.
+type growing[T any] []T
+
+// UnmarshalJSON appends to the list.
+func (g *growing[T]) UnmarshalJSON(data []byte) error {
+	var more []T
+	err := json.Unmarshal(data, &more)
+	*g = append(*g, more...)
+	return err
+}
+
+func readRecord(log []byte, exit scratch.Exit) record {
+	r := record{exit: exit}
+	for line := range bytes.Lines(log) {
+		_ = json.Unmarshal(line, &r) // A process that was killed may leave half a line, which sets nothing.
+	}
+	return r
+}
+
+// uncollected returns the case that says why pytest could not collect a file. It is zero if pytest could.
+func (r record) uncollected(file string) model.Case {
+	for _, c := range r.Uncollected {
+		if c.Row == "" || c.Row == file || within(c.Row, file) {
+			return c
+		}
+	}
+	return model.Case{}
+}
+
+func (r record) events(tests []model.Test) model.Events {
+	events := model.Events{Exit: r.exit, Finished: r.Done, Fresh: report.Held, Failures: r.Failures}
+	events.Opened = r.Opened
+	skipped := func(c model.Case) bool { return c.State == model.Skipped }
+	events.Cases = slices.DeleteFunc(slices.Clone(r.Uncollected), skipped)
+	for _, row := range slices.Sorted(maps.Keys(r.Cases)) {
+		for _, c := range r.Cases[row] {
+			text, _, _ := strings.Cut(c.Output, "\n--- ") // What the test printed follows.
+			c.Missing = lang.Names(missingName, text)
+			events.Cases = append(events.Cases, c)
+		}
+	}
+	for _, test := range tests {
+		if !slices.ContainsFunc(events.Cases, func(c model.Case) bool { return c.Test == test.Name }) {
+			r.addAbsent(&events, test)
 		}
 	}
 	return events
 }
 
-func (r record) has(kind string) bool {
-	return slices.ContainsFunc(r.events, func(e event) bool { return e.Kind == kind })
-}
-
-// rows returns the rows in the events of one kind.
-func (r record) rows(kind string) (rows []row) {
-	for _, e := range r.events {
-		if e.Kind == kind {
-			rows = append(rows, e.Rows...)
-		}
+// addAbsent explains why a test has no row.
+func (r record) addAbsent(events *model.Events, test model.Test) {
+	c := model.Case{Test: test.Name, State: model.Skipped}
+	switch uncollected := r.uncollected(test.File); {
+	case test.Excluded == leftOut:
+		c.Output = leftOut
+	case uncollected.State == model.Skipped:
+		c.Output = uncollected.Output
+	case uncollected.State != "":
+		c.State, events.Unbuilt = model.Absent, uncollected.Output
+	case slices.Contains(r.Deselected, test.Name):
+		c.Output = "pytest's settings deselect it"
+	case r.Cases != nil:
+		c.State, c.Output = model.Absent, "pytest collected no such test"
+	case r.exit.TimedOut || r.exit.OutOfMemory:
+		c.State, c.Output = model.CutOff, "pytest was stopped before any test started\n"+r.exit.Output
+	default:
+		c.State, events.Unbuilt = model.Absent, cmp.Or(r.exit.Output, "pytest ended before any test started")
 	}
-	return rows
-}
-
-// uncollected returns the event that says why pytest could not collect a file, or nil.
-func (r record) uncollected(file string) *event {
-	for _, e := range r.events {
-		if e.Kind == "uncollected" && (e.File == "" || e.File == file || within(e.File, file)) {
-			return &e
-		}
-	}
-	return nil
+	events.Cases = append(events.Cases, c)
+	events.Missing = lang.Names(missingName, events.Unbuilt)
 }

@@ -1,22 +1,42 @@
 package python
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"path/filepath"
-	"strconv"
+	"encoding/json"
 	"strings"
-	"unicode"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
+// A request is what the Python side is to do.
+type request struct {
+	Op      string    `json:"op"` // run, list, host or leave.
+	Host    forkPoint `json:"host"`
+	Dir     string    `json:"dir"`
+	Temp    string    `json:"temp"`
+	Path    string    `json:"path"`  // What pytest is to collect, if not the whole suite.
+	Files   []string  `json:"files"` // Where a listing looks for tests that pytest does not collect.
+	File    string    `json:"file"`
+	Tests   []string  `json:"tests"`
+	Company string    `json:"company"`
+	Trace   bool      `json:"trace"`
+
+	Audit   bool            `json:"audit"`
+	Points  json.RawMessage `json:"points"` // A fork of a host has them already.
+	Observe bool            `json:"observe"`
+	Record  bool            `json:"record"`
+	Lenient bool            `json:"lenient"`
+	Work    int64           `json:"work"` // Microseconds of processor time.
+	Mutant  *switched       `json:"mutant"`
+}
+
+var companies = map[model.Company]string{model.Siblings: "siblings", model.Group: "file", model.Suite: "suite"}
+
 // Run runs tests of one file in a process that imports the project anew.
 func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
-	rec, err := l.execute(ctx, c, req, l.request(c, req))
-	return reader{sideOf: l.SideOf}.read(rec, req.Tests), err
+	rec, err := l.execute(ctx, c, req, l.request(req))
+	return rec.events(req.Tests), err
 }
 
 // execute meets a request in a fork of the copy's warm process.
@@ -25,60 +45,19 @@ func (l *language) execute(ctx context.Context, c *lang.Copy, req lang.Request, 
 	if err != nil {
 		return record{}, err
 	}
-	return s.run(ctx, c, r)
+	return s.ask(ctx, c, r, req.Timeout)
 }
 
-func (l *language) request(c *lang.Copy, req lang.Request) request {
+func (l *language) request(req lang.Request) request {
 	file := req.Tests[0].File
-	r := request{
-		Op:      "run",
-		Dir:     l.layout().home(file),
-		Cache:   temp(c) + "-cache",
-		Args:    options(c),
-		File:    file,
-		Tests:   []string{},
-		Company: map[model.Company]string{model.Group: "file", model.Suite: "suite"}[req.Company],
-		Timeout: req.Timeout.Seconds(),
-		Memory:  req.Memory,
-		Trace:   req.Trace,
-	}
+	r := request{Op: "run", Dir: l.layout().home(file), File: file, Company: companies[req.Company], Trace: req.Trace}
 	if req.Company != model.Suite {
-		r.Args = append(r.Args, "./"+strings.TrimPrefix(file, r.Dir+"/"))
+		r.Path = "./" + strings.TrimPrefix(file, r.Dir+"/")
 	}
 	for _, test := range req.Tests {
-		if req.Company == model.Siblings {
-			test.Name = cmp.Or(test.Holder, test.Name)
-		}
-		if test.Excluded == "" { // Naming its file would get round the settings that leave it out.
-			r.Tests = append(r.Tests, spelled(test.Name))
+		if test.Excluded != leftOut { // Naming its file would get round the settings.
+			r.Tests = append(r.Tests, test.Name)
 		}
 	}
 	return r
-}
-
-// options keep what pytest remembers between runs out of the next one.
-func options(c *lang.Copy) []string {
-	return []string{"--color=no", "--tb=short", "--basetemp=" + temp(c), "-o", "cache_dir=" + temp(c) + "-cache"}
-}
-
-func temp(c *lang.Copy) string { return filepath.Join(c.Temp, "pytest") }
-
-// spelled escapes what is not ASCII in a row's id, as pytest does.
-func spelled(name string) string {
-	bare, id, ok := strings.Cut(name, "[")
-	if !ok {
-		return name
-	}
-	out := bare + "["
-	for _, r := range id {
-		switch {
-		case r <= unicode.MaxASCII:
-			out += string(r)
-		case r <= unicode.MaxLatin1:
-			out += fmt.Sprintf(`\x%02x`, r)
-		default:
-			out += strings.Trim(strconv.QuoteRuneToASCII(r), "'")
-		}
-	}
-	return out
 }

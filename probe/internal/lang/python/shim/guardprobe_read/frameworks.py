@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import fnmatch
 import re
 from typing import Any
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+from guardprobe_inject.text import FUNCTIONS, last_name
+
 HOOK = re.compile(r"(async)?(set_?up|tear_?down)(_?(module|class|method|function|TestData))?|pytest\w+", re.IGNORECASE)
 ASSERTION = re.compile(r"_*assert(?!ion)\w*|fail(If|Unless)\w*|(fn|re_)match_lines\w*|no_(fn|re_)match_line")
 EXPECTATIONS = {"pytest.raises", "pytest.warns", "pytest.deprecated_call", "pytest.RaisesGroup"}
@@ -18,12 +20,6 @@ MOCK_API = re.compile(
 MOCK_LOOKALIKE = re.compile(r"((was|is|has|have|not|any|never|been)_)*(call(ed|s)?|await(ed|s)?)(_\w+)?|as+e?r?t_\w+")
 MOCK_MAKERS = {"Mock": 0, "MagicMock": 0, "AsyncMock": 0, "patch": 1, "object": 2}  # And the arguments of a bare one.
 MOCK_LIMITS = {"spec", "spec_set", "autospec", "new", "wraps", "new_callable"}
-
-
-def last_name(node: ast.AST | None) -> str:
-    """Return the last name in a call, an attribute or a name."""
-    target = node.func if isinstance(node, ast.Call) else node
-    return str(getattr(target, "attr", getattr(target, "id", "")))
 
 
 def decorators(node: ast.AST, name: str) -> list[ast.expr]:
@@ -50,9 +46,10 @@ def only_times(node: Any) -> bool:
     return timed and not any(isinstance(n, ast.Assert) or ASSERTION.fullmatch(last_name(n)) for n in ast.walk(node))
 
 
-def fixtures_of(function: Any) -> set[str]:
-    """Return the parameters that fixtures fill."""
-    if not (is_test(function) or decorators(function, "fixture")):
+def fixtures_of(function: Any, patterns: list[str]) -> set[str]:
+    """Return the parameters that fixtures fill. The patterns are the prefixes and globs of python_functions."""
+    named = any(function.name.startswith(p) or fnmatch.fnmatchcase(function.name, p) for p in patterns)
+    if not (named or is_test(function) or decorators(function, "fixture")):
         return set()
     tables = [table for table in decorators(function, "parametrize") if not option([table], "indirect")]
     heads = " ".join(ast.unparse(head) for table in tables for head in getattr(table, "args", [])[:1])

@@ -8,8 +8,9 @@ import re
 import sys
 from typing import Any
 
-from . import Source, frameworks
-from .frameworks import FUNCTIONS, last_name
+from guardprobe_inject.text import FUNCTIONS, IMPORTS, Source, is_prose, last_name
+
+from . import frameworks
 
 Node = dict[str, Any]
 
@@ -43,23 +44,23 @@ WORLDLY = {"open", "eval", "exec", "input", "__import__", "globals", "locals", "
 PRINTS = re.compile(r"builtins\.print|(logging|pprint|traceback)\.\w+|.*log(ger)?\.(debug|info|warning|error)", re.I)
 
 
-def read(source: Source, tree: ast.Module) -> Node:
-    root = Converter(source, tree).block(tree.body, "")
+def read(source: Source, test_names: list[str] | None) -> Node:
+    root = Converter(source, test_names or []).block(source.tree.body, "")
     return {**root, "start": 0, "end": source.starts[-1], "facts": ["scope"]}
 
 
 class Converter:
     """Converts one file. A method named after a class of syntax amends what `plain` makes of it."""
 
-    def __init__(self, source: Source, tree: ast.Module) -> None:
-        self.source = source
+    def __init__(self, source: Source, test_names: list[str]) -> None:
+        self.source, self.test_names = source, test_names
         self.function: Any = None  # The one around the node at hand.
         self.shared: set[str] = set()  # The names that it declares global or nonlocal.
         self.place = {"start": 0, "end": 0, "line": 1, "endLine": 1}  # For syntax that has no place of its own.
         self.placed = True
         self.origins = {name: f"builtins.{name}" for name in dir(builtins)}
-        for node in ast.walk(tree):
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
+        for node in ast.walk(source.tree):
+            if isinstance(node, IMPORTS):
                 self.origins.update(origin(node, alias) for alias in node.names)
             elif not isinstance(node, (ast.alias, ast.keyword)) and not isinstance(getattr(node, "ctx", 0), ast.Load):
                 name = getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)
@@ -98,7 +99,8 @@ class Converter:
             out["text"] += repr(words)
         if isinstance(node, SCOPES):
             out["facts"].append("scope")
-        if isinstance(node, (ast.Lambda, ast.GeneratorExp)) or any(map(is_single, getattr(node, "elts", []))):
+        filled = any(not isinstance(element, ast.Starred) for element in getattr(node, "elts", []))
+        if filled or isinstance(node, (ast.Lambda, ast.GeneratorExp)):
             out["facts"].append("truthy")
         for field, value in ast.iter_fields(node):
             if field not in (*without, "ctx", "op", "ops"):
@@ -119,7 +121,7 @@ class Converter:
     def block(self, statements: list[Any], role: str) -> Node:
         out = self.made_up("block", "", role)
         for statement in statements:
-            if isinstance(statement, (ast.Import, ast.ImportFrom)):
+            if isinstance(statement, IMPORTS):
                 out["kids"] += self.convert(statement)["kids"]
             elif not isinstance(statement, ast.Pass) and not is_prose(statement):
                 out["kids"].append(self.convert(statement))
@@ -156,7 +158,7 @@ class Converter:
         out.update(doc=ast.get_docstring(node) or "", facts=["scope", "declares"])
         add_facts(out, test=is_test, hook=frameworks.is_hook(node))
         add_facts(out, later=isinstance(node, ast.AsyncFunctionDef) and not node.decorator_list)
-        injected = set() if outer else frameworks.fixtures_of(node)
+        injected = set() if outer else frameworks.fixtures_of(node, self.test_names)
         for kid in out["kids"]:
             add_facts(kid, injected=kid["role"] == "target" and kid["text"] in injected)
             if kid["role"] == "target" and (is_test or fixture or not node.decorator_list):
@@ -284,11 +286,3 @@ def origin(statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[st
         return alias.asname or alias.name, f"{statement.module}.{alias.name}"
     package = alias.name.partition(".")[0]
     return (alias.asname, alias.name) if alias.asname else (package, package)
-
-
-def is_prose(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def is_single(element: ast.AST) -> bool:
-    return not isinstance(element, ast.Starred)

@@ -1,7 +1,5 @@
 """The part of guardprobe that lives inside the test process."""
 
-from __future__ import annotations
-
 import json
 import os
 
@@ -12,12 +10,12 @@ with open(os.path.join(HOME, "copy.json"), encoding="utf-8") as _file:
 CHECKOUT: str = _copy["checkout"]
 ROOT: str = _copy["root"]
 PACKAGES: dict[str, str] = _copy["packages"]  # For each top-level name of the project, the folder that holds it.
+TEST_SIDE = frozenset(_copy["tests"] or ())  # The files of the tests, with their helpers.
 EVENTS = os.path.join(HOME, "events")
-OUTPUT = os.path.join(HOME, "output")
 
 _LIBRARIES = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
-_open, _write, _close, _dumps = os.open, os.write, os.close, json.JSONEncoder().encode
+_open, _write, _close, _dumps = os.open, os.write, os.close, json.JSONEncoder(default=sorted).encode
 
 
 def is_library(path: str) -> bool:
@@ -39,10 +37,10 @@ def local(path: str) -> str:
         return in_copy(path)
 
 
-def emit(kind: str, **fields: object) -> None:
-    """Add an event to the record at once, so that it survives a crash. Tests can't replace the functions used."""
+def emit(**fields: object) -> None:
+    """Add fields to the record at once, so that they survive a crash. Tests can't replace the functions used."""
     descriptor = _open(EVENTS, _APPEND, 0o600)
     try:
-        _write(descriptor, (_dumps({"kind": kind, **fields}) + "\n").encode())
+        _write(descriptor, (_dumps(fields) + "\n").encode())
     finally:
         _close(descriptor)

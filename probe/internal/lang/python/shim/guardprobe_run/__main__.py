@@ -1,7 +1,5 @@
 """A warm process that has imported pytest and none of the project. Each request gets a fork of it."""
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import gc
@@ -10,7 +8,7 @@ import os
 import sys
 import traceback
 
-from . import OUTPUT, ROOT, emit, in_copy, loader, redirect, watch
+from . import ROOT, checks, emit, in_copy, loader, redirect, watch
 from .serve import Channel, Request
 
 
@@ -33,15 +31,14 @@ def warm_up() -> None:
 
 
 def meet(request: Request, channel: Channel) -> int:
-    output = os.open(OUTPUT, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    os.dup2(output, 1)
-    os.dup2(output, 2)
     os.chdir(os.path.join(ROOT, request["dir"]))
     os.environ["PWD"] = os.getcwd()
     sys.path.insert(0, os.getcwd())  # As python -m pytest has it.
-    sys.argv[:] = ["pytest", *request["args"]]
+    temp = request["temp"]  # What pytest remembers of one run is kept out of the next.
+    options = ["--color=no", "--tb=short", f"--basetemp={temp}", "-o", f"cache_dir={temp}-cache"]
+    sys.argv[:] = ["pytest", *options, *filter(None, [request["path"]])]
     sys.path_importer_cache.clear()
-    loader.mutant, loader.points = request["mutant"], request["points"]
+    loader.mutant, checks.points, checks.observing = request["mutant"], request["points"] or {}, request["observe"]
     loader.install()
     redirect.follow_children()
     watch.pass_on(request)
@@ -57,12 +54,11 @@ def main() -> None:
     if sys.path[0] == os.getcwd() and not getattr(sys.flags, "safe_path", False):
         del sys.path[0]
     warm_up()
-    channel = Channel.take_over()
-    channel.send()
-    request, code = channel.serve(), 1
+    channel = Channel()
+    request, code = channel.serve(hosting=False), 1
     try:
         code = meet(request, channel)
-        emit("done")
+        emit(done=True)
         atexit._run_exitfuncs()
     except BaseException:
         traceback.print_exc()

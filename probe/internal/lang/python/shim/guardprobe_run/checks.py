@@ -8,16 +8,16 @@ import sys
 from types import FrameType
 from typing import Any
 
-from guardprobe_read import Source
+from guardprobe_inject.text import Source, is_prose
 
-from . import emit, values
-from .failure import frames_of, is_assertion
+from . import failure, values
 
 NAME = "__guardprobe__"  # The built-in name by which changed code finds this module.
 
+points: dict[str, list[Any]] = {}  # For each watched file, as Go's type watched has them.
+observing = False  # Whether the points of values are watched too.
 lenient = False  # Whether a failed check is let through.
 held: dict[FrameType, list[list[BaseException]]] = {}  # For each block that a frame is in, the failures let through.
-noted: set[str] = set()  # What has been reported of the present row.
 see = values.see
 setattr(builtins, NAME, sys.modules[__name__])
 
@@ -33,7 +33,7 @@ class Check:
             self.note(sys._getframe(1), None)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
-        if error is None or self.kind == "log" or (self.kind == "check" and not is_assertion(error)):
+        if error is None or self.kind == "log" or (self.kind == "check" and not failure.is_assertion(error)):
             return False
         frame = sys._getframe(1)
         self.note(frame.f_back, error)
@@ -44,10 +44,9 @@ class Check:
 
     def note(self, caller: FrameType | None, error: BaseException | None) -> None:
         masked = any(block for blocks in list(held.values()) for block in blocks)
-        failure = {"point": self.kind, "assertion": True, "masked": masked, "frames": frames_of(error, caller)}
-        if repr(failure) not in noted:
-            noted.add(repr(failure))
-            emit("noted", failures=[failure])
+        frames = failure.frames_of(error, caller)
+        kind = failure.point_at(frames, points).get("Kind") or (self.kind if failure.is_own(frames) else "")
+        failure.report(failure.placed(kind, frames), masked=masked)
 
 
 class Block:
@@ -70,9 +69,9 @@ class Block:
 class Instrumenter(ast.NodeTransformer):
     """Wraps the statements and expressions at some points."""
 
-    def __init__(self, data: bytes, points: list[Any]) -> None:
-        self.source = Source(data)
-        self.points = {(start, end, kind): number for number, kind, start, end in points}
+    def __init__(self, source: Source, watched: list[Any]) -> None:
+        self.source = source
+        self.points = {(point["Start"], point["End"], point["Kind"]): point["ID"] for point in watched}
         self.checks = 0  # How many have been wrapped.
 
     def visit(self, node: Any) -> Any:
@@ -83,9 +82,9 @@ class Instrumenter(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node, ast.expr):
             point = self.points.get((*span, "value"))
-            return ast.copy_location(call("see", ast.Constant(point), node), node) if point else node
+            return ast.copy_location(call("see", ast.Constant(point), node), node) if point and observing else node
         if self.checks > before and type(node).__name__.endswith(("FunctionDef", "With", "Try", "TryStar")):
-            start = int(isinstance(node.body[0], ast.Expr) and isinstance(node.body[0].value, ast.Constant))
+            start = int(is_prose(node.body[0]))
             node.body[start:] = [around(node.body[start:] or [ast.Pass()], call("Block"), node)]
         for kind in ("raise", "check", "log"):
             if (*span, kind) in self.points:
@@ -105,5 +104,6 @@ def around(body: list[Any], context: ast.expr, place: ast.stmt) -> ast.With:
     return statement
 
 
-def instrument(tree: ast.Module, data: bytes, points: list[Any]) -> ast.Module:
-    return ast.fix_missing_locations(Instrumenter(data, points).visit(tree)) if points else tree
+def instrument(path: str, data: bytes, watched: list[Any]) -> ast.Module:
+    source = Source(path, data)
+    return ast.fix_missing_locations(Instrumenter(source, watched).visit(source.tree)) if watched else source.tree

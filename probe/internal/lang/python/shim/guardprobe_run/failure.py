@@ -1,17 +1,24 @@
-"""Describes an exception: what kind it is, and where in the copy it passed."""
+"""Says what an exception means for a test: a failed check or a crash, and where in the copy it passed."""
 
 from __future__ import annotations
 
+import itertools
 import linecache
 import os
+import re
 import traceback
 from types import FrameType
 from typing import Any
 
-from . import ROOT, local
+from . import ROOT, TEST_SIDE, emit, local
 
+Record = dict[str, Any]
 MOST_FRAMES = 24
 MOST_TEXT = 4000
+HOOKS = ("setUp", "asyncSetUp", "tearDown", "asyncTearDown")  # pytest runs these as part of the test itself.
+
+tests: list[str] = []  # The requested tests that the present row belongs to.
+reported: set[str] = set()  # Its failures so far.
 
 
 def is_assertion(error: BaseException) -> bool:
@@ -25,7 +32,7 @@ def telling(error: BaseException) -> BaseException:
     return next(filter(is_assertion, map(telling, members)), error)
 
 
-def frames_of(error: BaseException | None, caller: FrameType | None = None) -> list[dict[str, Any]]:
+def frames_of(error: BaseException | None, caller: FrameType | None = None) -> list[Record]:
     """Return the copy's lines that an error has passed, and then those that led to a frame, the innermost first."""
     passed = list(traceback.walk_tb(error.__traceback__))[::-1] if error is not None else []
     passed += traceback.walk_stack(caller) if caller else []
@@ -35,9 +42,33 @@ def frames_of(error: BaseException | None, caller: FrameType | None = None) -> l
     return frames
 
 
-def describe(error: BaseException) -> dict[str, Any]:
-    error = telling(error)
-    frames, text = frames_of(error), ""
+def is_own(frames: list[Record]) -> bool:
+    """Report whether an assertion is the test's. One in the guarded code is a crash, unless it is in one of the
+    assertion functions that a library offers to tests."""
+    inner = list(itertools.takewhile(lambda frame: frame["file"] not in TEST_SIDE, frames))
+    return not inner or (len(inner) < len(frames) and inner[-1]["function"].lstrip("_").startswith("assert"))
+
+
+def point_at(frames: list[Record], points: dict[str, list[Record]]) -> Record:
+    """Return the point around the innermost frame at which any exception is the test's own failure, or {}."""
+    found = [p for at in frames[:1] for p in points.get(at["file"], []) if p["From"] <= at["line"] <= p["To"]]
+    return found[-1] if found else {}
+
+
+def placed(kind: str, frames: list[Record]) -> Record:
+    """Return a model.Failure."""
+    return {"kind": kind, "frames": [frame for frame in frames if frame["file"] in TEST_SIDE]}
+
+
+def report(failure: Record, **facts: bool) -> None:
+    """Report a failure of the present row once. One without a kind is a crash."""
+    if failure["kind"] and repr([failure, facts]) not in reported:
+        reported.add(repr([failure, facts]))
+        emit(failures=[{**failure, **facts, "test": test} for test in tests])
+
+
+def text_of(error: BaseException, frames: list[Record]) -> str:
+    text = ""
     for frame in reversed(frames):
         source = linecache.getline(os.path.join(ROOT, frame["file"]), frame["line"]).strip()
         text += f"{frame['file']}:{frame['line']}: in {frame['function']}\n    {source}\n"
@@ -45,12 +76,23 @@ def describe(error: BaseException) -> dict[str, Any]:
         message = str(error)[:MOST_TEXT].replace("\n", "\n    ")
     except Exception:
         message = "(its message can't be shown)"
+    return f"{text}E   {type(error).__name__}: {message}\n"
+
+
+def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) -> Record:
+    """Return the fields of a model.Case and of a model.Failure."""
+    error = telling(error)
+    frames = frames_of(error)
+    case: Record = {"at": frames[0] if frames else {}, "output": text_of(error, frames)}
     broken = isinstance(error, SyntaxError) and str(error.filename).endswith(".py") and local(str(error.filename))
-    loading = any(frame["function"] == "<module>" for frame in frames)
-    return {
-        "assertion": is_assertion(error),
-        "importing": bool(isinstance(error, ImportError) or broken or loading),
-        "misuse": isinstance(error, (NameError, AttributeError, TypeError)),
-        "frames": frames,
-        "text": f"{text}E   {type(error).__name__}: {message}\n",
-    }
+    if isinstance(error, ImportError) or broken or any(frame["function"] == "<module>" for frame in frames):
+        return {**case, "state": "unloadable", "kind": ""}
+    asserts, point = is_assertion(error) and is_own(frames), point_at(frames, points)
+    if isinstance(error, (NameError, AttributeError, TypeError)) and point.get("Raises") != type(error).__name__:
+        point = {}  # A missing name or a wrong type is a crash, unless the line raises that very error.
+    in_hook = phase != "call" or any(frame["function"] in HOOKS for frame in frames[-1:])
+    raised = len(frames) == 1 and frames[0]["file"] in TEST_SIDE and re.match(r".*\n    raise [A-Z]", case["output"])
+    case["state"] = "unprepared" if in_hook else "crashed"
+    if asserts or (raised and not in_hook):
+        case["state"] = "failed"
+    return case | placed(point.get("Kind", "check" if asserts else ""), frames)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
-import json
 import marshal
 import os
 import posix
@@ -17,10 +15,9 @@ from typing import Any
 
 from . import HOME, checks, in_copy
 
-Mutant = dict[str, Any]
+Mutant = dict[str, Any]  # A python.Mutant of Go's, and its File.
 
 mutant: Mutant | None = None
-points = ""  # The folder that has, for each watched file, its points.
 loaded: set[str] = set()  # The files that came through here, from the copy's root.
 reading = False  # Whether a file is being opened in order to be imported.
 
@@ -36,21 +33,13 @@ def read(path: str) -> bytes:
 
 
 def mutated(source: bytes, defect: Mutant) -> bytes:
-    return source[: defect["start"]] + str(defect["text"]).encode() + source[defect["end"] :]
-
-
-def points_of(path: str) -> list[Any]:
-    file = in_copy(os.path.normpath(path))
-    try:
-        return list(json.loads(read(f"{points}/{file}"))) if points and file else []
-    except OSError:
-        return []
+    return source[: defect["Start"]] + str(defect["Text"]).encode() + source[defect["End"] :]
 
 
 def cached(path: str, content: bytes, build: Callable[[list[Any]], CodeType]) -> CodeType:
     """Return a file's code. The cache is keyed by content, so it can't answer for other bytes as a .pyc can."""
-    watched = points_of(path)
-    variant = os.path.basename(points) if watched else ""
+    watched = checks.points.get(in_copy(os.path.normpath(path)), [])
+    variant = str(checks.observing) if watched else ""
     entry = os.path.join(HOME, "bytecode", source_hash(os.fsencode(path + variant)).hex())
     stamp = MAGIC_NUMBER + source_hash(content + repr(watched).encode()) + bytes([__debug__])
     with contextlib.suppress(OSError, ValueError, EOFError):
@@ -79,12 +68,11 @@ def install() -> None:
             return ordinary(self, fullname)
         source = read(path)
         loaded.add(file)
-        if mutant and mutant["file"] == file:
+        if mutant and mutant["File"] == file:
             return self.source_to_code(mutated(source, mutant), path)
 
         def build(watched: list[Any]) -> CodeType:
-            code = checks.instrument(ast.parse(source, path), source, watched) if watched else source
-            return self.source_to_code(code, path)
+            return self.source_to_code(checks.instrument(path, source, watched) if watched else source, path)
 
         return cached(path, source, build)
 
@@ -103,7 +91,7 @@ def cache_rewriting() -> None:
         source = read(str(path))
 
         def build(watched: list[Any]) -> CodeType:
-            tree = checks.instrument(ast.parse(source, str(path)), source, watched)
+            tree = checks.instrument(str(path), source, watched)
             module.rewrite_asserts(tree, source, str(path), config)
             return compile(tree, str(path), "exec", dont_inherit=True)
 

@@ -7,15 +7,16 @@ import gc
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
-from . import checks, emit, loader, local, values, watch
-from .failure import describe
+from . import checks, emit, failure, listing, loader, local, values, watch
+from .failure import Record
 from .serve import Channel, Request
 from .swap import Functions
 
@@ -23,19 +24,38 @@ SPARE_TIME = 0.05  # Seconds of processor time for explaining a failure, which a
 # Options of other plugins that would move tests to other processes, take the trace, or shuffle the order.
 OVERRIDES = {"numprocesses": 0, "dist": "no", "tx": [], "no_cov": True, "cov_source": []}
 OVERRIDES |= {"randomly_reorganize": False, "usepdb": False}
-Row = dict[str, Any]
+RUNAWAY = {"state": "runaway", "output": "It was stopped: it took far more processor time than on clean code.\n"}
 
 
 class Runaway(BaseException):
     """A test has used far more processor time than it does on clean code."""
 
 
+class Row(NamedTuple):
+    """One item of pytest's: a test, or one case of a parametrized test."""
+
+    item: pytest.Item
+    file: str
+    name: str
+    bare: str  # The name of its test.
+
+
 def row_of(item: pytest.Item) -> Row:
     name = item.nodeid.partition("::")[2]
     bare = name.removesuffix(item.name) + getattr(item, "originalname", item.name.partition("[")[0])
-    path, line, _ = item.location
-    source = local(os.path.join(item.config.rootdir, path))  # type: ignore[attr-defined]
-    return {"file": file_of(item), "name": name, "bare": bare, "source": source, "line": (line or 0) + 1}
+    return Row(item, file_of(item), name, bare)
+
+
+def test_of(row: Row) -> Record:
+    path, line, _ = row.item.location
+    home = local(os.path.join(row.item.config.rootdir, path))  # type: ignore[attr-defined]
+    return listing.locate(row.file, row.bare, listing.declared(home).get((line or 0) + 1))
+
+
+def spelled(name: str) -> str:
+    """Escape what is not ASCII in a row's id, as pytest does."""
+    bare, bracket, rest = name.partition("[")
+    return bare + bracket + rest.encode("ascii", "backslashreplace").decode()
 
 
 def file_of(node: Any) -> str:
@@ -48,10 +68,12 @@ class Plugin:
     def __init__(self, request: Request, channel: Channel, seen: watch.Watch) -> None:
         self.request, self.channel, self.seen = request, channel, seen
         self.random_state = random.getstate()
-        self.failures: list[dict[str, Any]] = []
-        self.passed = self.runaway = False
-        self.note = ""
-        self.rows: list[tuple[pytest.Item, Row]] = []
+        self.rows: list[Row] = []
+        self.deselected: list[Row] = []
+        self.asked: dict[str, str] = {}  # The requested tests, by the names that their rows may have.
+        self.errors: list[Record] = []  # Those that pytest counts against the present row.
+        self.outcome: Record = {}  # How it ends if there are none.
+        self.runaway = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
@@ -70,7 +92,8 @@ class Plugin:
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if not report.passed:
-            emit("uncollected", file=file_of(collector), skipped=report.skipped, text=str(report.longrepr))
+            state = "skipped" if report.skipped else "unloadable"
+            emit(uncollected=[{"row": file_of(collector), "state": state, "output": str(report.longrepr)}])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -80,20 +103,20 @@ class Plugin:
         yield
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        emit("deselected", rows=[row_of(item) for item in items])
+        self.deselected += map(row_of, items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        if self.request["op"] == "list":
-            emit("listed", rows=[row_of(item) for item in session.items if isinstance(item, pytest.Function)])
-            os._exit(0)
         self.seen.begin_tests()
-        self.rows = [(item, row_of(item)) for item in session.items]
+        self.rows = [row_of(item) for item in session.items]
+        if self.request["op"] == "list":
+            emit(listed=[test_of(row) for row in self.rows if isinstance(row.item, pytest.Function)])
+            os._exit(0)
         if self.request["host"] == "collected":
             self.host(session)
         self.run(session)
-        if self.request["points"] and not self.request["record"] and not last_words(session.config):
-            emit("done")  # Nothing but pytest's own summary is left, and that takes longer than most tests do.
+        if self.request["audit"] and not self.request["record"] and not last_words(session.config):
+            emit(done=True)  # Nothing but pytest's own summary is left, and that takes longer than most tests do.
             os._exit(int(session.testsfailed > 0))
         return True
 
@@ -109,8 +132,7 @@ class Plugin:
         functions = Functions(self.seen.early)
         gc.collect()
         gc.freeze()
-        self.channel.send(hosting=True)
-        self.request = self.channel.serve()
+        self.request = self.channel.serve(hosting=True)
         os.chdir(folder)  # The copy may have been made anew.
         if was_seeded:  # A fork seeds the generator anew.
             random.setstate(seeded)
@@ -119,42 +141,60 @@ class Plugin:
             capture.read_global_capture()  # A run that was killed may have left output behind.
         watch.pass_on(self.request)
         if self.request["mutant"] and not functions.switch_on(self.request["mutant"]):
-            emit("needs-import")
+            emit(needsImport=True)
             os._exit(0)
 
-    def chosen(self) -> list[tuple[pytest.Item, Row]]:
+    def tests_of(self, row: Row) -> list[str]:
+        """Return the requested tests that a row belongs to. A namesake in another file belongs to none."""
+        names = {row.name, row.bare} if row.file == self.request["file"] else ()
+        return [self.asked[name] for name in names if name in self.asked]
+
+    def cases(self, row: Row, *cases: Record) -> list[Record]:
+        """Return each model.Case once for each test that the row belongs to."""
+        tests = self.tests_of(row) or [""]
+        return [{**case, "test": test, "row": "" if row.name == test else row.name} for test in tests for case in cases]
+
+    def chosen(self) -> list[Row]:
         """Return the requested rows, with their company."""
-        file, tests, company = self.request["file"], set(self.request["tests"]), self.request["company"]
-        own = [i for i, (_, row) in enumerate(self.rows) if row["file"] == file]
-        wanted = [i for i in own if not tests.isdisjoint((self.rows[i][1]["name"], self.rows[i][1]["bare"]))]
+        company, wanted = self.request["company"], list(filter(self.tests_of, self.rows))
+        own = [row for row in self.rows if row.file == self.request["file"]]
+        if company == "siblings":
+            holders = {row.bare for row in wanted}
+            return [row for row in own if row.bare in holders]
         if company == "suite" and wanted:
-            return self.rows[: wanted[-1] + 1]
-        return [self.rows[i] for i in (own if company == "file" else wanted)]
+            return self.rows[: self.rows.index(wanted[-1]) + 1]
+        return own if company == "file" else wanted
 
     def run(self, session: pytest.Session) -> None:
-        request, rows = self.request, self.chosen()
-        emit("selected", rows=[row for _, row in rows])
+        request = self.request
+        self.asked = {name: test for test in request["tests"] or () for name in (test, spelled(test))}
+        rows = self.chosen()
+        emit(deselected=[test for row in self.deselected for test in self.tests_of(row)])
+        emit(cases={index: self.cases(row, {"state": "cut-off"}) for index, row in enumerate(rows)})
         self.seen.spawned, checks.lenient = False, request["lenient"]
         if request["record"]:
             self.seen.trace()
         started, settled = time.process_time(), set[tuple[str, str]]()
-        for index, (item, row) in enumerate(rows):
-            if (row["file"], row["bare"]) in settled:
+        for index, row in enumerate(rows):
+            if (row.file, row.bare) in settled:
                 continue
-            emit("start", row=index)
-            self.run_item(item, rows[index + 1][0] if index + 1 < len(rows) else None)
-            emit("end", passed=self.passed, runaway=self.runaway, failures=self.failures, text=self.note)
-            if request["work"] and (self.runaway or any(failure.get("assertion") for failure in self.failures)):
-                settled.add((row["file"], row["bare"]))  # Under a generated defect, one red row is enough.
+            emit(cases={index: self.cases(row, {"state": "running"})})
+            failure.tests, failure.reported = self.tests_of(row) or [""], set()
+            self.run_item(row.item, rows[index + 1].item if index + 1 < len(rows) else None)
+            for error in self.errors:
+                failure.report(error, booked=True)
+            ends = [RUNAWAY] if self.runaway else self.errors or [self.outcome]
+            emit(cases={index: self.cases(row, *ends)})
+            if request["work"] and (self.runaway or any(error["kind"] == "check" for error in self.errors)):
+                settled.add((row.file, row.bare))  # Under a generated defect, one red row is enough.
                 tear_down(session)
         if request["record"] or request["trace"]:
             self.seen.report(int((time.process_time() - started) * 1e6))
-        if values.seen:
-            emit("seen", seen=values.seen)
+        if request["observe"]:
+            emit(seen=values.seen)
 
     def run_item(self, item: pytest.Item, following: pytest.Item | None) -> None:
-        checks.noted.clear()
-        self.failures, self.passed, self.runaway, self.note = [], False, False, ""
+        self.errors, self.outcome, self.runaway = [], {"state": "skipped"}, False
         # The description that pytest would make of a failure takes longer than most tests do.
         vars(item).update(repr_failure=brief, _repr_failure_py=brief)
         if self.request["work"]:
@@ -176,22 +216,25 @@ class Plugin:
         """Put the error on the report, which other plugins may yet change, or send from another process."""
         report = (yield).get_result()
         if call.excinfo and not report.skipped:
-            report.guardprobe = describe(call.excinfo.value)
+            report.guardprobe = failure.describe(call.excinfo.value, call.when, checks.points)
         elif report.failed:
-            report.guardprobe = {"assertion": True, "text": f"E   {report.longrepr}\n"}
+            report.guardprobe = {"state": "failed", "kind": "check"}
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.outcome == "rerun":
-            self.failures = []
+            self.errors = []
         elif report.failed:
-            failure = getattr(report, "guardprobe", {"text": f"E   {report.longrepr}\n"})
-            self.failures.append({**failure, "phase": report.when})
-            self.note = "".join(f"--- {title}\n{text[-2000:]}\n" for title, text in report.sections)
+            state = "crashed" if report.when == "call" else "unprepared"
+            error = {"state": state, "kind": "", "output": f"E   {report.longrepr}\n"}
+            error |= getattr(report, "guardprobe", {})
+            error["output"] += "".join(f"--- {title}\n{text[-2000:]}\n" for title, text in report.sections)
+            self.errors.append(error)
         elif report.skipped:
-            self.note = str(report.longrepr[-1] if isinstance(report.longrepr, tuple) else "it is expected to fail")
+            why = report.longrepr[-1] if isinstance(report.longrepr, tuple) else "it is expected to fail"
+            self.outcome["output"] = str(why)
         elif report.when == "call":
-            self.passed = not hasattr(report, "wasxfail")
+            self.outcome["state"] = "skipped" if hasattr(report, "wasxfail") else "passed"
 
 
 def override(options: object) -> None:
@@ -245,4 +288,6 @@ def last_words(config: pytest.Config) -> list[str]:
 
 def run(request: Request, channel: Channel, seen: watch.Watch) -> int:
     loader.cache_rewriting()
-    return int(pytest.main(request["args"], plugins=[Plugin(request, channel, seen)]))
+    if request["op"] == "list":
+        emit(apparent=listing.apparent(request["files"] or []))
+    return int(pytest.main(sys.argv[1:], plugins=[Plugin(request, channel, seen)]))

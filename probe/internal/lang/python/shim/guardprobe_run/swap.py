@@ -15,8 +15,8 @@ from . import ROOT, in_copy, loader
 class Functions:
     """The live functions of the copy, by file."""
 
-    def __init__(self, early: dict[str, list[int]]) -> None:
-        self.early = {file: set(lines) for file, lines in early.items()}
+    def __init__(self, early: dict[str, set[int]]) -> None:
+        self.early = early
         self.live: dict[str, list[FunctionType]] = collections.defaultdict(list)
         for value in gc.get_objects():
             if type(value) is FunctionType and value.__code__.co_filename.startswith(ROOT):
@@ -25,12 +25,12 @@ class Functions:
     def switch_on(self, mutant: loader.Mutant) -> bool:
         """Report whether the process is now as if it had imported the defective text. If not, it must not be used."""
         loader.mutant = mutant
-        file, (first, last) = mutant["file"], mutant["unit"]
+        file, (first, last) = mutant["File"], mutant["Unit"]
         if file not in loader.loaded:
             return True
-        if not first or not self.early.get(file, set()).isdisjoint(range(mutant["from"], mutant["to"] + 1)):
+        if not first or not self.early.get(file, set()).isdisjoint(range(mutant["From"], mutant["To"] + 1)):
             return False
-        starts = range(first, min(last, mutant["line"]) + 1)
+        starts = range(first, min(last, mutant["Line"]) + 1)
         affected = [function for function in self.live[file] if function.__code__.co_firstlineno in starts]
         if not affected:  # Something has taken the function apart, and may hold its code in another form.
             return False
@@ -49,13 +49,13 @@ class Functions:
 
 def compile_unit(mutant: loader.Mutant, old: CodeType) -> CodeType:
     """Compile only the function that holds the defect, on its own lines and inside a class of the right name."""
-    source = loader.read(os.path.join(ROOT, mutant["file"]))
+    source = loader.read(os.path.join(ROOT, mutant["File"]))
     changed = loader.mutated(source, mutant).splitlines(keepends=True)
-    first, last = mutant["unit"]
+    first, last = mutant["Unit"]
     text = b"".join(changed[first - 1 : last + len(changed) - len(source.splitlines())])
     lead = b"\n" * (first - 1)
     if text[:1].isspace():
-        owners = mutant["scope"].split(".")[:-1]
+        owners = mutant["Scope"].split(".")[:-1]
         lead = (f"class {owners[-1]}:" if owners else "if 1:").encode() + lead
     flags = old.co_flags & __future__.annotations.compiler_flag
     code: CodeType = compile(lead + text, old.co_filename, "exec", flags, dont_inherit=True)

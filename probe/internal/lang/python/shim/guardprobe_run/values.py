@@ -1,7 +1,5 @@
 """Sums up the values that a test looks at. No code of theirs is run for that, and none of them is kept alive."""
 
-from __future__ import annotations
-
 import contextlib
 import zlib
 from typing import Any

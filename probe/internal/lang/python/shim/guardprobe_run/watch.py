@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
@@ -22,8 +23,8 @@ class Watch:
 
     def __init__(self) -> None:
         self.step = itertools.count(1).__next__
-        self.lines: dict[str, dict[int, list[int]]] = {}  # For each file and line, the first step and the last.
-        self.early: dict[str, list[int]] = {}  # The lines that ran before any test.
+        self.lines: dict[str, dict[int, dict[str, Any]]] = {}  # For each file and line, its visit.
+        self.early: dict[str, set[int]] = {}  # The lines that ran before any test.
         self.tracers: dict[str, Tracer | None] = {}
         self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
         self.opened: set[str] = set()
@@ -49,7 +50,7 @@ class Watch:
         """Set aside what has run so far."""
         lost = self.pause()
         for file, lines in self.lines.items():
-            self.early[file] = list(range(1, 1 << 16)) if lost else [*self.early.get(file, []), *lines]
+            self.early.setdefault(file, set()).update(range(1, 1 << 16) if lost else lines)
             lines.clear()
         self.step, self.tracers, self.testing = itertools.count(1).__next__, {}, True
         os.register_at_fork(after_in_child=self.on_fork)
@@ -75,12 +76,12 @@ class Watch:
         def on_line(frame: FrameType, event: str, _arg: object) -> Tracer:
             if event == "line":
                 try:
-                    lines[frame.f_lineno][1] = step()
+                    lines[frame.f_lineno]["last"] = step()
                 except KeyError:
-                    lines[frame.f_lineno] = [step()] * 2
+                    now = step()
+                    lines[frame.f_lineno] = {"file": file, "line": frame.f_lineno, "first": now, "last": now}
                     if self.child:  # It may end without notice.
-                        new = {frame.f_lineno: lines[frame.f_lineno]}
-                        emit("reach", lines={file: new}, unhooked=sorted(self.unhooked))
+                        emit(visits=[lines[frame.f_lineno]], unhooked=self.unhooked)
             return on_line
 
         return on_line
@@ -99,7 +100,7 @@ class Watch:
             elif local(path) and local(path) not in self.opened:
                 self.opened.add(local(path))
                 if self.child:
-                    emit("reach", opened=[local(path)])
+                    emit(opened=[local(path)])
         elif event in SPAWNS:
             self.spawned = True
         elif event in ("socket.connect", "socket.bind") and not self.testing:
@@ -114,22 +115,19 @@ class Watch:
 
     def report(self, work: int) -> None:
         lost = self.pause()
-        emit("reach", lines=self.lines, early=self.early, lost=lost, unhooked=sorted(self.unhooked))
-        outward = self.spawned or bool(redirect.twins)
-        emit("reach", opened=sorted(self.opened), steps=self.step(), work=work, outward=outward)
+        visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
+        emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
+        emit(steps=self.step(), work=work, outward=self.spawned or bool(redirect.twins))
 
 
 def in_project_code() -> bool:
     """Report whether the project is behind what is happening, and not pytest or a plugin alone."""
-    frame: FrameType | None = sys._getframe()
-    while frame and not in_copy(frame.f_code.co_filename):
-        frame = frame.f_back
-    return frame is not None
+    return any(in_copy(frame.f_code.co_filename) for frame, _ in traceback.walk_stack(sys._getframe()))
 
 
 def pass_on(request: dict[str, Any]) -> None:
     """Have child processes watched as this one is."""
-    if request["points"] or request["trace"]:
+    if request["audit"] or request["trace"]:
         orders = json.dumps({key: request[key] for key in ("mutant", "record", "trace")})
         os.environ[redirect.WATCH] = redirect.inherited[redirect.WATCH] = orders
 

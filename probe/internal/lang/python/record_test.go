@@ -1,0 +1,141 @@
+package python
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// statesOf returns the states of the cases that a log gives to test_a.py::t.
+func statesOf(log string) (states []model.State) {
+	for _, c := range readRecord([]byte(log), scratch.Exit{}).events([]model.Test{{File: "test_a.py", Name: "t"}}).Cases {
+		if c.Test == "t" {
+			states = append(states, c.State)
+		}
+	}
+	return states
+}
+
+const started = `{"cases":{"0":[{"test":"t","state":"running"}]}}` + "\n"
+
+func TestTheLastWholeLineAboutARowCounts(t *testing.T) {
+	for end, want := range map[string]model.State{
+		`{"cases":{"0":[{"test":"t","state":"passed"}]}}`: model.Passed,
+		`{"cases":{"0":[{"test":"t","state":"passed"}]`:   model.Running,
+		`{"cases":{"1":[{"test":"","state":"passed"}]}}`:  model.Running,
+	} {
+		if got := statesOf(started + end); !slices.Equal(got, []model.State{want}) {
+			t.Errorf("%s: got %s, want %s", end, got, want)
+		}
+	}
+}
+
+const guarded = `
+def total(): assert False
+def assert_sane(): assert False
+def checked_total(): assert_sane()
+def refuse(): raise KeyError
+`
+
+const failing = `
+import a
+def own(): assert False
+def raised():
+    raise KeyError
+def internal(): a.total()
+def internal_assert_function(): a.checked_total()
+def offered(): a.assert_sane()
+def refused(): a.refuse()
+def setUp(): a.refuse()
+def missing(): import b
+`
+
+const describing = `
+import sys, test_a
+from guardprobe_run.failure import describe
+for phase, name in (word.split(":") for word in sys.argv[1:]):
+    try:
+        getattr(test_a, name)()
+    except Exception as error:
+        print(describe(error, phase, {})["state"])
+`
+
+func TestOnlyATestsOwnAssertionIsAFailure(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("there is no python3")
+	}
+	want := map[string]model.State{
+		"call:own":                      model.Failed,
+		"call:raised":                   model.Failed,
+		"call:offered":                  model.Failed,
+		"call:internal":                 model.Crashed,
+		"call:internal_assert_function": model.Crashed,
+		"call:refused":                  model.Crashed,
+		"setup:refused":                 model.Unprepared,
+		"setup:raised":                  model.Unprepared,
+		"call:setUp":                    model.Unprepared,
+		"call:missing":                  model.Unloadable,
+	}
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	facts := fmt.Sprintf(`{"checkout": "", "root": %q, "packages": {}, "tests": ["test_a.py"]}`, root)
+	for name, text := range map[string]string{"a.py": guarded, "test_a.py": failing, "copy.json": facts} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(root, name), []byte(text), 0o600))
+	}
+	if err = errors.Join(err, os.CopyFS(root, shim)); err != nil {
+		t.Fatal(err)
+	}
+	calls := slices.Sorted(maps.Keys(want))
+	command := exec.CommandContext(t.Context(), "python3", append([]string{"-ES", "-c", describing}, calls...)...)
+	command.Dir = root
+	out, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	got := map[string]model.State{}
+	for i, state := range strings.Fields(string(out)) {
+		got[calls[i]] = model.State(state)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestErrorsGiveTheNamesThatAreMissing(t *testing.T) {
+	for text, want := range map[string][]string{
+		"AttributeError: module 'a' has no attribute 'size'":                {"size"},
+		"AttributeError: <module 'a'> does not have the attribute 'size'":   {"size"},
+		"ImportError: cannot import name 'size' from 'a'":                   {"size"},
+		"ModuleNotFoundError: No module named 'shop.rounding'":              {"rounding"},
+		"TypeError: f() got an unexpected keyword argument 'size'":          {"f", "size"},
+		"TypeError: A.g() takes 1 positional argument but 2 were given":     {"g"},
+		"NameError: name 'size' is not defined":                             {"size"},
+		"AssertionError: assert \"has no attribute 'size'\" in str(result)": nil,
+	} {
+		if diff := cmp.Diff(want, lang.Names(missingName, "a.py:1: in f\n    f()\nE   "+text+"\n")); diff != "" {
+			t.Error(text, diff)
+		}
+	}
+}
+
+func FuzzOnlyAnEndRecordPasses(f *testing.F) {
+	f.Add(started)
+	f.Add(started + `{"cases":{"0":[{"test":"t","state":"passed"}]}}`)
+	f.Add(started + `{"cases":{"7":null},"uncollected":[{}]}`)
+	f.Fuzz(func(t *testing.T, log string) {
+		if slices.Contains(statesOf(log), model.Passed) && !strings.Contains(log, "passed") && !strings.Contains(log, `\u`) {
+			t.Error("it passes, and no record says so")
+		}
+	})
+}
