@@ -114,6 +114,9 @@ func (d Diff) readsData(test model.Test, c closure) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return spells(text, file, home) })
 	}
 	return slices.ContainsFunc(d.Data, func(file string) bool {
+		if d.Stored != nil && strings.HasPrefix(path.Base(file), path.Base(test.File)+".") {
+			return false // It holds the file's snapshots, which are compared one by one.
+		}
 		for entry := file; !strings.HasPrefix(home+"/", entry+"/") && entry != "."; entry = path.Dir(entry) {
 			if names(entry) {
 				return entry == file || !slices.ContainsFunc(lang.Below(d.Now.tree.Paths(), entry), names)

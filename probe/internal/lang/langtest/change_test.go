@@ -71,6 +71,7 @@ var changeHazards = []changeHazard{
 	},
 	{
 		name: "a new parameter that callers must give has no old behaviour", command: fix, want: "proven/new-code",
+		besides: spelling{"go": "", "python": "", "js": cannot}, // There the old function takes any number of arguments.
 		change: func(d dialect, tests string) files {
 			return files{d.source: fee(d, "fee", "weight*2 + extra", "extra"), tests: holds(d, "fee", "fee(2, 1) == 5")}
 		},
