@@ -107,6 +107,7 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		"timeout":  r.req.Timeout.Milliseconds(),
 		"settings": r.settings(),
 		"fresh":    fresh,
+		"careful":  r.req.Careful, // The same, if the worker's packages were first used under a defect.
 	}
 	var answer reply
 	events, err := r.logged(func() (transcript, error) {

@@ -78,8 +78,8 @@ function projectOf(file) {
 
 // suits reports whether the worker may make a run. It may turn to another file if it holds nothing of the one before,
 // and neither asks for an environment of its own.
-function suits({ file, fresh }) {
-  if (worker.spent || fresh) return false;
+function suits({ file, fresh, careful }) {
+  if (worker.spent || fresh || (careful && worker.keepsPackages && worker.tainted)) return false;
   if (worker.file === file) return true;
   const isOrdinary = (name) => !projectOf(name).config.environmentMatchGlobs?.length &&
     !/@(vitest|jest)-environment|@module-tag/.test(readFileSync(name, "utf8"));
@@ -119,6 +119,7 @@ await warm.serve({ supervises: true }, async (request) => {
   if (worker && !suits(request)) await retire();
   worker ??= await startWorker(request.file);
   worker.file = request.file;
+  worker.tainted ??= request.settings.site > 0;
   const reused = worker.runs++ > 0;
   const loading = !firstRuns.has(request.file) ? NEW_FILE_MS : (reused ? 1 : 3) * firstRuns.get(request.file);
   const room = loading + STUCK_MS + EACH_TEST_MS * request.settings.tests;
