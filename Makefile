@@ -9,7 +9,7 @@ test:
 	go test -timeout 30m ./...
 
 lint:
-	golangci-lint run ./... ./testdata/jstools
+	golangci-lint run ./... ./testdata/gitrepo ./testdata/jstools ./testdata/pytools
 	.ci/lint-python
 
 # Compares the exported API with the released one.

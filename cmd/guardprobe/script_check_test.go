@@ -117,9 +117,10 @@ func cmdReport(ts *testscript.TestScript, args []string) {
 			value = list[i]
 		} else if isList && key == "len" {
 			value = len(list)
-		} else if object[key] != nil {
-			value = object[key]
 		} else {
+			value = object[key]
+		}
+		if value == nil {
 			ts.Fatalf("the report has no %s", args[0])
 		}
 	}

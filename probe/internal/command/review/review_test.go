@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -37,6 +38,7 @@ func reviewed(t *testing.T, change files, approvals ...string) *report.Report {
 		Limits:    trial.Limits{Jobs: 2},
 		Terms:     judge.Terms{Approvals: approvals},
 		Languages: []func(lang.Project) lang.Language{toy.New},
+		NewDisk:   func(context.Context) (trial.Disk, error) { return &toy.Disk{}, nil },
 	})
 	if err != nil {
 		t.Fatal(err)
