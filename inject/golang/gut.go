@@ -28,7 +28,7 @@ func Gut(tree inject.Tree, file, name string) (inject.Defect, error) {
 	wanted := receiverNoise.ReplaceAllString(name, "")
 	var funcs []*source.Decl
 	var others []string
-	for _, d := range f.Decls() {
+	for _, d := range f.Decls {
 		switch fn := d.Func(); {
 		case fn == nil:
 		case d.Name() != wanted:

@@ -31,11 +31,7 @@ func OldFiles(c Change) (inject.Defect, error) {
 // leftOut names the tests, examples and fuzz targets among them. It names every test if the package is new,
 // if the old source itself does not build, or if a removal could change how the remaining tests behave.
 func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, leftOut map[string]bool, err error) {
-	loader, err := load.New(load.Workspace(w), c.Package)
-	if err != nil {
-		return inject.Defect{}, nil, err
-	}
-	files, leftOut, err := revert.Change(c).OldSource(ctx, loader)
+	files, leftOut, err := revert.Change(c).OldSource(ctx, load.Workspace(w))
 	if err != nil {
 		return inject.Defect{}, nil, err
 	}
@@ -50,11 +46,7 @@ func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, lef
 //
 // If partial is true, something had to keep the subject's form, so the result may be a program that never existed.
 func OldBodies(ctx context.Context, w Workspace, c Change, tests []string) (d inject.Defect, partial bool, err error) {
-	loader, err := load.New(load.Workspace(w), c.Package)
-	if err != nil {
-		return inject.Defect{}, false, err
-	}
-	files, partial, err := revert.Change(c).OldBodies(ctx, loader, tests)
+	files, partial, err := revert.Change(c).OldBodies(ctx, load.Workspace(w), tests)
 	if err != nil {
 		return inject.Defect{}, false, err
 	}

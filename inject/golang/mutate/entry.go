@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
 // entry adds the site before a function's first statement: it returns at once, or spoils an argument.
@@ -48,25 +50,19 @@ func isUsable(v *types.Var) bool { return v != nil && v.Name() != "" && v.Name()
 // fills reports whether a method is there to change its receiver: it assigns to it, or returns nothing. Such a
 // method can also leave wrong what it should not touch, which no change to its own statements shows.
 func (f *File) fills(sig *types.Signature, body *ast.BlockStmt) bool {
-	receiver := sig.Recv()
-	if _, shared := receiver.Type().(*types.Pointer); !shared {
-		return false
-	}
-	for n := range ast.Preorder(body) {
-		if assign, ok := n.(*ast.AssignStmt); ok && slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool {
-			var owner *ast.Ident
-			switch target := target.(type) {
-			case *ast.SelectorExpr:
-				owner, _ = target.X.(*ast.Ident)
-			case *ast.StarExpr:
-				owner, _ = target.X.(*ast.Ident)
-			}
-			return f.Info.Uses[owner] == receiver
-		}) {
-			return true
+	isPart := func(target ast.Expr) bool {
+		var owner *ast.Ident
+		switch target := target.(type) {
+		case *ast.SelectorExpr:
+			owner, _ = target.X.(*ast.Ident)
+		case *ast.StarExpr:
+			owner, _ = target.X.(*ast.Ident)
 		}
+		return f.Info.Uses[owner] == sig.Recv()
 	}
-	return sig.Results().Len() == 0
+	sets := func(assign *ast.AssignStmt) bool { return slices.ContainsFunc(assign.Lhs, isPart) }
+	_, shared := sig.Recv().Type().(*types.Pointer)
+	return shared && (sig.Results().Len() == 0 || slices.ContainsFunc(source.Nodes[*ast.AssignStmt](body), sets))
 }
 
 // overwrite returns a statement that changes a parameter, and the caller's data where the parameter shares it.
@@ -122,12 +118,9 @@ func (f *File) hooksIn(body *ast.BlockStmt) (hooks []ast.Expr) {
 		variable, ok := f.Info.Uses[name].(*types.Var)
 		return ok && (variable.Pos() < body.Pos() || variable.Pos() > body.End())
 	}
-	for n := range ast.Preorder(body) {
-		call, ok := n.(*ast.CallExpr)
-		if !ok || strings.Contains(f.text(call.Fun), "\n") {
-			continue
-		}
-		if field, ok := call.Fun.(*ast.SelectorExpr); ok && isOuter(field.X) && isOuter(field.Sel) || isOuter(call.Fun) {
+	for _, call := range source.Nodes[*ast.CallExpr](body) {
+		field, isField := call.Fun.(*ast.SelectorExpr)
+		if isOuter(call.Fun) || isField && isOuter(field.X) && isOuter(field.Sel) && f.lostLines(f.span(field), "") == "" {
 			hooks = append(hooks, call.Fun)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
 // plain returns a variant as edits of the original file. Variables and imports that lose their last use are kept
@@ -82,8 +83,7 @@ func (f *File) canMend(s *site, v *variant) bool {
 
 // usesDotImport reports whether some code uses a name of another package that needs no qualifier.
 func (f *File) usesDotImport(code ast.Node) bool {
-	return slices.ContainsFunc(slices.Collect(ast.Preorder(code)), func(n ast.Node) bool {
-		name, _ := n.(*ast.Ident)
+	return slices.ContainsFunc(source.Nodes[*ast.Ident](code), func(name *ast.Ident) bool {
 		used := f.Info.Uses[name]
 		return used != nil && used.Pkg() != nil && used.Pkg() != f.Package && f.lookup(name.Name, name.Pos()) == used
 	})

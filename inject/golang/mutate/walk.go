@@ -48,8 +48,8 @@ func (f *File) declaration(decl ast.Decl) {
 
 // restricted reports a function that the compiler limits in ways that a call of the switch would break.
 func restricted(doc *ast.CommentGroup) bool {
-	return doc != nil && slices.ContainsFunc(doc.List, func(c *ast.Comment) bool {
-		return strings.HasPrefix(c.Text, "//go:nosplit") || strings.HasPrefix(c.Text, "//go:systemstack")
+	return slices.ContainsFunc(source.Directives(doc), func(directive string) bool {
+		return strings.HasPrefix(directive, "//go:nosplit") || strings.HasPrefix(directive, "//go:systemstack")
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 // Is reports whether a path decides or holds a module's dependencies.
@@ -65,10 +66,7 @@ func (r Reverter) vendorStays(dir string) bool {
 }
 
 func withLineEnds(data, like []byte) []byte {
-	if !bytes.Contains(like, []byte("\r\n")) {
-		return data
-	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
+	return []byte(text.File{Data: like}.Insert(0, string(data)).Text)
 }
 
 func lines(data []byte) []string {

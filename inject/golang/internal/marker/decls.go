@@ -44,7 +44,7 @@ func (p *placer) compareFiles() {
 }
 
 func split(f *source.File) (funcs, rest []*source.Decl) {
-	for _, d := range f.Decls() {
+	for _, d := range f.Decls {
 		if d.Tok == token.FUNC {
 			funcs = append(funcs, d)
 		} else if d.Tok != token.IMPORT {

@@ -3,7 +3,6 @@ package marker
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -16,10 +15,7 @@ import (
 // LoadMark returns the name of the file that shows that the Go file at a path was loaded.
 func LoadMark(file string) string { return "loaded-" + id(file) }
 
-func id(file string) string {
-	sum := sha256.Sum256([]byte(file))
-	return hex.EncodeToString(sum[:8])
-}
+func id(file string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(file))) }
 
 // File returns the files that stand for one changed file once it is marked, and whether all of its change is marked.
 func File(before, after inject.File, dir string) (files []inject.File, complete bool, err error) {

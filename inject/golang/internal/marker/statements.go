@@ -24,13 +24,13 @@ func blockList(b *ast.BlockStmt) list { return list{stmts: b.List, start: b.Lbra
 // shell returns the outermost lists within a node, and the node's tokens without them.
 func shell(f *source.File, root ast.Node) (string, []list) {
 	var lists []list
-	ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
-		if slices.ContainsFunc(lists, func(l list) bool { return l.start <= n.Pos() && n.Pos() < l.end }) {
+	ast.Inspect(root, func(n ast.Node) bool {
+		if n == nil || slices.ContainsFunc(lists, func(l list) bool { return l.start <= n.Pos() && n.Pos() < l.end }) {
 			return false
 		}
 		switch n := n.(type) {
 		case *ast.BlockStmt:
-			if len(stack) == 0 || !hasClauses(stack[len(stack)-1], n) {
+			if !slices.ContainsFunc(n.List, isClause) {
 				lists = append(lists, blockList(n))
 			}
 		case *ast.CaseClause:
@@ -53,14 +53,10 @@ func shell(f *source.File, root ast.Node) (string, []list) {
 	return source.Tokens(text + f.Text(rest)), lists
 }
 
-func hasClauses(parent ast.Node, body *ast.BlockStmt) bool {
-	switch parent := parent.(type) {
-	case *ast.SwitchStmt:
-		return parent.Body == body
-	case *ast.TypeSwitchStmt, *ast.SelectStmt:
-		return true
-	}
-	return false
+func isClause(stmt ast.Stmt) bool {
+	_, isCase := stmt.(*ast.CaseClause)
+	_, isComm := stmt.(*ast.CommClause)
+	return isCase || isComm
 }
 
 // compareInside marks the changes in two nodes' lists. It marks nothing and returns false if they differ elsewhere.
@@ -107,8 +103,8 @@ func (p *placer) markStatement(l list, stmt ast.Stmt) {
 	// A label must stay on its loop, so the call goes before the label and before each jump to it.
 	p.insert(span.Start, p.call+";")
 	for labeled, ok := stmt.(*ast.LabeledStmt); ok; labeled, ok = labeled.Stmt.(*ast.LabeledStmt) {
-		for n := range ast.Preorder(p.file.AST) {
-			if jump, ok := n.(*ast.BranchStmt); ok && jump.Tok == token.GOTO && jump.Label.Obj == labeled.Label.Obj {
+		for _, jump := range source.Nodes[*ast.BranchStmt](p.file.AST) {
+			if jump.Tok == token.GOTO && jump.Label.Obj == labeled.Label.Obj {
 				p.insert(p.file.Offset(jump.Pos()), p.call+";")
 			}
 		}

@@ -26,8 +26,8 @@ type search struct {
 }
 
 // OldBodies returns the fullest revert by declaration under which the tests build, or no files if there is none.
-func (c Change) OldBodies(ctx context.Context, loader *load.Loader, tests []string) ([]inject.File, bool, error) {
-	tested, err := newSuite(ctx, loader, c)
+func (c Change) OldBodies(ctx context.Context, w load.Workspace, tests []string) ([]inject.File, bool, error) {
+	tested, err := newSuite(ctx, w, c)
 	if err != nil {
 		return nil, false, err
 	}
@@ -153,10 +153,8 @@ func (s *search) wholeFiles(undone []*plan.Pair) []inject.File {
 			spared = append(spared, s.suite.embedded(syntax(p.Now), s.whole)...)
 		}
 	}
-	for _, decls := range s.suite.decls {
-		for _, d := range decls {
-			spared = append(spared, s.suite.embedded(d, s.whole)...)
-		}
+	for _, d := range s.suite.decls {
+		spared = append(spared, s.suite.embedded(d, s.whole)...)
 	}
 	isSpared := func(f inject.File) bool { return slices.Contains(spared, f.Path) }
 	return slices.DeleteFunc(slices.Clone(s.whole), isSpared)

@@ -40,23 +40,17 @@ func (c Change) baseEmbeds(d *source.Decl, directive string) bool {
 	return err == nil && strings.Contains(string(data), directive)
 }
 
+// embeds reports whether a pattern matches a file or one of its folders.
 func embeds(pattern, file string) bool {
-	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if ok, _ := path.Match(pattern, file); ok {
-			return true
-		}
-	}
-	return false
+	matches, _ := path.Match(pattern, file)
+	return matches || strings.Contains(file, "/") && embeds(pattern, path.Dir(file))
 }
 
 // lostEmbeds removes the test-side variables whose embedded files are gone, and reports those that must stay.
-func (s *suite) lostEmbeds(files []inject.File, remove func(*source.Decl) bool) []Problem {
-	var stuck []Problem
-	for name, decls := range s.decls {
-		for _, d := range decls {
-			if len(s.embedded(d, files)) > 0 && !remove(d) {
-				stuck = append(stuck, Problem{File: name, Offset: d.Span.Start, Message: "go:embed finds no file"})
-			}
+func (s *suite) lostEmbeds(files []inject.File, remove func(*source.Decl) bool) (stuck []Problem) {
+	for _, d := range s.decls {
+		if len(s.embedded(d, files)) > 0 && !remove(d) {
+			stuck = append(stuck, Problem{File: d.File.Path, Offset: d.Span.Start, Message: "go:embed finds no file"})
 		}
 	}
 	return stuck

@@ -48,7 +48,7 @@ func (m *comparison) list(f *source.File, old bool) *plan.File {
 	for _, imp := range f.Imports(m.names) {
 		paths[imp.Name] = strconv.Quote(imp.Path)
 	}
-	for _, d := range f.Decls() {
+	for _, d := range f.Decls {
 		placeholder := d.Counted && d.Anonymous() // It only holds a place in its group, so it has no partner.
 		if d.Tok == token.IMPORT || old && placeholder {
 			continue

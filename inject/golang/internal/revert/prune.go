@@ -25,11 +25,8 @@ type Problem struct {
 // holder returns the declaration in which the problem lies, or nil.
 func (p Problem) holder(tree inject.Tree) *source.Decl {
 	data, _ := tree.ReadFile(p.File) // A file that can't be read does not parse.
-	f, err := source.Parse(p.File, data)
-	if err != nil {
-		return nil
-	}
-	return source.DeclAt(f.Decls(), p.Offset)
+	f, _ := source.Parse(p.File, data)
+	return f.DeclAt(p.Offset)
 }
 
 var unusedImport = regexp.MustCompile(`^".*" imported .*and not used$`)
@@ -72,7 +69,7 @@ func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) 
 		for _, problem := range problems {
 			if unusedImport.MatchString(problem.Message) {
 				unused = append(unused, problem)
-			} else if !remove(source.DeclAt(s.decls[problem.File], problem.Offset)) {
+			} else if !remove(s.files[problem.File].DeclAt(problem.Offset)) {
 				stuck = appendNew(stuck, problem)
 			}
 		}
@@ -144,7 +141,7 @@ func (s *suite) withoutTests(files []inject.File) pruning {
 		end := f.Insert(f.Offset(f.AST.Name.End()), "\n")
 		clause := slices.Concat(f.Data[:end.Start], []byte(end.Text))
 		out.files = append(out.files, inject.File{Path: name, Data: clause})
-		for _, d := range s.decls[name] {
+		for _, d := range f.Decls {
 			if test := testName(d); test != "" {
 				out.leftOut[test] = true
 			}
@@ -155,8 +152,8 @@ func (s *suite) withoutTests(files []inject.File) pruning {
 
 // OldSource returns the whole old source without the test declarations that don't build against it,
 // and the names of the tests among those.
-func (c Change) OldSource(ctx context.Context, loader *load.Loader) ([]inject.File, map[string]bool, error) {
-	s, err := newSuite(ctx, loader, c)
+func (c Change) OldSource(ctx context.Context, w load.Workspace) ([]inject.File, map[string]bool, error) {
+	s, err := newSuite(ctx, w, c)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,12 +6,13 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/tools/go/packages"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/guardprobe/guardprobe/inject/golang/internal/load"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
@@ -24,12 +25,16 @@ type suite struct {
 	subject []*packages.Package // The repository's part of the build, with types.
 	names   map[string]string   // The name of every package in the build, by import path.
 	files   map[string]*source.File
-	decls   map[string][]*source.Decl
+	decls   []*source.Decl                  // Those of all the files.
 	follows map[*source.Decl][]*source.Decl // What has to go when a declaration goes.
 	vital   map[*source.Decl]bool           // Removing it could change how any test behaves.
 }
 
-func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error) {
+func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
+	loader, err := load.New(w, c.Package)
+	if err != nil {
+		return nil, err
+	}
 	listing, err := loader.List(ctx, nil, ".")
 	if err != nil {
 		return nil, err
@@ -39,8 +44,7 @@ func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error
 		return nil, err
 	}
 	s := &suite{
-		Change: c, loader: loader, subject: subject, names: map[string]string{},
-		files: map[string]*source.File{}, decls: map[string][]*source.Decl{},
+		Change: c, loader: loader, subject: subject, names: map[string]string{}, files: map[string]*source.File{},
 		follows: map[*source.Decl][]*source.Decl{}, vital: map[*source.Decl]bool{},
 	}
 	guarded := map[string]bool{} // The packages that are built even without the tests.
@@ -58,8 +62,8 @@ func newSuite(ctx context.Context, loader *load.Loader, c Change) (*suite, error
 				continue
 			}
 			data, _ := c.Subject.ReadFile(name) // No defect can edit one that is generated, or lies elsewhere.
-			if f, err := source.Parse(name, data); err == nil {
-				s.files[name], s.decls[name] = f, f.Decls()
+			if f, err := source.Parse(name, data); err == nil && s.files[name] == nil {
+				s.files[name], s.decls = f, append(s.decls, f.Decls...)
 			}
 		}
 	}
@@ -78,18 +82,14 @@ func filesOf(pkg *packages.Package) map[string]*ast.File {
 
 func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
+var testLike = regexp.MustCompile(`^(Test|Example|Fuzz)(\P{Ll}.*)?$`)
+
 // testName returns the name of the test, example or fuzz target that d declares, or "".
 func testName(d *source.Decl) string {
 	if d.Func() == nil || d.Func().Recv != nil || !isTestFile(d.File.Path) || isTestMain(d) {
 		return ""
 	}
-	for _, prefix := range []string{"Test", "Example", "Fuzz"} {
-		rest, ok := strings.CutPrefix(d.Name(), prefix)
-		if next, _ := utf8.DecodeRuneInString(rest); ok && !unicode.IsLower(next) {
-			return d.Name()
-		}
-	}
-	return ""
+	return testLike.FindString(d.Name())
 }
 
 func isTestMain(d *source.Decl) bool {
@@ -106,34 +106,29 @@ func (s *suite) link() {
 			}
 		}
 	}
-	for name, decls := range s.decls {
-		for i, d := range decls {
-			if owner, _, isMethod := strings.Cut(d.Name(), "."); isMethod {
-				// Without the method, the type might silently stop satisfying an interface.
-				s.follows[d] = append(s.follows[d], holders[path.Dir(name)+" "+owner]...)
-			}
-			if d.Counted && i+1 < len(decls) && decls[i+1].Group == d.Group {
-				s.follows[d] = append(s.follows[d], decls[i+1])
-			}
-			blank := d.Tok == token.IMPORT && strings.HasPrefix(d.File.Text(d.Span), "_")
-			s.vital[d] = s.vital[d] || blank || d.Name() == "init" || isTestMain(d)
+	for i, d := range s.decls {
+		if owner, _, isMethod := strings.Cut(d.Name(), "."); isMethod {
+			// Without the method, the type might silently stop satisfying an interface.
+			s.follows[d] = append(s.follows[d], holders[path.Dir(d.File.Path)+" "+owner]...)
 		}
+		if d.Counted && i+1 < len(s.decls) && s.decls[i+1].Group == d.Group {
+			s.follows[d] = append(s.follows[d], s.decls[i+1])
+		}
+		blank := d.Tok == token.IMPORT && strings.HasPrefix(d.File.Text(d.Span), "_")
+		s.vital[d] = s.vital[d] || blank || d.Name() == "init" || isTestMain(d)
 	}
 }
 
 func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders map[string][]*source.Decl) {
 	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 		expr, ok := n.(ast.Expr)
-		if !ok {
-			return true
-		}
-		user := source.DeclAt(s.decls[name], int(n.Pos()-file.FileStart))
-		if user == nil {
+		user := s.files[name].DeclAt(int(n.Pos() - file.FileStart))
+		if !ok || user == nil {
 			return true
 		}
 		if id, ok := n.(*ast.Ident); ok && info.Uses[id] != nil {
 			home, offset := s.loader.Place(info.Uses[id])
-			if used := source.DeclAt(s.decls[home], offset); used != nil {
+			if used := s.files[home].DeclAt(offset); used != nil {
 				s.follows[used] = appendNew(s.follows[used], user)
 			}
 		}
@@ -180,20 +175,14 @@ var pure = []string{
 
 // hasEffect reports whether evaluating an expression, apart from its operands, may do more than make a value.
 func hasEffect(expr ast.Expr, info *types.Info) bool {
-	if unary, ok := expr.(*ast.UnaryExpr); ok {
-		return unary.Op == token.ARROW
+	call, isCall := expr.(*ast.CallExpr)
+	if !isCall {
+		unary, ok := expr.(*ast.UnaryExpr)
+		return ok && unary.Op == token.ARROW
 	}
-	call, ok := expr.(*ast.CallExpr)
-	if !ok || info.Types[call.Fun].IsType() {
-		return false
+	if fn := typeutil.StaticCallee(info, call); fn != nil && fn.Signature().Recv() == nil {
+		return !slices.Contains(pure, fn.Pkg().Path()) && !slices.Contains(pure, fn.FullName())
 	}
-	if info.Types[call.Fun].IsBuiltin() {
-		return types.ExprString(call.Fun) == "copy"
-	}
-	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
-		if fn, ok := info.Uses[sel.Sel].(*types.Func); ok && fn.Pkg() != nil && fn.Signature().Recv() == nil {
-			return !slices.Contains(pure, fn.Pkg().Path()) && !slices.Contains(pure, fn.FullName())
-		}
-	}
-	return true
+	callee := info.Types[call.Fun]
+	return !callee.IsType() && (!callee.IsBuiltin() || types.ExprString(call.Fun) == "copy")
 }

@@ -3,104 +3,71 @@ package source
 import (
 	"go/ast"
 	"go/token"
-	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/guardprobe/guardprobe/inject"
 )
 
 // KeepAlive returns the edits that add a use of each local variable that nothing reads.
-func (f *File) KeepAlive() []inject.Edit {
-	read := f.readNames()
-	var edits []inject.Edit
-	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
-		for _, id := range declaredBy(n) {
-			if id.Name == "_" || id.Obj == nil || id.Obj.Pos() != id.Pos() || read[id.Pos()] {
-				continue
-			}
-			if edit, ok := f.use(id.Name, n, stack); ok {
-				edits = append(edits, edit)
-			}
+func (f *File) KeepAlive() (edits []inject.Edit) {
+	var declared []inspector.Cursor
+	read := map[token.Pos]bool{} // By where the variable is declared.
+	for c := range inspector.New([]*ast.File{f.AST}).Root().Preorder((*ast.Ident)(nil)) {
+		switch id := c.Node().(*ast.Ident); {
+		case id.Name == "_" || id.Obj == nil || id.Obj.Kind != ast.Var:
+		case id.Obj.Pos() == id.Pos():
+			declared = append(declared, c)
+		case isRead(c):
+			read[id.Obj.Pos()] = true
 		}
-		return true
-	})
+	}
+	for _, c := range declared {
+		if !read[c.Node().Pos()] {
+			edits = append(edits, f.use(c)...)
+		}
+	}
 	return edits
 }
 
-// readNames returns where the variables that are read somewhere are declared.
-func (f *File) readNames() map[token.Pos]bool {
-	read, written := map[token.Pos]bool{}, map[ast.Node]bool{}
-	for n := range ast.Preorder(f.AST) {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			for _, target := range n.Lhs {
-				written[target] = n.Tok == token.ASSIGN || n.Tok == token.DEFINE
-			}
-		case *ast.KeyValueExpr:
-			written[n.Key] = true // It may be a field of the same name.
-		case *ast.Ident:
-			if n.Obj != nil && !written[n] && n.Obj.Pos() != n.Pos() {
-				read[n.Obj.Pos()] = true
-			}
-		}
+// isRead reports a name that is not just assigned to, and is no key, which may be a field of the same name.
+func isRead(name inspector.Cursor) bool {
+	if name.ParentEdgeKind() == edge.AssignStmt_Lhs {
+		tok := name.Parent().Node().(*ast.AssignStmt).Tok
+		return tok != token.ASSIGN && tok != token.DEFINE
 	}
-	return read
+	return name.ParentEdgeKind() != edge.KeyValueExpr_Key
 }
 
-func declaredBy(n ast.Node) []*ast.Ident {
-	var targets []ast.Expr
-	var ids []*ast.Ident
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		targets = n.Lhs
+// use puts a use of a local variable at the first place in its scope that takes a statement, if there is one.
+func (f *File) use(variable inspector.Cursor) []inject.Edit {
+	use, declaring := "_ = "+variable.Node().(*ast.Ident).Name, variable.Parent()
+	if variable.ParentEdgeKind() == edge.ValueSpec_Names {
+		declaring = declaring.Parent().Parent()
+	}
+	after := func(opening token.Pos) []inject.Edit {
+		return []inject.Edit{f.Insert(f.Offset(opening)+1, " "+use+";")}
+	}
+	switch statement := declaring.Node().(type) {
+	case *ast.Field, *ast.File:
+		return nil
 	case *ast.RangeStmt:
-		targets = []ast.Expr{n.Key, n.Value}
-	case *ast.DeclStmt:
-		for _, spec := range n.Decl.(*ast.GenDecl).Specs {
-			if spec, ok := spec.(*ast.ValueSpec); ok && n.Decl.(*ast.GenDecl).Tok == token.VAR {
-				ids = slices.Concat(ids, spec.Names)
-			}
+		return after(statement.Body.Lbrace)
+	}
+	switch holder := declaring.Parent(); declaring.ParentEdgeKind() {
+	case edge.CommClause_Comm:
+		return after(holder.Node().(*ast.CommClause).Colon)
+	case edge.IfStmt_Init:
+		return after(holder.Node().(*ast.IfStmt).Body.Lbrace)
+	case edge.ForStmt_Init:
+		return after(holder.Node().(*ast.ForStmt).Body.Lbrace)
+	case edge.SwitchStmt_Init, edge.TypeSwitchStmt_Init, edge.TypeSwitchStmt_Assign:
+		body, _ := holder.LastChild()
+		if first, ok := body.FirstChild(); ok {
+			return after(first.Node().(*ast.CaseClause).Colon)
 		}
+		return nil
 	}
-	for _, target := range targets {
-		if id, ok := target.(*ast.Ident); ok {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// use puts a use of a variable at the first place in its scope that takes a statement.
-func (f *File) use(name string, declaring ast.Node, stack []ast.Node) (inject.Edit, bool) {
-	holder := stack[len(stack)-1]
-	if _, ok := declaring.(*ast.RangeStmt); ok {
-		holder = declaring
-	}
-	var opening token.Pos
-	switch holder := holder.(type) {
-	case *ast.RangeStmt:
-		opening = holder.Body.Lbrace
-	case *ast.ForStmt:
-		opening = holder.Body.Lbrace
-	case *ast.IfStmt:
-		opening = holder.Body.Lbrace
-	case *ast.SwitchStmt:
-		return f.useInClause(name, holder.Body)
-	case *ast.TypeSwitchStmt:
-		return f.useInClause(name, holder.Body)
-	case *ast.CommClause:
-		if holder.Comm == declaring {
-			opening = holder.Colon
-		}
-	}
-	if opening.IsValid() {
-		return f.Insert(f.Offset(opening)+1, " _ = "+name+";"), true
-	}
-	return f.Insert(f.end(declaring), "; _ = "+name), true
-}
-
-func (f *File) useInClause(name string, body *ast.BlockStmt) (inject.Edit, bool) {
-	if len(body.List) == 0 {
-		return inject.Edit{}, false
-	}
-	return f.Insert(f.Offset(body.List[0].(*ast.CaseClause).Colon)+1, " _ = "+name+";"), true
+	return []inject.Edit{f.Insert(f.end(declaring.Node()), "; "+use)}
 }

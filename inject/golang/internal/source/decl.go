@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,9 +26,7 @@ type Decl struct {
 	values  *ast.ValueSpec // The specification that gives a constant its type and value.
 }
 
-// Decls returns the file's declarations in order, with its imports.
-func (f *File) Decls() []*Decl {
-	var decls []*Decl
+func (f *File) decls() (decls []*Decl) {
 	for _, decl := range f.AST.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
@@ -85,25 +84,16 @@ func (f *File) withDoc(s Span, doc *ast.CommentGroup) Span {
 }
 
 func iotas(n ast.Node) []*ast.Ident {
-	var found []*ast.Ident
-	for inner := range ast.Preorder(n) {
-		if id, ok := inner.(*ast.Ident); ok && id.Name == "iota" {
-			found = append(found, id)
-		}
-	}
-	return found
+	return slices.DeleteFunc(Nodes[*ast.Ident](n), func(id *ast.Ident) bool { return id.Name != "iota" })
 }
 
 // FuncName returns Func or Type.Method.
 func FuncName(fn *ast.FuncDecl) string {
-	if fn.Recv != nil && len(fn.Recv.List) > 0 {
-		for n := range ast.Preorder(fn.Recv.List[0].Type) {
-			if id, ok := n.(*ast.Ident); ok {
-				return id.Name + "." + fn.Name.Name
-			}
-		}
+	if fn.Recv.NumFields() == 0 {
+		return fn.Name.Name
 	}
-	return fn.Name.Name
+	owner, _, _ := strings.Cut(types.ExprString(fn.Recv.List[0].Type), "[")
+	return strings.Trim(owner, "(*)") + "." + fn.Name.Name
 }
 
 // Name returns the declared names, joined by commas.
@@ -151,11 +141,13 @@ func (d *Decl) Signature() string {
 	return Tokens(d.File.Text(span(d.Span.Start, d.File.end(d.Func().Type))))
 }
 
-// DeclAt returns the declaration that holds an offset, or nil.
-func DeclAt(decls []*Decl, offset int) *Decl {
-	for _, d := range decls {
-		if d.Outer.Holds(offset) {
-			return d
+// DeclAt returns the declaration that holds an offset, or nil. The file may be nil.
+func (f *File) DeclAt(offset int) *Decl {
+	if f != nil {
+		for _, d := range f.Decls {
+			if d.Outer.Holds(offset) {
+				return d
+			}
 		}
 	}
 	return nil

@@ -19,8 +19,9 @@ import (
 // A File is parsed Go source.
 type File struct {
 	text.File
-	AST  *ast.File
-	fset *token.FileSet
+	AST   *ast.File
+	Decls []*Decl // In order, with its imports.
+	fset  *token.FileSet
 }
 
 // A Span is a run of bytes in a file.
@@ -35,7 +36,9 @@ func Parse(path string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid Go: %w", path, err)
 	}
-	return &File{File: text.File{Path: path, Data: data}, AST: syntax, fset: fset}, nil
+	f := &File{File: text.File{Path: path, Data: data}, AST: syntax, fset: fset}
+	f.Decls = f.decls()
+	return f, nil
 }
 
 // IsGo reports whether a file exists and holds Go source of its own, which a link does not.
@@ -100,7 +103,7 @@ func (f *File) Constraint() string {
 	if modern == nil {
 		modern = legacy
 	}
-	if f.importOf("C") != nil {
+	if Preambles(f) != "" {
 		modern = append(modern, "cgo")
 	}
 	if len(modern) > 1 {
@@ -121,8 +124,10 @@ func (f *File) Header() string {
 // Preambles returns the C code of the cgo files among some.
 func Preambles(files ...*File) (code string) {
 	for _, f := range files {
-		if imp := f.importOf("C"); imp != nil {
-			code += strings.ReplaceAll(f.Text(imp.Outer), "\r", "")
+		for _, imp := range f.Imports(nil) {
+			if imp.Path == "C" {
+				code += strings.ReplaceAll(f.Text(imp.Decl.Outer), "\r", "")
+			}
 		}
 	}
 	return code

@@ -15,7 +15,7 @@ import (
 // Results get blank names and the body becomes a bare return, which needs no knowledge of any type.
 // Where the syntax can't tell which imports that leaves unused, the old body stays behind an early return.
 func (f *File) Gut(funcs ...*Decl) ([]inject.Edit, error) {
-	unused, sure := f.importsOnlyFor(funcs)
+	blanks, sure := f.blankImports(funcs)
 	var edits []inject.Edit
 	for _, d := range funcs {
 		fn := d.Func()
@@ -34,12 +34,7 @@ func (f *File) Gut(funcs ...*Decl) ([]inject.Edit, error) {
 			edits = append(edits, f.Replace(body, "{ return }"))
 		}
 	}
-	if sure {
-		for _, imp := range unused {
-			edits = append(edits, imp.Blank())
-		}
-	}
-	return edits, nil
+	return append(edits, blanks...), nil
 }
 
 // namedResults returns the edit, if one is needed, that allows a function a bare return.
@@ -61,8 +56,8 @@ func (f *File) namedResults(fn *ast.FuncDecl) ([]inject.Edit, error) {
 	return []inject.Edit{f.Replace(f.Span(results), strings.TrimPrefix(text, "func f() "))}, err
 }
 
-// importsOnlyFor returns the imports that only these functions' bodies use, and whether that list is certain.
-func (f *File) importsOnlyFor(funcs []*Decl) (unused []*Decl, sure bool) {
+// blankImports returns the edits that blank the imports which only these functions' bodies use, if those are certain.
+func (f *File) blankImports(funcs []*Decl) (blanks []inject.Edit, sure bool) {
 	uses := map[string]int{}
 	for _, id := range Qualifiers(f.AST) {
 		uses[id.Name]++
@@ -83,10 +78,13 @@ func (f *File) importsOnlyFor(funcs []*Decl) (unused []*Decl, sure bool) {
 			return nil, false
 		}
 		if gone[imp.Name] && imp.Path != "C" {
-			unused = append(unused, imp.Decl)
+			blanks = append(blanks, imp.Decl.Blank())
 		}
 		guessed = guessed || !imp.Aliased && strings.Contains(imp.Path, "/")
 		delete(gone, imp.Name)
 	}
-	return unused, !guessed || len(gone) == 0
+	if guessed && len(gone) > 0 {
+		return nil, false
+	}
+	return blanks, true
 }

@@ -27,23 +27,19 @@ type Import struct {
 func (i Import) Rivals(other Import) bool { return i.Name == other.Name && i.Path != other.Path }
 
 // Imports returns the file's imports. A package's name comes from known, by path, or else is guessed.
-func (f *File) Imports(known map[string]string) []Import {
-	var imports []Import
-	for _, decl := range f.AST.Decls {
-		group, ok := decl.(*ast.GenDecl)
-		if !ok || group.Tok != token.IMPORT {
+func (f *File) Imports(known map[string]string) (imports []Import) {
+	for _, d := range f.Decls {
+		spec, ok := d.Node.(*ast.ImportSpec)
+		if !ok {
 			break
 		}
-		for _, d := range f.specs(group) {
-			spec := d.Node.(*ast.ImportSpec)
-			imp := Import{Decl: d, Aliased: spec.Name != nil}
-			imp.Path, _ = strconv.Unquote(spec.Path.Value)
-			imp.Name = cmp.Or(known[imp.Path], guessName(imp.Path))
-			if imp.Aliased {
-				imp.Name = spec.Name.Name
-			}
-			imports = append(imports, imp)
+		imp := Import{Decl: d, Aliased: spec.Name != nil}
+		imp.Path, _ = strconv.Unquote(spec.Path.Value)
+		imp.Name = cmp.Or(known[imp.Path], guessName(imp.Path))
+		if imp.Aliased {
+			imp.Name = spec.Name.Name
 		}
+		imports = append(imports, imp)
 	}
 	return imports
 }
@@ -72,15 +68,6 @@ func (f *File) InferNames(known map[string]string) {
 	}
 }
 
-func (f *File) importOf(importPath string) *Decl {
-	for _, imp := range f.Imports(nil) {
-		if imp.Path == importPath {
-			return imp.Decl
-		}
-	}
-	return nil
-}
-
 // Blank returns the edit that keeps an import for its side effects alone.
 func (d *Decl) Blank() inject.Edit {
 	return d.File.Replace(span(d.Span.Start, d.File.Offset(d.Node.(*ast.ImportSpec).Path.Pos())), "_ ")
@@ -98,10 +85,8 @@ func (f *File) AddImports(imports []Import) (inject.Edit, error) {
 	}
 	text, err := render(block)
 	at := f.Offset(f.AST.Name.End())
-	for _, decl := range f.AST.Decls {
-		if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.IMPORT {
-			at = f.end(group)
-		}
+	for _, imp := range f.Imports(nil) {
+		at = f.end(imp.Decl.Group)
 	}
 	end := f.Line(at).End
 	if rest := strings.TrimSpace(f.Text(span(at, end))); rest == "" || strings.HasPrefix(rest, "//") {

@@ -48,13 +48,10 @@ func Directives(groups ...*ast.CommentGroup) []string {
 }
 
 // Qualifiers returns the names before a dot that the file does not declare. Every use of an import is among them.
-func Qualifiers(n ast.Node) []*ast.Ident {
-	var found []*ast.Ident
-	for inner := range ast.Preorder(n) {
-		if sel, ok := inner.(*ast.SelectorExpr); ok {
-			if id, ok := sel.X.(*ast.Ident); ok && id.Obj == nil {
-				found = append(found, id)
-			}
+func Qualifiers(n ast.Node) (found []*ast.Ident) {
+	for _, selector := range Nodes[*ast.SelectorExpr](n) {
+		if id, ok := selector.X.(*ast.Ident); ok && id.Obj == nil {
+			found = append(found, id)
 		}
 	}
 	return found
@@ -67,4 +64,14 @@ func QualifierSet(n ast.Node) map[string]bool {
 		set[id.Name] = true
 	}
 	return set
+}
+
+// Nodes returns the nodes of one type in some code, in order.
+func Nodes[T ast.Node](code ast.Node) (found []T) {
+	for n := range ast.Preorder(code) {
+		if wanted, ok := n.(T); ok {
+			found = append(found, wanted)
+		}
+	}
+	return found
 }
