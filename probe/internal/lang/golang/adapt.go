@@ -45,21 +45,18 @@ func (l *language) Prepare(ctx context.Context, c *lang.Copy) (lang.Adaptation, 
 // repoint rewrites the folder paths of a go.mod or go.work that stands in dir, so that from the copy each leads to
 // the copy's twin of that folder, or to the folder itself if it is outside the repository.
 func (l *language) repoint(c *lang.Copy, data []byte, dir string, inCopy bool) ([]byte, bool) {
-	syntax := manifestSyntax(data)
-	if syntax == nil {
+	manifest, err := modfile.ParseLax("go.mod", data, nil) // It keeps the directives of go.work without reading them.
+	if err != nil {
 		return data, false
 	}
 	changed := false
-	for _, word := range folderWords(syntax) {
+	for _, word := range folderWords(manifest.Syntax) {
 		old := strings.Trim(*word, "\"`")
-		target := old
-		if !filepath.IsAbs(old) {
-			target = filepath.Join(dir, old)
-		}
+		target := absolute(dir, old)
 		if resolved, err := filepath.EvalSymlinks(target); err == nil && filepath.IsAbs(old) {
 			target = resolved
 		}
-		if rel, err := filepath.Rel(l.Checkout, target); err == nil && filepath.IsLocal(rel) {
+		if rel, ok := lang.Inside(l.Checkout, target); ok {
 			if inCopy && !filepath.IsAbs(old) {
 				continue
 			}
@@ -69,17 +66,7 @@ func (l *language) repoint(c *lang.Copy, data []byte, dir string, inCopy bool) (
 			*word, changed = modfile.AutoQuote(target), true
 		}
 	}
-	return modfile.Format(syntax), changed
-}
-
-func manifestSyntax(data []byte) *modfile.FileSyntax {
-	if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
-		return work.Syntax
-	}
-	if mod, err := modfile.ParseLax("go.mod", data, nil); err == nil {
-		return mod.Syntax
-	}
-	return nil
+	return modfile.Format(manifest.Syntax), changed
 }
 
 // folderWords returns the words of use and replace directives that name folders.
@@ -116,10 +103,10 @@ func (l *language) outerWorkspace(c *lang.Copy) ([]string, error) {
 		}
 		file = workAbove(l.Checkout)
 	}
-	if file == "" {
-		if workAbove(c.Root) != "" {
-			return []string{"GOWORK=off"}, nil
-		}
+	switch {
+	case file == "" && workAbove(c.Root) != "":
+		return []string{"GOWORK=off"}, nil
+	case file == "":
 		return nil, nil
 	}
 	data, err := os.ReadFile(file)
@@ -157,4 +144,12 @@ func cgoBuster(c *lang.Copy) []string {
 		return nil
 	}
 	return []string{"CGO_CPPFLAGS=" + os.Getenv("CGO_CPPFLAGS") + " -DGUARDPROBE_" + digest(key...)}
+}
+
+// absolute returns what a name means in a folder.
+func absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
 }

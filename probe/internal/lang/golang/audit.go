@@ -19,6 +19,7 @@ import (
 	"github.com/guardprobe/guardprobe/inject/golang"
 	"github.com/guardprobe/guardprobe/inject/golang/mutate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/source"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/syntax"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -40,7 +41,6 @@ type audit struct {
 	methods    map[string]bool // The names of the guarded code's methods.
 	onTestSide map[string]bool // For each file that has types.
 	points     []*model.Point
-	unmarked   map[*model.Point]bool // The points that no statement can be put before.
 
 	mu       sync.Mutex // Guards repairs, and what they change in the sources.
 	repairs  int
@@ -56,9 +56,6 @@ type switchable struct {
 	skip    map[int]bool // Lines whose switch the compiler refused.
 	plain   bool         // It cannot hold a switch at all.
 }
-
-// A handle is what switches a mutant on.
-type handle struct{ site, variant int }
 
 // Audit reads the tests and the code with their types, and generates the defects.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
@@ -83,7 +80,8 @@ func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) 
 // load reads the tests in some folders of a module, what they import, and the programs that they may build.
 func (a *audit) load(ctx context.Context, c *lang.Copy, module string, dirs []string) error {
 	if slices.ContainsFunc(dirs, a.spawns) {
-		dirs = append(dirs, a.programs(module)...)
+		isProgram := func(dir string) bool { return a.index.Module(dir) == module && a.index.PackageName(dir) == "main" }
+		dirs = append(dirs, a.index.Dirs(isProgram)...)
 	}
 	var patterns []string
 	for _, dir := range dirs {
@@ -110,11 +108,6 @@ func (a *audit) load(ctx context.Context, c *lang.Copy, module string, dirs []st
 func (a *audit) spawns(dir string) bool {
 	isShared := func(file string) bool { return path.Dir(file) == dir || !source.IsTest(file) }
 	return slices.ContainsFunc(a.index.Spawners(), isShared)
-}
-
-func (a *audit) programs(module string) []string {
-	isProgram := func(dir string) bool { return a.index.Module(dir) == module && a.index.PackageName(dir) == "main" }
-	return a.index.Dirs(isProgram)
 }
 
 func (a *audit) addFiles(p *packages.Package) {
@@ -147,19 +140,18 @@ func (a *audit) addFiles(p *packages.Package) {
 
 func (a *audit) addSource(code mutate.Source) {
 	s := &switchable{File: mutate.New(code), first: a.sites, skip: map[int]bool{}, plain: a.index.Embedded(code.Path)}
-	scopes := syntax.Scopes(code.File)
 	for _, generated := range s.Mutants {
 		mutant := &model.Mutant{
 			Place:  model.Place{File: code.Path, Line: generated.Line},
 			Kind:   generated.Kind,
 			Rank:   generated.Rank,
-			Scope:  scopes[generated.Scope],
+			Scope:  generated.Name,
 			Text:   generated.Text,
 			Number: generated.Number,
 			Defect: func(payload model.Payload) inject.Defect { return generated.Defect(payload.Value) },
 		}
 		if generated.Site > 0 && !s.plain {
-			mutant.Handle = handle{s.first + generated.Site, generated.Variant}
+			mutant.Handle = hooks.Handle{Site: s.first + generated.Site, Variant: generated.Variant}
 		}
 		a.methods[mutant.Function()] = a.methods[mutant.Function()] || mutant.Function() != mutant.Scope
 		s.mutants = append(s.mutants, mutant)

@@ -11,14 +11,11 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-func (a *audit) Watch(points []*model.Point) {
-	a.points, a.unmarked = points, map[*model.Point]bool{}
-	for file, inFile := range lang.ByFile(points) {
-		embedded := a.index.Embedded(file.Path)
-		for _, point := range inFile {
-			a.unmarked[point] = embedded || point.Node.Statement().Around(model.Function) == nil
-		}
-	}
+func (a *audit) Watch(points []*model.Point) { a.points = points }
+
+// unmarked reports a point that no statement can be put before.
+func (a *audit) unmarked(point *model.Point) bool {
+	return point.Node.Statement().Around(model.Function) == nil || a.index.Embedded(point.Node.File.Path)
 }
 
 // instrumented returns the test-side files with calls of the hooks at their points. No line moves.
@@ -50,7 +47,7 @@ func (a *audit) instrument(splice *lang.Splice, point *model.Point, observe bool
 	switch values := syntax.Values(point.Node); {
 	case point.Kind == model.ValuePoint && observe && values > 0:
 		splice.Wrap(point.Node, fmt.Sprintf("_gp.GuardprobeSee%d(", values), fmt.Sprintf(").At(%d)", site))
-	case point.Kind == model.ValuePoint, a.unmarked[point]:
+	case point.Kind == model.ValuePoint, a.unmarked(point):
 	case point.Kind == model.RaisePoint:
 		splice.Insert(point.Node.Statement().Start, fmt.Sprintf("_gp.GuardprobeTells(%q); ", hooks.Raises))
 	case point.Kind == model.LogPoint:

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -63,15 +62,11 @@ func (a *audit) repair(c *lang.Copy, dir, complaint string) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	refused := map[*switchable][]int{}
-	for _, match := range compilerError.FindAllStringSubmatch(complaint, -1) {
-		name := match[1]
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(c.Root, dir, name)
-		}
-		line, _ := strconv.Atoi(match[2])
+	inFull := func(file string) (string, bool) { return absolute(filepath.Join(c.Root, dir), file), true }
+	for _, at := range lang.Places(compilerError, complaint, inFull) {
 		for _, s := range a.sources {
-			if !s.plain && (name == filepath.Join(c.Root, s.Path) || name == a.stored(c, "switched", s.Path)) {
-				refused[s] = append(refused[s], line)
+			if !s.plain && (at.File == filepath.Join(c.Root, s.Path) || at.File == a.stored(c, "switched", s.Path)) {
+				refused[s] = append(refused[s], at.Line)
 			}
 		}
 	}

@@ -71,7 +71,7 @@ func (a *audit) readChecks(records siteRecords, trace *model.Trace) {
 		case point.Kind != model.GatePoint && point.Kind != model.CheckPoint:
 		case visit.First > 0:
 			trace.Checked[point.ID] = visit
-		case a.unmarked[point]:
+		case a.unmarked(point):
 			trace.Checked[point.ID] = model.Visit{First: 1, Last: 1}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -112,17 +111,14 @@ var stackFrame = regexp.MustCompile(`\t([^\t\n]+\.go):(\d+)`)
 
 // places returns those frames of a stack that are in the repository. Each starts with the root of the copy in which
 // the binary was built, or under -trimpath with an import path.
-func (l *language) places(built testBinary, stack string) (places []model.Place) {
-	for _, match := range stackFrame.FindAllStringSubmatch(stack, -1) {
-		file, inCopy := strings.CutPrefix(match[1], built.root+"/")
-		line, _ := strconv.Atoi(match[2])
-		if inCopy {
-			places = append(places, model.Place{File: file, Line: line})
-		} else if dir := l.index.Folder(path.Dir(file)); dir != "" {
-			places = append(places, model.Place{File: path.Join(dir, path.Base(file)), Line: line})
+func (l *language) places(built testBinary, stack string) []model.Place {
+	return lang.Places(stackFrame, stack, func(file string) (string, bool) {
+		if rel, inCopy := strings.CutPrefix(file, built.root+"/"); inCopy {
+			return rel, true
 		}
-	}
-	return places
+		dir := l.index.Folder(path.Dir(file))
+		return path.Join(dir, path.Base(file)), dir != ""
+	})
 }
 
 func testLog(c *lang.Copy) string { return filepath.Join(c.Store, "testlog.txt") }
@@ -134,16 +130,12 @@ func openedFiles(c *lang.Copy, dir string) (opened []string) {
 	cwd := filepath.Join(c.Root, dir)
 	for line := range strings.Lines(string(data)) {
 		verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(cwd, name)
-		}
-		if verb == "chdir" {
-			cwd = name
-		}
-		if rel, err := filepath.Rel(c.Root, name); verb == "open" && err == nil && filepath.IsLocal(rel) {
-			opened = append(opened, filepath.ToSlash(rel))
+		switch rel, inCopy := lang.Inside(c.Root, absolute(cwd, name)); {
+		case verb == "chdir":
+			cwd = absolute(cwd, name)
+		case verb == "open" && inCopy:
+			opened = append(opened, rel)
 		}
 	}
-	slices.Sort(opened)
-	return slices.Compact(opened)
+	return slices.Compact(slices.Sorted(slices.Values(opened)))
 }

@@ -42,26 +42,22 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 }
 
 func (a *audit) switchEnv(c *lang.Copy, tools *toolchain, req lang.Request) ([]string, error) {
-	setting := hooks.Setting{Site: -1, Payload: req.Switch.Payload.Value, Steps: req.Work, Lenient: req.Lenient}
-	if req.Switch.Mutant != nil {
-		on, _ := req.Switch.Handle.(handle)
-		setting.Site, setting.Variant = on.site, on.variant
-	}
 	if len(req.Tests) > 1 {
-		setting.Steps *= 10 // Other subtests than were counted take part.
+		req.Work *= 10 // Other subtests than were counted take part.
 	}
+	env := hooks.Env(req.Watch, "")
 	if req.Record || req.Observe {
-		setting.Sites = sitesFile(c)
-		if err := c.WriteFile(setting.Sites, make([]byte, a.sitesSize())); err != nil {
+		env = hooks.Env(req.Watch, sitesFile(c))
+		if err := c.WriteFile(sitesFile(c), make([]byte, a.sitesSize())); err != nil {
 			return nil, err
 		}
 	}
 	if req.Plain || !a.spawns(req.Tests[0].Group) {
-		return setting.Env(), nil
+		return env, nil
 	}
 	overlay, err := a.overlay(c, tools, edition{switched: true}) // A program that the test builds gets the switch too.
 	goflags := a.goflags(c, tools) + " " + quoted("-overlay="+overlay)
-	return slices.Concat(setting.Env(), tools.hookedEnv(c), []string{goflags}), err
+	return slices.Concat(env, tools.hookedEnv(c), []string{goflags}), err
 }
 
 // failures returns what the hooks saw go wrong during one test.

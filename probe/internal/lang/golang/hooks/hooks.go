@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
 var (
@@ -53,21 +55,19 @@ func Overlay(goroot string) (map[string][]byte, error) {
 	}, nil
 }
 
-// A Setting is how the switch stands in one run.
-type Setting struct {
-	Site, Variant int // The defect. Variant 0 is none.
-	Payload       string
-	Steps         int64  // The run is ended after so many. Zero is no limit.
-	Lenient       bool   // A test goes on after a fatal failure.
-	Sites         string // The file in which each site keeps its record, if any.
-}
+// A Handle is what switches a defect on. Variant 0 is none.
+type Handle struct{ Site, Variant int }
 
-// Env returns the variables that set the switch.
-func (s Setting) Env() []string {
+// Env returns the variables that set the switch. sites is the file in which each site keeps its record, if any.
+func Env(watch lang.Watch, sites string) []string {
+	var on Handle
+	if watch.Switch.Mutant != nil {
+		on, _ = watch.Switch.Handle.(Handle)
+	}
 	return []string{
-		fmt.Sprintf("GUARDPROBE_SWITCH=%d,%d,%d,%t", s.Site, s.Variant, s.Steps, s.Lenient),
-		"GUARDPROBE_PAYLOAD=" + strconv.Quote(s.Payload),
-		"GUARDPROBE_REACH=" + s.Sites,
+		fmt.Sprintf("GUARDPROBE_SWITCH=%d,%d,%d,%t", on.Site, on.Variant, watch.Work, watch.Lenient),
+		"GUARDPROBE_PAYLOAD=" + strconv.Quote(watch.Switch.Payload.Value),
+		"GUARDPROBE_REACH=" + sites,
 		"GUARDPROBE_ROOT=",
 	}
 }

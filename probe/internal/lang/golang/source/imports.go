@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
@@ -49,16 +51,10 @@ func (x *Index) HasGenerics(dir string) bool {
 // Ignored reports whether an ignore directive of go.mod keeps a folder out of ./...
 func (x *Index) Ignored(dir string) bool {
 	root := x.Module(dir)
-	if x.modules[root] == nil {
-		return false
-	}
-	for _, directive := range x.modules[root].Ignore {
+	return x.modules[root] != nil && slices.ContainsFunc(x.modules[root].Ignore, func(directive *modfile.Ignore) bool {
 		at := strings.Index("/"+below(root, dir), path.Join("/", directive.Path)+"/")
-		if at == 0 || at > 0 && !strings.HasPrefix(directive.Path, "./") {
-			return true
-		}
-	}
-	return false
+		return at == 0 || at > 0 && !strings.HasPrefix(directive.Path, "./")
+	})
 }
 
 // Spawners returns the test-side files that can start programs.
@@ -102,14 +98,12 @@ func (x *Index) owners(file string) []string {
 		return x.Dirs(func(dir string) bool { return x.HasTests(dir) && (home == "." || covers(home, dir)) })
 	}
 	isCode := strings.HasSuffix(file, ".go") && !lang.InFolder(file, "vendor", "node_modules")
-	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+	for _, dir := range lang.Upward(path.Dir(file)) {
 		if !isHidden(dir) && (x.dirs[dir] != nil || isCode && !isHidden(file)) {
 			return []string{dir}
 		}
-		if dir == "." {
-			return x.Dirs(x.HasTests)
-		}
 	}
+	return x.Dirs(x.HasTests)
 }
 
 func (x *Index) scanImports() map[string][]string {

@@ -66,8 +66,7 @@ type embedding struct{ code, pattern string }
 
 // embedders returns the Go files whose go:embed patterns take in the file.
 func (x *Index) embedders(file string) (found []string) {
-	for dir := file; dir != "."; {
-		dir = path.Dir(dir)
+	for _, dir := range lang.Upward(path.Dir(file)) {
 		embeddings, _ := x.embeds.Get(dir, func() (all []embedding, _ error) {
 			for _, code := range x.dirs[dir] {
 				data, _ := x.tree.ReadFile(code)
@@ -88,12 +87,8 @@ func (x *Index) embedders(file string) (found []string) {
 
 // covers reports whether a pattern matches the file or one of its folders.
 func covers(pattern, file string) bool {
-	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if ok, _ := path.Match(pattern, file); ok {
-			return true
-		}
-	}
-	return false
+	matches, _ := path.Match(pattern, file)
+	return matches || strings.Contains(file, "/") && covers(pattern, path.Dir(file))
 }
 
 // EmbedPatterns returns the patterns of the go:embed directives in some code.

@@ -149,7 +149,8 @@ func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
 	c.inHook = false
 	if decl.Recv.NumFields() > 0 {
 		n.Kids = append(c.parameters(decl.Recv, ""), n.Kids...)
-		n.Text = fullName(decl)
+		owner, _, _ := strings.Cut(types.ExprString(decl.Recv.List[0].Type), "[")
+		n.Text = strings.Trim(owner, "(*)") + "." + name
 		when(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0, n, model.IsTest)
 		when(lang.Among(suiteHooks, name), n, model.Hook)
 		return n
@@ -162,31 +163,6 @@ func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
 	}
 	when(inTestFile && isTest && decl.Body != nil, n, model.IsTest)
 	return with(n, model.Declares)
-}
-
-// fullName returns a function's name, after that of its receiver's type.
-func fullName(decl *ast.FuncDecl) string {
-	if decl.Recv.NumFields() == 0 {
-		return decl.Name.Name
-	}
-	owner, _, _ := strings.Cut(types.ExprString(decl.Recv.List[0].Type), "[")
-	return strings.Trim(owner, "(*)") + "." + decl.Name.Name
-}
-
-// Scopes returns the names of a file's top-level functions and values, by where those names stand.
-func Scopes(file *ast.File) map[token.Pos]string {
-	names := map[token.Pos]string{}
-	ast.Inspect(file, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			names[n.Name.Pos()] = fullName(n)
-			return false
-		case *ast.Ident:
-			names[n.Pos()] = n.Name
-		}
-		return true
-	})
-	return names
 }
 
 // exampleOutput returns the comment that says what an example must print, or nil.
