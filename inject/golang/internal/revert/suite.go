@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
-
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/guardprobe/guardprobe/inject/golang/internal/load"

@@ -39,15 +39,13 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
 			modules = append(modules, module)
 		}
 	}
+	isChanged := func(p *packages.Package) bool {
+		return slices.Contains(changed, strings.TrimSuffix(p.PkgPath, "_test"))
+	}
 	for _, module := range modules {
 		listed, _ := l.goList(ctx, c, module, "./...", "-export")
-		affected := map[*packages.Package]bool{}
-		for _, p := range listed {
-			affected[p] = slices.Contains(changed, strings.TrimSuffix(p.PkgPath, "_test"))
-			for _, imported := range p.Imports {
-				affected[p] = affected[p] || affected[imported]
-			}
-			if affected[p] && len(p.Errors) > 0 {
+		for i, p := range listed {
+			if len(p.Errors) > 0 && slices.ContainsFunc(slices.Collect(packages.Postorder(listed[i:i+1])), isChanged) {
 				return p.Errors[0].Msg, nil
 			}
 		}

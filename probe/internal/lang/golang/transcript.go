@@ -50,22 +50,17 @@ type event struct {
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
-	for rest := p; len(rest) > 0; {
-		if rest[0] == frame {
+	for line := range bytes.Lines(p) {
+		for i, part := range bytes.Split(line, []byte{frame}) {
+			if i > 0 {
+				t.close()
+				t.partial = append(t.partial, frame)
+			}
+			t.partial = append(t.partial, part[:min(len(part), longestLine-len(t.partial))]...)
+		}
+		if line[len(line)-1] == '\n' {
 			t.close()
 		}
-		size := len(rest)
-		if i := bytes.IndexByte(rest, '\n'); i >= 0 {
-			size = i + 1
-		}
-		if i := bytes.IndexByte(rest[1:size], frame); i >= 0 {
-			size = i + 1
-		}
-		t.partial = append(t.partial, rest[:min(size, longestLine-len(t.partial))]...)
-		if rest[size-1] == '\n' {
-			t.close()
-		}
-		rest = rest[size:]
 	}
 	return len(p), nil
 }

@@ -2,6 +2,11 @@ package golang
 
 import (
 	"context"
+	"encoding/binary"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,4 +90,118 @@ func (a *audit) failures(built testBinary, log *transcript, r *record, own model
 		failures = append(failures, model.Failure{Test: own.Test, Kind: model.CheckPoint, Booked: true})
 	}
 	return failures
+}
+
+const (
+	siteBytes          = 8  // A site's record: its first step and its last, or the digest of its values.
+	mostProgramDefects = 24 // Bounds the builds for a program that the switch does not get into.
+)
+
+// goBuild matches the go command's verbs that compile a program.
+var goBuild = regexp.MustCompile(`"(build|run|install)"|go (build|run|install) `)
+
+func sitesFile(c *lang.Copy) string { return filepath.Join(c.Store, "reach") }
+
+func (a *audit) sitesSize() int { return (1 + a.sites + len(a.points)) * siteBytes }
+
+// siteRecords are the content of the file in which a run keeps them.
+type siteRecords []byte
+
+func (s siteRecords) visit(site int) model.Visit {
+	record := s[site*siteBytes:]
+	return model.Visit{First: binary.NativeEndian.Uint32(record), Last: binary.NativeEndian.Uint32(record[4:])}
+}
+
+// readSites fills in what a run came to, and what it saw.
+func (a *audit) readSites(c *lang.Copy, req lang.Request, log *transcript, trace *model.Trace) error {
+	if !req.Record && !req.Observe {
+		return nil
+	}
+	records, err := c.ReadFile(sitesFile(c))
+	if err != nil || len(records) < a.sitesSize() {
+		return err
+	}
+	if req.Observe {
+		trace.Seen = map[int]model.Sighting{}
+	}
+	for _, e := range log.events {
+		trace.Outward = trace.Outward || e.Kind == hooks.Spawned
+		var seen model.Sighting
+		var site int
+		_, err := fmt.Sscanf(e.Detail, "%d %s %q", &site, &seen.Sort, &seen.Shown)
+		if err == nil && e.Kind == hooks.Saw && req.Observe && site > a.sites && site*siteBytes < len(records) {
+			seen.Digest = string(records[site*siteBytes:][:siteBytes])
+			trace.Seen[site-a.sites] = seen
+		}
+	}
+	if req.Record {
+		a.readChecks(records, trace)
+		a.readReach(records, req, trace)
+	}
+	return nil
+}
+
+// readChecks notes when each check was made. One that no call could be put before counts as made at the start.
+func (a *audit) readChecks(records siteRecords, trace *model.Trace) {
+	trace.Steps = int64(records.visit(0).Last)
+	trace.Work, trace.Checked = trace.Steps, map[int]model.Visit{}
+	for _, point := range a.points {
+		switch visit := records.visit(a.sites + point.ID); {
+		case point.Kind != model.GatePoint && point.Kind != model.CheckPoint:
+		case visit.First > 0:
+			trace.Checked[point.ID] = visit
+		case a.unmarked(point):
+			trace.Checked[point.ID] = model.Visit{First: 1, Last: 1}
+		}
+	}
+}
+
+// readReach lists the defects that ran or were built in. Without a switch nothing is known of a file, so all its
+// defects count if the test's binary links it.
+func (a *audit) readReach(records siteRecords, req lang.Request, trace *model.Trace) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	dir, start := req.Tests[0].Group, records.visit(0).First
+	for _, s := range a.sources {
+		linked := a.links[dir][path.Dir(s.Path)]
+		if linked && s.plain && s.Sites > 0 {
+			trace.Unwatched = append(trace.Unwatched, s.Path)
+		}
+		for i, mutant := range s.mutants {
+			reach, site := model.Reach{Mutant: mutant}, s.Mutants[i].Site
+			switch {
+			case site == 0 || s.plain || req.Plain:
+				reach.Written, reach.Loading = linked, site == 0
+			default:
+				reach.Visit = records.visit(s.first + site)
+				reach.Loading = reach.Last < start
+			}
+			if reach.Written || reach.First > 0 {
+				trace.Reached = append(trace.Reached, reach)
+			}
+		}
+	}
+	ranCode := slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool { return !reach.Loading })
+	if trace.Outward && !ranCode && a.runsGo(dir) {
+		trace.Reached = append(trace.Reached, a.programReach()...)
+	}
+}
+
+// runsGo reports whether a folder's tests seem to build a program, which they may do without the switch.
+func (a *audit) runsGo(dir string) bool {
+	return slices.ContainsFunc(a.index.Files(dir, true), func(file string) bool {
+		return goBuild.Match(a.index.File(file).Data)
+	})
+}
+
+// programReach returns the likeliest defects of the programs, and of the code that they call, as plain edits.
+func (a *audit) programReach() (reached []model.Reach) {
+	for _, s := range slices.Backward(a.sources) {
+		for _, mutant := range s.mutants {
+			if mutant.Rank <= 1 && len(reached) < mostProgramDefects {
+				reached = append(reached, model.Reach{Mutant: mutant, Written: true})
+			}
+		}
+	}
+	return reached
 }
