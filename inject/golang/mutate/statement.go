@@ -114,7 +114,7 @@ func (f *File) variables(s site, decl *ast.GenDecl) {
 			continue
 		}
 		if decl.Lparen.IsValid() {
-			f.operandsOf(values.Values)
+			f.valueSites(values.Values)
 			continue
 		}
 		names := make([]ast.Expr, len(values.Names))
@@ -137,7 +137,7 @@ func (f *File) define(s site, names, values []ast.Expr) {
 		}
 		typeName := f.spell("%s", t, values[0].Pos())
 		if typeName == "" || s.End-s.Start > longestCopy {
-			f.operandsOf(values)
+			f.valueSites(values)
 			return
 		}
 		s.types = append(s.types, typeName)
@@ -171,16 +171,6 @@ func (f *File) declaredValues(value ast.Expr, t types.Type, typeName string) []v
 		variants = append(variants, f.longer(opValue, value)...)
 	}
 	return variants
-}
-
-func (f *File) operandsOf(values []ast.Expr) {
-	for _, value := range values {
-		if _, isTuple := f.Info.TypeOf(value).(*types.Tuple); isTuple {
-			f.operandSites(value, false)
-		} else {
-			f.valueSite(value, false)
-		}
-	}
 }
 
 var swappedAssign = map[token.Token]token.Token{

@@ -161,17 +161,12 @@ func (f *File) nonNil(t types.Type, pos token.Pos) string {
 			return "1"
 		case isError(t):
 			return anError
-		case named != nil && !hasMethod(u, named.Obj()):
+		case named != nil && types.NewMethodSet(u).Lookup(named.Obj().Pkg(), named.Obj().Name()) == nil:
+			// Embedded under its name, the interface hides none of its own methods.
 			return f.spell("(struct{ %s }{})", t, pos)
 		}
 	}
 	return ""
-}
-
-// hasMethod tells whether an interface, embedded under this name, would hide one of its own methods.
-func hasMethod(t *types.Interface, name types.Object) bool {
-	method, _, _ := types.LookupFieldOrMethod(t, false, name.Pkg(), name.Name())
-	return method != nil
 }
 
 // structOf returns the fields of a struct, or of one behind a pointer. They are nil for any other type.

@@ -97,9 +97,7 @@ func isListed(stmt, parent ast.Node) bool {
 
 func (f *File) forHeader(s *ast.ForStmt) {
 	if init, ok := s.Init.(*ast.AssignStmt); ok && len(init.Lhs) == len(init.Rhs) {
-		for _, value := range init.Rhs {
-			f.valueSite(value, false)
-		}
+		f.valueSites(init.Rhs)
 	}
 	f.condition(s.Cond, false)
 	f.ticks = append(f.ticks, f.offset(s.Body.Lbrace)+1)
@@ -150,21 +148,20 @@ func (f *File) valueSite(e ast.Expr, packageLevel bool) {
 	f.add(site{span: f.span(e), form: formValue, types: []string{name}, before: -1}, variants)
 }
 
+func (f *File) valueSites(values []ast.Expr) {
+	for _, value := range values {
+		f.valueSite(value, false)
+	}
+}
+
 func (f *File) operandSites(e ast.Expr, packageLevel bool) {
 	var operands []ast.Expr
-	switch e := e.(type) {
-	case *ast.ParenExpr:
-		f.operandSites(e.X, packageLevel)
-	case *ast.UnaryExpr:
-		if literal, ok := e.X.(*ast.CompositeLit); ok {
-			f.operandSites(literal, packageLevel)
-		}
-	case *ast.CompositeLit:
-		operands = elements(e)
-	case *ast.CallExpr:
-		if f.Info.Types[e].Value == nil && !f.Info.Types[e.Fun].IsType() && f.builtin(e) != "make" {
-			operands = e.Args
-		}
+	if literal, ok := literalIn(ast.Unparen(e)); ok {
+		operands = elements(literal)
+	}
+	call, isCall := ast.Unparen(e).(*ast.CallExpr)
+	if isCall && f.Info.Types[call].Value == nil && !f.Info.Types[call.Fun].IsType() && f.builtin(call) != "make" {
+		operands = call.Args
 	}
 	stride := 1 + len(operands)/mostElements
 	for i := 0; i < len(operands); i += stride {

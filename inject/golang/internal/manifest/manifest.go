@@ -29,11 +29,11 @@ type Reverter struct {
 	DropNew       bool     // Drops the requirements that only the subject has.
 }
 
-// Old returns the state of one file in the revert.
-func (r Reverter) Old(file string) (inject.File, error) {
-	now, errNow := inject.Read(r.Subject, file)
-	old, errOld := inject.Read(r.Base, file)
-	if err := cmp.Or(errNow, errOld); err != nil || now.Absent {
+// Old returns the state of one of the base's files in the revert.
+func (r Reverter) Old(old inject.File) (inject.File, error) {
+	file := old.Path
+	now, err := inject.Read(r.Subject, file)
+	if err != nil || now.Absent {
 		return old, err
 	}
 	if dir, rest, ok := strings.Cut("/"+file, "/vendor/"); ok {

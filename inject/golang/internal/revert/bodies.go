@@ -78,12 +78,10 @@ func (s *suite) changesSource(f inject.File) bool {
 func (s *suite) newSearch(ctx context.Context, old []inject.File, tests []string) (*search, error) {
 	built, imported := map[string]bool{}, map[string]bool{}
 	paths := []string{"."}
-	for _, pkg := range s.subject {
-		for name := range filesOf(pkg) {
-			built[name], imported[path.Dir(name)] = true, true
-			if !isTestFile(name) {
-				paths = appendNew(paths, pkg.PkgPath)
-			}
+	for _, f := range s.subject {
+		built[f.name], imported[path.Dir(f.name)] = true, true
+		if !isTestFile(f.name) {
+			paths = appendNew(paths, f.pkg.PkgPath)
 		}
 	}
 	listing, err := s.loader.List(ctx, old, paths...)

@@ -25,18 +25,13 @@ func (c Change) OldFiles() ([]inject.File, error) { return c.oldFiles(false) }
 
 func (c Change) oldFiles(dropNewModules bool) ([]inject.File, error) {
 	manifests := manifest.Reverter{Subject: c.Subject, Base: c.Base, Source: c.Source, DropNew: dropNewModules}
-	var files []inject.File
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Source))) {
-		file, err := inject.Read(c.Base, name)
-		if manifest.Is(name) {
-			file, err = manifests.Old(name)
+	files, err := plan.ReadAll(c.Base, slices.Compact(slices.Sorted(slices.Values(c.Source))))
+	for i, f := range files {
+		if err == nil && manifest.Is(f.Path) {
+			files[i], err = manifests.Old(f)
 		}
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, file)
 	}
-	return files, nil
+	return files, err
 }
 
 // onlyAddsTo reports whether every changed Go file in a folder is new.

@@ -57,7 +57,9 @@ type pruning struct {
 // prune removes the test-side declarations that don't build against some source, but none that the given tests need.
 func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) (pruning, error) {
 	gone := map[*source.Decl]bool{}
-	vital := func(d *source.Decl) bool { return d == nil || s.vital[d] || slices.Contains(tests, testName(d)) }
+	vital := func(d *source.Decl) bool {
+		return d == nil || s.vital[d] || isTest(d) && slices.Contains(tests, d.Name())
+	}
 	remove := plan.Suite[*source.Decl]{Follows: s.follows, Vital: vital, Gone: gone}.Remove
 	for {
 		problems, err := s.check(ctx, slices.Concat(files, s.blanked(gone)))
@@ -103,13 +105,10 @@ func (s *suite) blanked(gone map[*source.Decl]bool) []inject.File {
 
 // cut removes what is gone for good. Unused imports stay for their side effects.
 func (s *suite) cut(files []inject.File, gone map[*source.Decl]bool, unused []Problem) (pruning, error) {
-	out := pruning{leftOut: map[string]bool{}}
+	out := pruning{leftOut: testNames(slices.Collect(maps.Keys(gone)))}
 	var edits []inject.Edit
 	for d := range gone {
 		edits = append(edits, d.File.Cut(d.Outer))
-		if name := testName(d); name != "" {
-			out.leftOut[name] = true
-		}
 	}
 	tree := inject.Over(s.Subject, files...)
 	for _, problem := range unused {
@@ -132,7 +131,7 @@ func overlay(files, later []inject.File) []inject.File {
 
 // withoutTests empties every test file of the package.
 func (s *suite) withoutTests(files []inject.File) pruning {
-	out := pruning{files: files, leftOut: map[string]bool{}}
+	out := pruning{files: files, leftOut: testNames(s.decls)}
 	for _, name := range slices.Sorted(maps.Keys(s.files)) {
 		if !isTestFile(name) {
 			continue
@@ -141,11 +140,6 @@ func (s *suite) withoutTests(files []inject.File) pruning {
 		end := f.Insert(f.Offset(f.AST.Name.End()), "\n")
 		clause := slices.Concat(f.Data[:end.Start], []byte(end.Text))
 		out.files = append(out.files, inject.File{Path: name, Data: clause})
-		for _, d := range f.Decls {
-			if test := testName(d); test != "" {
-				out.leftOut[test] = true
-			}
-		}
 	}
 	return out
 }
@@ -182,17 +176,8 @@ func (s *suite) oldSource(ctx context.Context, dropNewModules bool) (pruning, er
 
 // packageIsNew reports whether the tested package has source files, and the base has none of them.
 func (s *suite) packageIsNew() bool {
-	hasSource := false
-	for _, pkg := range s.subject {
-		for name := range filesOf(pkg) {
-			if isTestFile(name) || path.Dir(name) != path.Clean(s.Package) {
-				continue
-			}
-			if !slices.Contains(s.Source, name) {
-				return false
-			}
-			hasSource = true
-		}
-	}
-	return hasSource && s.onlyAddsTo(path.Clean(s.Package))
+	dir := path.Clean(s.Package)
+	isSource := func(f typedFile) bool { return !isTestFile(f.name) && path.Dir(f.name) == dir }
+	isUnchanged := func(f typedFile) bool { return isSource(f) && !slices.Contains(s.Source, f.name) }
+	return slices.ContainsFunc(s.subject, isSource) && !slices.ContainsFunc(s.subject, isUnchanged) && s.onlyAddsTo(dir)
 }

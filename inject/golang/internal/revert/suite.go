@@ -21,8 +21,8 @@ import (
 type suite struct {
 	Change
 	loader  *load.Loader
-	subject []*packages.Package // The repository's part of the build, with types.
-	names   map[string]string   // The name of every package in the build, by import path.
+	subject []typedFile       // The repository's part of the build.
+	names   map[string]string // The name of every package in the build, by import path.
 	files   map[string]*source.File
 	decls   []*source.Decl                  // Those of all the files.
 	follows map[*source.Decl][]*source.Decl // What has to go when a declaration goes.
@@ -43,7 +43,7 @@ func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
 		return nil, err
 	}
 	s := &suite{
-		Change: c, loader: loader, subject: subject, names: map[string]string{}, files: map[string]*source.File{},
+		Change: c, loader: loader, names: map[string]string{}, files: map[string]*source.File{},
 		follows: map[*source.Decl][]*source.Decl{}, vital: map[*source.Decl]bool{},
 	}
 	guarded := map[string]bool{} // The packages that are built even without the tests.
@@ -56,7 +56,9 @@ func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
 		}
 	}
 	for _, pkg := range subject {
-		for name := range filesOf(pkg) {
+		for _, file := range pkg.Syntax {
+			name := pkg.Fset.File(file.FileStart).Name()
+			s.subject = append(s.subject, typedFile{name, file, pkg})
 			if guarded[pkg.PkgPath] && !isTestFile(name) || slices.Contains(c.Source, name) {
 				continue
 			}
@@ -70,25 +72,31 @@ func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
 	return s, nil
 }
 
-// filesOf returns the syntax of a package's files, by path from the root.
-func filesOf(pkg *packages.Package) map[string]*ast.File {
-	files := map[string]*ast.File{}
-	for _, file := range pkg.Syntax {
-		files[pkg.Fset.File(file.FileStart).Name()] = file
-	}
-	return files
+// A typedFile is a file as one package holds it.
+type typedFile struct {
+	name   string // From the root.
+	syntax *ast.File
+	pkg    *packages.Package
 }
 
 func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
-var testLike = regexp.MustCompile(`^(Test|Example|Fuzz)(\P{Ll}.*)?$`)
+var testLike = regexp.MustCompile(`^(Test|Example|Fuzz)(\P{Ll}|$)`)
 
-// testName returns the name of the test, example or fuzz target that d declares, or "".
-func testName(d *source.Decl) string {
-	if d.Func() == nil || d.Func().Recv != nil || !isTestFile(d.File.Path) || isTestMain(d) {
-		return ""
+// isTest reports whether d declares a test, an example or a fuzz target.
+func isTest(d *source.Decl) bool {
+	isFunction := d.Func() != nil && d.Func().Recv == nil
+	return isFunction && isTestFile(d.File.Path) && !isTestMain(d) && testLike.MatchString(d.Name())
+}
+
+func testNames(decls []*source.Decl) map[string]bool {
+	names := map[string]bool{}
+	for _, d := range decls {
+		if isTest(d) {
+			names[d.Name()] = true
+		}
 	}
-	return testLike.FindString(d.Name())
+	return names
 }
 
 func isTestMain(d *source.Decl) bool {
@@ -98,11 +106,9 @@ func isTestMain(d *source.Decl) bool {
 // link works out follows and vital from the subject's types.
 func (s *suite) link() {
 	holders := map[string][]*source.Decl{} // What handles a value of a type, by the type's folder and name.
-	for _, pkg := range s.subject {
-		for name, file := range filesOf(pkg) {
-			if s.files[name] != nil {
-				s.linkFile(name, file, pkg.TypesInfo, holders)
-			}
+	for _, f := range s.subject {
+		if s.files[f.name] != nil {
+			s.linkFile(f.name, f.syntax, f.pkg.TypesInfo, holders)
 		}
 	}
 	for i, d := range s.decls {
@@ -119,13 +125,13 @@ func (s *suite) link() {
 }
 
 func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders map[string][]*source.Decl) {
-	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
-		expr, ok := n.(ast.Expr)
-		user := s.files[name].DeclAt(int(n.Pos() - file.FileStart))
-		if !ok || user == nil {
-			return true
+	literals := source.Nodes[*ast.FuncLit](file)
+	for _, expr := range source.Nodes[ast.Expr](file) {
+		user := s.files[name].DeclAt(int(expr.Pos() - file.FileStart))
+		if user == nil {
+			continue
 		}
-		if id, ok := n.(*ast.Ident); ok && info.Uses[id] != nil {
+		if id, ok := expr.(*ast.Ident); ok && info.Uses[id] != nil {
 			home, offset := s.loader.Place(info.Uses[id])
 			if used := s.files[home].DeclAt(offset); used != nil {
 				s.follows[used] = appendNew(s.follows[used], user)
@@ -136,11 +142,11 @@ func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders 
 			key := path.Dir(home) + " " + named.Name()
 			holders[key] = appendNew(holders[key], user)
 		}
-		if user.Tok == token.VAR && hasEffect(expr, info) && !slices.ContainsFunc(stack, isFuncLit) {
+		holds := func(literal *ast.FuncLit) bool { return literal.Pos() < expr.Pos() && expr.Pos() < literal.End() }
+		if user.Tok == token.VAR && hasEffect(expr, info) && !slices.ContainsFunc(literals, holds) {
 			s.vital[user] = true
 		}
-		return true
-	})
+	}
 }
 
 func appendNew[T comparable](list []T, item T) []T {
@@ -148,11 +154,6 @@ func appendNew[T comparable](list []T, item T) []T {
 		return list
 	}
 	return append(list, item)
-}
-
-func isFuncLit(n ast.Node) bool {
-	_, ok := n.(*ast.FuncLit)
-	return ok
 }
 
 // namedType returns the name of a type, or of what it points to or holds.
