@@ -18,6 +18,7 @@ const (
 
 // A Mutant is a generated defect: one edit of one file.
 type Mutant struct {
+	File       string
 	Kind       string
 	Rank       int // From 0, the likeliest to be noticed.
 	Line       int

@@ -23,14 +23,11 @@ func Mark(
 	if err != nil {
 		return marked, false, err
 	}
-	old, code := map[string][]byte{}, codeOf(files)
-	for _, f := range before {
-		old[f.Path] = f.Data
-	}
+	code := codeOf(files)
 	answers, err := Each[struct {
 		Text     string
 		Complete bool
-	}](ctx, run, "guardprobe_inject.mark.mark", code, map[string]any{"before": old, "folder": dir})
+	}](ctx, run, "guardprobe_inject.mark.mark", code, map[string]any{"before": before, "folder": dir})
 	if err != nil {
 		return marked, false, err
 	}

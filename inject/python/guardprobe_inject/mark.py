@@ -3,20 +3,19 @@
 import ast
 import base64
 import difflib
-import itertools
 import os
 from typing import Any
 
-from .text import FUNCTIONS, IMPORTS, Source, blocks, first_line, is_prose, last_line
+from .text import FUNCTIONS, IMPORTS, Source, blocks, first_line, is_prose, last_line, preamble
 
 
 def mark(source: Source, option: dict[str, Any]) -> dict[str, Any]:
-    """The option has the folder for the markers, and by path each file's content before the change."""
-    before, folder, body = option["before"], option["folder"], source.tree.body
+    """The option has the folder for the markers, and each inject.File as it was before the change."""
+    before = {file["Path"]: file["Data"] for file in option["before"]}
+    folder, body = option["folder"], source.tree.body
     lines, placed = changed_lines(base64.b64decode(before[source.path] or "").splitlines(), source)
     marked = mark_statements(source.tree, lines, os.path.join(folder, "reached"))
-    head = itertools.takewhile(lambda s: is_prose(s) or getattr(s, "module", "") == "__future__", body)
-    body.insert(len(list(head)), marker(os.path.join(folder, f"loaded-{list(before).index(source.path)}")))
+    body.insert(len(preamble(body)), marker(os.path.join(folder, f"loaded-{list(before).index(source.path)}")))
     shebang = source.lines[0].decode(errors="replace") if source.data.startswith(b"#!") else ""
     return {"text": shebang + ast.unparse(source.tree) + "\n", "complete": placed and marked}
 

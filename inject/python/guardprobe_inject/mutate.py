@@ -6,9 +6,9 @@ import ast
 import re
 from typing import Any
 
-from . import values
-from .gut import code_of, is_generator, zero
-from .text import FUNCTIONS, IMPORTS, Function, Source, blocks, bound_names, first_line, is_prose, last_line, own_nodes
+from . import text, values
+from .gut import zero
+from .text import FUNCTIONS, IMPORTS, Function, Source, blocks, bound_names, first_line, is_prose, last_line, yields
 
 FAR = 5  # From this rank on, a defect that no test catches is not worth reporting.
 SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Raise, ast.Break, ast.Continue)
@@ -19,7 +19,7 @@ def mutants(source: Source, _option: None) -> list[dict[str, Any]]:
     source.data.decode()  # An edit's text is UTF-8, so a file that is not counts as unreadable.
     walker = Walker(source)
     walker.block(source.tree.body, "", None)
-    return list(walker.found.values())
+    return [{"file": source.path, **mutant} for mutant in walker.found.values()]
 
 
 class Walker(values.Collector):
@@ -68,10 +68,10 @@ class Walker(values.Collector):
 
     def function(self, node: Function, *, outermost: bool) -> None:
         self.header(node)
-        scope, body = self.scope, code_of(node)
+        scope, body = self.scope, node.body[len(text.preamble(node.body)) :]
         if outermost:
             self.unit = first_line(node), last_line(node)
-        if body and not all(map(is_prose, body)):
+        if not all(map(is_prose, body)):
             self.lines = first_line(body[0]), last_line(node)
             self.entry(node, body[0])
             self.block(body, scope, node)
@@ -80,13 +80,13 @@ class Walker(values.Collector):
 
     def entry(self, node: Function, first: ast.stmt) -> None:
         """Add the defects that act as a function starts."""
-        gives = not is_generator(node) and any(isinstance(n, ast.Return) and n.value for n in own_nodes(node))
+        gives = not yields(node) and any(isinstance(n, ast.Return) and n.value for n in text.own_nodes(node))
         if not isinstance(first, ast.Pass):
             self.prepend("body-gutted", 0, first, f"return {zero(node)}" if gives else "return", slot=gives)
         self.prepend("error-forced", 6, first, 'raise RuntimeError("forced")', slot=True)
-        if not gives and not is_generator(node) and node.name != "__init__":
+        if not gives and not yields(node) and node.name != "__init__":
             self.prepend("return-changed", 7, first, "return True")
-        if is_generator(node):
+        if yields(node):
             self.prepend("value-added", 6, first, "yield None")
         for parameter in [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]:
             name = parameter.arg
@@ -125,7 +125,7 @@ class Walker(values.Collector):
                     values.visit(self, part)
 
     def dropped(self, node: ast.stmt, function: Function | None) -> None:
-        if values.yields(node):
+        if yields(node):
             if self.source.indent(node) is not None:
                 self.replace("statement-dropped", 2, node, f"if False: {self.text(node)}")
         elif isinstance(node, ast.Raise):

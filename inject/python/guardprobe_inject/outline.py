@@ -18,12 +18,13 @@ Record = dict[str, Any]
 def outline(source: Source, _option: None) -> Record:
     tree = source.tree
     listed = list(members(tree.body, ""))
+    functions = [(node, classes) for node, classes in text.declarations(tree) if isinstance(node, FUNCTIONS)]
     return {
         "decls": [declaration(source, node, owner) for node, owner in listed],
-        "functions": [declaration(source, node, key.rpartition(".")[0]) for key, node in text.functions(tree)],
+        "functions": [declaration(source, node, ".".join(c.name for c in classes)) for node, classes in functions],
         "imports": [imported(source, node) for node, _ in listed if isinstance(node, IMPORTS)],
         "exports": sorted({name for node in tree.body for name in bound_names(node)}),
-        "names": list(usable_names(tree.body, "")),
+        "names": [name for node, owner in listed for name in usable_names(node, owner)],
         "offside": True,
         "blank": "pass",
         **holder(source, tree.body),
@@ -40,12 +41,11 @@ def members(block: list[ast.stmt], owner: str) -> Iterator[tuple[ast.stmt, str]]
 
 
 def holder(source: Source, block: list[ast.stmt]) -> Record:
-    """Return where a statement can be put first in a block: after its docstring and its future imports."""
+    """Return where a statement can be put first in a block."""
     indent = source.indent(block[0]) if block else None
     if indent is None:
         return {"inside": 0 if block else len(source.data)}
-    head = [node for node in block[:1] if is_prose(node)]
-    head += [node for node in block if getattr(node, "module", "") == "__future__"]
+    head = text.preamble(block)
     line = last_line(head[-1]) if head else text.first_line(block[0]) - 1
     return {"inside": source.starts[line], "lead": indent.decode()}
 
@@ -134,16 +134,13 @@ def imported(source: Source, node: ast.Import | ast.ImportFrom) -> Record:
     return {"start": source.start(node), "end": source.end(node), "bindings": bindings, **origin}
 
 
-def usable_names(block: list[ast.stmt], scope: str) -> Iterator[str]:
+def usable_names(node: ast.stmt, owner: str) -> Iterator[str]:
     """Yield "SCOPE NAME" for each name that other code could use. A function's parameters are also one name."""
-    for node in block:
-        yield from (f"{scope} {name}" for name in bound_names(node))
-        if isinstance(node, ast.ClassDef):
-            yield from usable_names(node.body, f"{scope}.{node.name}")
-        elif isinstance(node, FUNCTIONS):
-            yield f"{scope}.{node.name} {signature(node)}"
-            for inner in ast.walk(node):
-                if isinstance(inner, ast.arg):
-                    yield f"{scope}.{node.name} {inner.arg}"
-                elif isinstance(inner, ast.Attribute) and isinstance(inner.ctx, ast.Store):
-                    yield f"{scope or node.name} {inner.attr}"
+    yield from (f"{owner} {name}" for name in bound_names(node))
+    if isinstance(node, FUNCTIONS):
+        yield f"{owner}.{node.name} {signature(node)}"
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.arg):
+                yield f"{owner}.{node.name} {inner.arg}"
+            elif isinstance(inner, ast.Attribute) and isinstance(inner.ctx, ast.Store):
+                yield f"{owner or node.name} {inner.attr}"

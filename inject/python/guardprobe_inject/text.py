@@ -49,9 +49,6 @@ class Source:
         inner = node.value if isinstance(node, ast.Expr) else node
         return self.start(inner), self.end(inner)
 
-    def text(self, node: Node) -> bytes:
-        return self.data[self.start(node) : self.end(node)]
-
     def indent(self, node: ast.stmt) -> bytes | None:
         """Return the space before a statement, or None if it does not start its line."""
         before = self.data[self.starts[first_line(node) - 1] : self.start(node)]
@@ -108,14 +105,24 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from own_nodes(child)
 
 
-def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:
-    """Yield the functions and methods that are in no other function, with their dotted names."""
-    for statement in itertools.chain.from_iterable(blocks(node)):
-        if isinstance(statement, FUNCTIONS):
-            yield prefix + statement.name, statement
-        else:
-            inner = f"{prefix}{statement.name}." if isinstance(statement, ast.ClassDef) else prefix
-            yield from functions(statement, inner)
+def yields(node: ast.AST) -> bool:
+    """Report whether a function is a generator, or a statement or an expression makes its function one."""
+    return any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in [node, *own_nodes(node)])
+
+
+def declarations(holder: ast.AST, *classes: ast.ClassDef) -> Iterator[tuple[Any, tuple[ast.ClassDef, ...]]]:
+    """Yield the functions and classes that are in no function, each with the classes around it."""
+    for node in itertools.chain.from_iterable(blocks(holder)):
+        if isinstance(node, DECLARATIONS):
+            yield node, classes
+        if not isinstance(node, FUNCTIONS):
+            yield from declarations(node, *classes, *[node] if isinstance(node, ast.ClassDef) else [])
+
+
+def preamble(block: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements that have to stay first in a block: its docstring and its future imports."""
+    docstring = [node for node in block[:1] if is_prose(node)]
+    return docstring + [node for node in block if getattr(node, "module", "") == "__future__"]
 
 
 def bound_names(statement: ast.stmt) -> set[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .text import Node, Source, last_name
+from .text import Node, Source, last_name, yields
 
 LAST_RANK = 8
 # For each kind and rank of defect: operators as they are written, and what takes their place.
@@ -35,7 +35,7 @@ class Collector:
         self.scope, self.lines, self.unit, self.demotion = "", (0, 0), (0, 0), 0
 
     def text(self, node: Node) -> str:
-        return self.source.text(node).decode()
+        return self.source.data[self.source.start(node) : self.source.end(node)].decode()
 
     def add(self, kind: str, rank: int, line: int, span: tuple[int, int], text: str, slot: str = "") -> None:
         place = {"line": line, "from": self.lines[0], "to": self.lines[1], "scope": self.scope, "unit": self.unit}
@@ -82,10 +82,6 @@ def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str]]:
     if sort == "other":
         yield from [(6, "True"), (6, "{}")]
     yield 8, f'__import__("copy").copy({operand})'
-
-
-def yields(node: ast.AST) -> bool:
-    return any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in ast.walk(node))
 
 
 def assigned(into: Collector, value: ast.expr) -> None:

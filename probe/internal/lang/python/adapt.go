@@ -13,6 +13,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 //go:embed shim/*.py shim/*/*.py
@@ -22,8 +23,9 @@ var shim, _ = fs.Sub(embedded, "shim")
 
 // Prepare sweeps the copy's bytecode, and has every Python process load the module that turns imports to the copy.
 func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, error) {
-	_, err := l.installed.Get(c.Store, func() (bool, error) { return true, install(c) })
-	if err = errors.Join(err, l.describeCopy(c), l.sweep(c)); err != nil {
+	facts, err := l.installed.Get(c.Store, func() ([]byte, error) { return l.install(c) })
+	described := c.Ensure(filepath.Join(shimHome(c), "copy.json"), facts) // Other trees take turns in the same copy.
+	if err = errors.Join(err, described, l.sweep(c)); err != nil {
 		return lang.Adaptation{}, fmt.Errorf("preparing the copy for Python: %w", err)
 	}
 	// Without bytecode nothing can be stale, and nothing is written to an environment in the checkout.
@@ -39,18 +41,14 @@ func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, er
 
 func shimHome(c *lang.Copy) string { return filepath.Join(c.Store, "python") }
 
-// install writes the programs that run beside the tests.
-func install(c *lang.Copy) error {
-	cache := c.Ensure(filepath.Join(shimHome(c), "bytecode", "keep"), nil)
-	return errors.Join(cache, c.Install(shim, ".", shimHome(c)), c.Install(python.Programs, ".", shimHome(c)))
-}
-
-// describeCopy is repeated after each change, since other trees take turns in the same copy.
-func (l *language) describeCopy(c *lang.Copy) error {
+// install writes the programs that run beside the tests, and returns what they need to know about the copy.
+func (l *language) install(c *lang.Copy) ([]byte, error) {
 	root, err := filepath.EvalSymlinks(c.Root)
-	facts := map[string]any{"checkout": l.Checkout, "root": root, "packages": l.layout().packages, "tests": l.testSide()}
+	tests := lang.Where(l.Tree.Paths(), func(file string) bool { return l.SideOf(file) == model.TestSide })
+	facts := map[string]any{"checkout": l.Checkout, "root": root, "packages": l.layout().packages, "tests": tests}
 	data, _ := json.Marshal(facts) // Strings always encode.
-	return errors.Join(err, c.Ensure(filepath.Join(shimHome(c), "copy.json"), data))
+	err = errors.Join(err, c.Install(shim, ".", shimHome(c)), c.Install(python.Programs, ".", shimHome(c)))
+	return data, errors.Join(err, c.Ensure(filepath.Join(shimHome(c), "bytecode", "keep"), nil))
 }
 
 // sweep removes bytecode that is tracked, or that a child with its own environment wrote. Python would trust it

@@ -3,10 +3,10 @@ package python
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,22 +20,22 @@ import (
 // An audit runs tests with their lines recorded, or with a defect switched on.
 type audit struct {
 	*language
-	tests      []model.Test
-	mutants    map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
-	points     []*model.Point
-	watched    json.RawMessage // The points, as the Python side takes them.
-	coroutines map[string]bool
-	cold       sync.Map // The fork points that can't be used: at all, or under one mutant.
+	tests   []model.Test
+	mutants map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
+	points  []*model.Point
+	watched json.RawMessage   // The points, as the Python side takes them.
+	digest  [sha256.Size]byte // Of those. A host serves any audit with the same.
+	cold    sync.Map          // The fork points that can't be used: at all, or under one mutant.
 }
 
 // Audit generates the defects.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
-	a := &audit{language: l, tests: tests, mutants: map[string][]*model.Mutant{}, coroutines: findCoroutines(l.Tree)}
+	a := &audit{language: l, tests: tests, mutants: map[string][]*model.Mutant{}}
 	edits, err := python.Mutants(ctx, l.parser(c, tests[0].File), l.Tree, l.code(model.SourceSide))
 	for file, found := range edits {
 		a.mutants[file] = make([]*model.Mutant, len(found))
 		for i := range found {
-			a.mutants[file][i] = mutantOf(file, &found[i])
+			a.mutants[file][i] = mutantOf(&found[i])
 		}
 	}
 	return a, err
@@ -46,9 +46,9 @@ var payloadPrefixes = map[model.PayloadKind]string{
 	model.ErrorPayload:  python.PayloadRaise,
 }
 
-func mutantOf(file string, edit *python.Mutant) *model.Mutant {
+func mutantOf(edit *python.Mutant) *model.Mutant {
 	return &model.Mutant{
-		Place:  model.Place{File: file, Line: edit.Line},
+		Place:  model.Place{File: edit.File, Line: edit.Line},
 		Kind:   edit.Kind,
 		Rank:   edit.Rank,
 		Scope:  edit.Scope,
@@ -56,7 +56,7 @@ func mutantOf(file string, edit *python.Mutant) *model.Mutant {
 		Number: edit.Slot != "" && edit.Kind != model.ErrorForced,
 		Handle: edit,
 		Defect: func(payload model.Payload) inject.Defect {
-			change := edit.Edit(file, payloadPrefixes[payload.Kind]+payload.Value)
+			change := edit.Edit(edit.File, payloadPrefixes[payload.Kind]+payload.Value)
 			return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
 		},
 	}
@@ -74,34 +74,6 @@ func (a *audit) Mutants() (mutants []*model.Mutant) {
 		}
 	}
 	return mutants
-}
-
-var definedName = regexp.MustCompile(`(?m)^[ \t]*(@.*\n[ \t]*)?(async )?def (\w+)`)
-
-// Outline adds that a call is always true if the project gives its name only to undecorated async functions.
-func (a *audit) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, paths []string) ([]*model.File, error) {
-	files, err := a.language.Outline(ctx, c, tree, paths)
-	for _, file := range files {
-		file.Root.Walk(func(n *model.Node) bool {
-			if a.coroutines[n.Called()] {
-				n.Facts = append(n.Facts, model.Truthy)
-			}
-			return true
-		})
-	}
-	return files, err
-}
-
-func findCoroutines(tree lang.Tree) map[string]bool {
-	async := map[string]bool{}
-	for _, file := range ownCode(tree) {
-		data, _ := tree.ReadFile(file)
-		for _, match := range definedName.FindAllSubmatch(data, -1) {
-			always, seen := async[string(match[3])]
-			async[string(match[3])] = (always || !seen) && match[1] == nil && match[2] != nil
-		}
-	}
-	return async
 }
 
 // A watched is a point as the Python side takes it.
@@ -134,6 +106,7 @@ func (a *audit) Watch(points []*model.Point) {
 	}
 	a.points = points
 	a.watched, _ = json.Marshal(byFile) // Strings and numbers always encode.
+	a.digest = sha256.Sum256(a.watched)
 }
 
 // isLibrary reports whether a name, which may be nil, is imported from outside the repository.

@@ -16,22 +16,16 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// A reversal is one step's defect, and for each file the tests and classes that it had to leave out.
-type reversal struct {
-	lang.Reversal
-	leftOut map[string][]string
-}
-
 // Undo returns one step's defect. All tests of a project share it.
 func (l *language) Undo(
 	ctx context.Context, c *lang.Copy, change lang.Change, test model.Test, step lang.Step,
 ) (lang.Reversal, error) {
 	versions, run := l.change(change), l.parser(c, test.File)
 	key := fmt.Sprintf("%p %d %q", change.Base, step, change.Source)
-	r, err := l.reversals.Get(key, func() (r reversal, err error) {
+	return l.reversals.Get(key, func() (r lang.Reversal, err error) {
 		switch step {
 		case lang.OldSource:
-			r.Defect, r.leftOut, err = python.OldSource(ctx, run, versions, l.code(model.TestSide))
+			r.Defect, _, err = python.OldSource(ctx, run, versions, l.code(model.TestSide))
 		case lang.OldBodies:
 			r.Defect, err = python.OldBodies(ctx, run, versions)
 			r.Partial = true // No compiler vouches that the old bodies fit the new declarations.
@@ -40,12 +34,6 @@ func (l *language) Undo(
 		}
 		return r, err
 	})
-	for name := range strings.SplitSeq(cmp.Or(test.Holder, test.Name), "::") {
-		if slices.Contains(r.leftOut[test.File], name) {
-			return lang.Reversal{}, err
-		}
-	}
-	return r.Reversal, err
 }
 
 // Parts returns each part of the change to Python files, undone alone.

@@ -22,17 +22,14 @@ type modules struct {
 
 func findModules(tree lang.Tree) modules {
 	m := modules{tree: tree, homes: map[string]string{}, roots: []string{"."}}
-	for _, file := range ownCode(tree) {
+	for _, file := range lang.Where(tree.Paths(), isOwnCode) {
 		m.homes[strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")] = file
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			m.homes[dir] = cmp.Or(m.homes[dir], dir)
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(m.homes)) {
-		if m.homes[dir] == dir {
-			m.roots = append(m.roots, dir)
-		}
-	}
+	folders := lang.Where(slices.Sorted(maps.Keys(m.homes)), func(dir string) bool { return m.homes[dir] == dir })
+	m.roots = append(m.roots, folders...)
 	return m
 }
 

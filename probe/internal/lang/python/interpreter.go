@@ -22,26 +22,24 @@ var errNoTools = errors.New("cannot run Python tests")
 // identify runs on any version of Python.
 const identify = `
 import json, platform, sys
+if sys.version_info < (3, 9):
+    sys.exit("it is Python " + platform.python_version())
 try:
     import pytest
     version = pytest.__version__
 except ImportError:
     version = ""
-found = {"Path": sys.executable, "Version": platform.python_version(), "Old": sys.version_info < (3, 9)}
-print("\n" + json.dumps(dict(found, Pytest=version)))
+print("\n" + json.dumps({"Path": sys.executable, "Version": platform.python_version(), "Pytest": version}))
 `
 
 // An interpreter is the Python of one project folder.
 type interpreter struct {
 	Path, Version string
-	Old           bool
 	Pytest        string // Its version, or "" if it is not installed.
 }
 
 // Tools names the interpreters and their pytest.
-func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
-	var tools []report.Tool
-	var trouble error
+func (l *language) Tools(ctx context.Context, c *lang.Copy) (tools []report.Tool, trouble error) {
 	for _, dir := range l.layout().suites {
 		found, err := l.withPytest(ctx, c, dir)
 		trouble = errors.Join(trouble, err)
@@ -99,9 +97,6 @@ func (l *language) identify(ctx context.Context, c *lang.Copy, dir, program stri
 	if err := json.Unmarshal([]byte(lastLine(out)), &found); err != nil {
 		return nil, fmt.Errorf("%s is no Python interpreter", program)
 	}
-	if found.Old {
-		return nil, fmt.Errorf("%s is Python %s", program, found.Version)
-	}
 	return &found, nil
 }
 
@@ -111,11 +106,10 @@ func (l *language) candidates(ctx context.Context, c *lang.Copy, dir string) []s
 		return []string{named}
 	}
 	var found []string
-	if own := l.environment(dir); own != "" {
-		found = append(found, filepath.Join(own, "bin", "python"))
-	}
-	if active := os.Getenv("VIRTUAL_ENV"); active != "" {
-		found = append(found, filepath.Join(active, "bin", "python"))
+	for _, home := range []string{l.environment(dir), os.Getenv("VIRTUAL_ENV")} {
+		if home != "" {
+			found = append(found, filepath.Join(home, "bin", "python"))
+		}
 	}
 	if home, ok := lang.Nearest(l.Tree, dir, "poetry.lock"); ok && found == nil {
 		// Poetry names its environments after the project's path, so it has to be asked about the checkout.
@@ -127,11 +121,10 @@ func (l *language) candidates(ctx context.Context, c *lang.Copy, dir string) []s
 	if found != nil {
 		return found
 	}
-	found = []string{"python3", "python"}
 	if conda := os.Getenv("CONDA_PREFIX"); conda != "" {
-		found = append([]string{filepath.Join(conda, "bin", "python")}, found...)
+		found = append(found, filepath.Join(conda, "bin", "python"))
 	}
-	return found
+	return append(found, "python3", "python")
 }
 
 // named returns the guard file's interpreter, if it has one.

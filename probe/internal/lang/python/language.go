@@ -11,20 +11,21 @@ import (
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 // A language is Python in one project.
 type language struct {
 	lang.Project
-	layout   func() *layout
-	testSide func() []string // All its files, code or not.
+	layout     func() *layout
+	coroutines func() map[string]bool
 
 	interpreters lang.Memo[string, *interpreter] // By project folder.
-	installed    lang.Memo[string, bool]         // By the store of a copy.
+	installed    lang.Memo[string, []byte]       // What install gave, by the store of a copy.
 	listings     lang.Memo[string, []model.Test] // By project folder.
-	reversals    lang.Memo[string, reversal]
-	servers      sync.Map // A *server for each copy, fork point and kind of watch.
+	reversals    lang.Memo[string, lang.Reversal]
+	servers      lang.Memo[[2]string, *warm.Slot] // By the root of a copy, and their use.
 }
 
 // New returns Python for a project, or nil if it has no Python files.
@@ -33,7 +34,7 @@ func New(project lang.Project) lang.Language {
 		return nil
 	}
 	l := &language{Project: project, layout: sync.OnceValue(func() *layout { return readLayout(project.Tree) })}
-	l.testSide = sync.OnceValue(func() []string { return l.onSide(model.TestSide, l.Tree.Paths()) })
+	l.coroutines = sync.OnceValue(l.findCoroutines)
 	return l
 }
 
@@ -91,8 +92,6 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
 }
 
 // code returns the project's Python files of one side.
-func (l *language) code(side model.Side) []string { return l.onSide(side, ownCode(l.Tree)) }
-
-func (l *language) onSide(side model.Side, files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return l.SideOf(file) != side })
+func (l *language) code(side model.Side) []string {
+	return lang.Where(l.Tree.Paths(), func(file string) bool { return isOwnCode(file) && l.SideOf(file) == side })
 }

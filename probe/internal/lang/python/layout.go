@@ -37,10 +37,6 @@ func isOwnCode(file string) bool {
 	return strings.HasSuffix(file, ".py") && !lang.InFolder(file, "testdata", "node_modules", "site-packages")
 }
 
-func ownCode(tree lang.Tree) []string {
-	return slices.DeleteFunc(slices.Clone(tree.Paths()), func(file string) bool { return !isOwnCode(file) })
-}
-
 func within(dir, file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
 
 func readLayout(tree lang.Tree) *layout {
@@ -50,7 +46,7 @@ func readLayout(tree lang.Tree) *layout {
 			l.readSettings(file)
 		}
 	}
-	for _, file := range ownCode(tree) {
+	for _, file := range lang.Where(tree.Paths(), isOwnCode) {
 		l.folders = append(l.folders, path.Dir(file))
 		l.notePackage(file)
 		if dir := l.home(file); !slices.Contains(l.suites, dir) && l.holdsTests(file) {

@@ -39,7 +39,7 @@ func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) (
 // listIn adds to the collected tests of a project those that only seem to be there. If their file could not be
 // collected they count, so that a run shows why. Otherwise they are excluded.
 func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) (tests []model.Test, err error) {
-	files := slices.DeleteFunc(l.code(model.TestSide), func(file string) bool { return !l.layout().namedAsTest(file) })
+	files := lang.Where(l.code(model.TestSide), l.layout().namedAsTest)
 	rec, err := l.execute(ctx, c, lang.Request{}, request{Op: "list", Dir: dir, Files: files})
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"

@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +54,9 @@ func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, pa
 	for i, root := range roots {
 		owned[i].Root = root.Value
 		root.Value.Walk(func(n *model.Node) bool {
+			if l.coroutines()[n.Called()] {
+				n.Facts = append(n.Facts, model.Truthy)
+			}
 			if n.Kind == model.Import {
 				known.resolve(owned[i], n)
 			} else if n.Claim != nil && n.Claim.Form == model.Asserts {
@@ -65,6 +69,21 @@ func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, pa
 		return files, nil
 	}
 	return files, err
+}
+
+var definedName = regexp.MustCompile(`(?m)^[ \t]*(@.*\n[ \t]*)?(async )?def (\w+)`)
+
+// findCoroutines returns the names that the project gives only to undecorated async functions.
+func (l *language) findCoroutines() map[string]bool {
+	async := map[string]bool{}
+	for _, file := range lang.Where(l.Tree.Paths(), isOwnCode) {
+		data, _ := l.Tree.ReadFile(file)
+		for _, match := range definedName.FindAllSubmatch(data, -1) {
+			always, seen := async[string(match[3])]
+			async[string(match[3])] = (always || !seen) && match[1] == nil && match[2] != nil
+		}
+	}
+	return async
 }
 
 // claimOf says what an assert statement, a with statement or a call demands.

@@ -22,14 +22,25 @@ var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|
 
 // A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {
-	trace
 	Listed, Apparent []model.Test         // The tests that pytest collected, and the functions that look like tests.
 	Uncollected      growing[model.Case]  // The Row of each is a file or a folder.
-	Deselected       []string             // Those of the requested tests that the settings deselect.
 	Cases            map[int][]model.Case // By the number of a selected row, as they stood last.
 	Failures         growing[model.Failure]
 	NeedsImport      bool // The defect could not be switched on in modules that are loaded already.
 	Done             bool
+
+	Visits growing[struct {
+		model.Place
+		model.Visit
+	}]
+	Early    map[string][]int // For each file, the sorted lines that ran before the test, as modules were imported.
+	Unhooked growing[string]  // Files that ran without being imported, so that no switch reaches them.
+	Opened   growing[string]
+	Lost     bool // Something else took the trace, so any line may have run.
+
+	Outward     bool
+	Steps, Work int64
+	Seen        map[int]model.Sighting
 
 	exit scratch.Exit
 }
@@ -66,8 +77,7 @@ func (r record) uncollected(file string) model.Case {
 func (r record) events(tests []model.Test) model.Events {
 	events := model.Events{Exit: r.exit, Finished: r.Done, Fresh: report.Held, Failures: r.Failures}
 	events.Opened = r.Opened
-	skipped := func(c model.Case) bool { return c.State == model.Skipped }
-	events.Cases = slices.DeleteFunc(slices.Clone(r.Uncollected), skipped)
+	events.Cases = lang.Where(r.Uncollected, func(c model.Case) bool { return c.State == model.Unloadable })
 	for _, row := range slices.Sorted(maps.Keys(r.Cases)) {
 		for _, c := range r.Cases[row] {
 			text, _, _ := strings.Cut(c.Output, "\n--- ") // What the test printed follows.
@@ -93,8 +103,6 @@ func (r record) addAbsent(events *model.Events, test model.Test) {
 		c.Output = uncollected.Output
 	case uncollected.State != "":
 		c.State, events.Unbuilt = model.Absent, uncollected.Output
-	case slices.Contains(r.Deselected, test.Name):
-		c.Output = "pytest's settings deselect it"
 	case r.Cases != nil:
 		c.State, c.Output = model.Absent, "pytest collected no such test"
 	case r.exit.TimedOut || r.exit.OutOfMemory:

@@ -60,6 +60,7 @@ def offered(): a.assert_sane()
 def refused(): a.refuse()
 def setUp(): a.refuse()
 def missing(): import b
+def slow(): __import__("pytest_timeout").stop()
 `
 
 const describing = `
@@ -86,11 +87,14 @@ func TestOnlyATestsOwnAssertionIsAFailure(t *testing.T) {
 		"setup:refused":                 model.Unprepared,
 		"setup:raised":                  model.Unprepared,
 		"call:setUp":                    model.Unprepared,
+		"call:slow":                     model.Late,
 		"call:missing":                  model.Unloadable,
 	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	facts := fmt.Sprintf(`{"checkout": "", "root": %q, "packages": {}, "tests": ["test_a.py"]}`, root)
-	for name, text := range map[string]string{"a.py": guarded, "test_a.py": failing, "copy.json": facts} {
+	files := map[string]string{"a.py": guarded, "test_a.py": failing, "copy.json": facts}
+	files["pytest_timeout.py"] = "def stop(): assert False"
+	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(root, name), []byte(text), 0o600))
 	}
 	if err = errors.Join(err, os.CopyFS(root, shim)); err != nil {

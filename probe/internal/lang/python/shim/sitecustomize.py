@@ -19,7 +19,8 @@ def _load_hidden():  # type: () -> None
 if sys.hexversion >= 0x03090000:
     from guardprobe_run import redirect
 
-    redirect.install()
+    sys.path[:] = map(redirect.moved, sys.path)
+    sys.meta_path.insert(0, redirect.Finder())
     if redirect.WATCH in os.environ:
         from guardprobe_run import watch
 

@@ -36,6 +36,10 @@ def is_test(node: ast.AST) -> bool:
     return isinstance(node, FUNCTIONS) and node.name.startswith("test") and not decorators(node, "fixture")
 
 
+def is_suite(node: ast.ClassDef) -> bool:
+    return node.name.startswith("Test") or any(last_name(base).endswith("TestCase") for base in node.bases)
+
+
 def is_hook(node: Any) -> bool:
     return bool(option(decorators(node, "fixture"), "autouse") or HOOK.fullmatch(node.name))
 

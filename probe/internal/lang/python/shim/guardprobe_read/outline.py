@@ -78,12 +78,12 @@ class Converter:
         return {"kind": kind, "text": text, "role": role, "facts": list(facts), "kids": [], **place}
 
     def convert(self, node: Any, role: str = "") -> Node:
-        outer = self.place
-        if self.placed and hasattr(node, "end_lineno"):
+        outer, placed = self.place, self.placed and hasattr(node, "end_lineno")
+        if placed:
             start, end = self.source.span(node)
             self.place = {"start": start, "end": end, "line": node.lineno, "endLine": node.end_lineno}
         out: Node = getattr(self, "on_" + type(node).__name__.removeprefix("Async"), self.plain)(node)
-        if self.placed and hasattr(node, "end_lineno"):
+        if placed:
             out.update(self.place)
         self.place = outer
         return {**out, "role": role}

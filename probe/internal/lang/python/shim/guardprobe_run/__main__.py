@@ -9,7 +9,8 @@ import sys
 import traceback
 
 from . import ROOT, checks, emit, in_copy, loader, redirect, watch
-from .serve import Channel, Request
+from .failure import Record
+from .serve import Channel
 
 
 def project_modules() -> list[str]:
@@ -30,24 +31,29 @@ def warm_up() -> None:
     gc.freeze()
 
 
-def meet(request: Request, channel: Channel) -> int:
-    os.chdir(os.path.join(ROOT, request["dir"]))
+def meet(request: Record, channel: Channel) -> int:
+    os.chdir(os.path.join(ROOT, request["Dir"]))
     os.environ["PWD"] = os.getcwd()
     sys.path.insert(0, os.getcwd())  # As python -m pytest has it.
-    temp = request["temp"]  # What pytest remembers of one run is kept out of the next.
+    temp = request["Temp"]  # What pytest remembers of one run is kept out of the next.
     options = ["--color=no", "--tb=short", f"--basetemp={temp}", "-o", f"cache_dir={temp}-cache"]
-    sys.argv[:] = ["pytest", *options, *filter(None, [request["path"]])]
+    sys.argv[:] = ["pytest", *options, *filter(None, [request["Path"]])]
     sys.path_importer_cache.clear()
-    loader.mutant, checks.points, checks.observing = request["mutant"], request["points"] or {}, request["observe"]
+    loader.mutant, checks.points, checks.observing = request["Switch"], request["Points"] or {}, request["Observe"]
     loader.install()
     redirect.follow_children()
     watch.pass_on(request)
     seen = watch.Watch()
-    if request["record"] or request["op"] == "host":
+    if request["Record"] or request["Op"] == "host":
         seen.trace()
-    from . import plugin
+    import pytest
 
-    return plugin.run(request, channel, seen)
+    from . import listing, plugin
+
+    if request["Op"] == "list":
+        emit(apparent=listing.apparent(request["Files"] or []))
+    loader.cache_rewriting()
+    return int(pytest.main(sys.argv[1:], plugins=[plugin.Plugin(request, channel, seen)]))
 
 
 def main() -> None:

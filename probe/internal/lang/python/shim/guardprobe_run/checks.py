@@ -46,7 +46,7 @@ class Check:
         masked = any(block for blocks in list(held.values()) for block in blocks)
         frames = failure.frames_of(error, caller)
         kind = failure.point_at(frames, points).get("Kind") or (self.kind if failure.is_own(frames) else "")
-        failure.report(failure.placed(kind, frames), masked=masked)
+        failure.report(kind, frames, masked=masked)
 
 
 class Block:
@@ -104,6 +104,6 @@ def around(body: list[Any], context: ast.expr, place: ast.stmt) -> ast.With:
     return statement
 
 
-def instrument(path: str, data: bytes, watched: list[Any]) -> ast.Module:
+def instrument(path: str, data: bytes, watched: list[Any]) -> Any:
     source = Source(path, data)
-    return ast.fix_missing_locations(Instrumenter(source, watched).visit(source.tree)) if watched else source.tree
+    return ast.fix_missing_locations(Instrumenter(source, watched).visit(source.tree))

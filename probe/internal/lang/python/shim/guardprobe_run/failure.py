@@ -55,16 +55,12 @@ def point_at(frames: list[Record], points: dict[str, list[Record]]) -> Record:
     return found[-1] if found else {}
 
 
-def placed(kind: str, frames: list[Record]) -> Record:
-    """Return a model.Failure."""
-    return {"kind": kind, "frames": [frame for frame in frames if frame["file"] in TEST_SIDE]}
-
-
-def report(failure: Record, **facts: bool) -> None:
-    """Report a failure of the present row once. One without a kind is a crash."""
-    if failure["kind"] and repr([failure, facts]) not in reported:
-        reported.add(repr([failure, facts]))
-        emit(failures=[{**failure, **facts, "test": test} for test in tests])
+def report(kind: str, frames: list[Record], **facts: bool) -> None:
+    """Report a model.Failure of the present row, once. One without a kind is a crash."""
+    failure = {"kind": kind, "frames": [frame for frame in frames if frame["file"] in TEST_SIDE], **facts}
+    if kind and repr(failure) not in reported:
+        reported.add(repr(failure))
+        emit(failures=[{**failure, "test": test} for test in tests])
 
 
 def text_of(error: BaseException, frames: list[Record]) -> str:
@@ -80,10 +76,13 @@ def text_of(error: BaseException, frames: list[Record]) -> str:
 
 
 def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) -> Record:
-    """Return the fields of a model.Case and of a model.Failure."""
+    """Return the fields of a model.Case and the kind and frames to report."""
     error = telling(error)
     frames = frames_of(error)
+    innermost = list(traceback.walk_tb(error.__traceback__))[-2:]  # pytest.fail, and what called it.
     case: Record = {"at": frames[0] if frames else {}, "output": text_of(error, frames)}
+    if any(frame.f_globals.get("__name__") == "pytest_timeout" for frame, _ in innermost):
+        return {**case, "state": "late", "kind": ""}
     broken = isinstance(error, SyntaxError) and str(error.filename).endswith(".py") and local(str(error.filename))
     if isinstance(error, ImportError) or broken or any(frame["function"] == "<module>" for frame in frames):
         return {**case, "state": "unloadable", "kind": ""}
@@ -95,4 +94,4 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     case["state"] = "unprepared" if in_hook else "crashed"
     if asserts or (raised and not in_hook):
         case["state"] = "failed"
-    return case | placed(point.get("Kind", "check" if asserts else ""), frames)
+    return {**case, "kind": point.get("Kind", "check" if asserts else ""), "frames": frames}

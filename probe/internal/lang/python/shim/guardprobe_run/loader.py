@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import marshal
 import os
@@ -15,7 +16,7 @@ from typing import Any
 
 from . import HOME, checks, in_copy
 
-Mutant = dict[str, Any]  # A python.Mutant of Go's, and its File.
+Mutant = dict[str, Any]  # A python.Mutant of Go's.
 
 mutant: Mutant | None = None
 loaded: set[str] = set()  # The files that came through here, from the copy's root.
@@ -36,21 +37,21 @@ def mutated(source: bytes, defect: Mutant) -> bytes:
     return source[: defect["Start"]] + str(defect["Text"]).encode() + source[defect["End"] :]
 
 
-def cached(path: str, content: bytes, build: Callable[[list[Any]], CodeType]) -> CodeType:
+def cached(path: str, source: bytes, settings: str, build: Callable[[Any], CodeType]) -> CodeType:
     """Return a file's code. The cache is keyed by content, so it can't answer for other bytes as a .pyc can."""
     watched = checks.points.get(in_copy(os.path.normpath(path)), [])
     variant = str(checks.observing) if watched else ""
     entry = os.path.join(HOME, "bytecode", source_hash(os.fsencode(path + variant)).hex())
-    stamp = MAGIC_NUMBER + source_hash(content + repr(watched).encode()) + bytes([__debug__])
+    stamp = MAGIC_NUMBER + source_hash(source + repr([settings, watched]).encode()) + bytes([__debug__])
     with contextlib.suppress(OSError, ValueError, EOFError):
         data = read(entry)
         if data.startswith(stamp):
             code: CodeType = marshal.loads(data[len(stamp) :])
             return code
     try:
-        code = build(watched)
+        code = build(checks.instrument(path, source, watched) if watched else source)
     except SyntaxError:  # Python limits how deeply blocks nest. A failure that ends the test is seen all the same.
-        code = build([])
+        code = build(source)
     with contextlib.suppress(OSError):
         with FileIO(f"{entry}.{posix.getpid()}", "w") as file:
             file.write(stamp + marshal.dumps(code))
@@ -70,11 +71,7 @@ def install() -> None:
         loaded.add(file)
         if mutant and mutant["File"] == file:
             return self.source_to_code(mutated(source, mutant), path)
-
-        def build(watched: list[Any]) -> CodeType:
-            return self.source_to_code(checks.instrument(path, source, watched) if watched else source, path)
-
-        return cached(path, source, build)
+        return cached(path, source, "", lambda code: self.source_to_code(code, path))
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
@@ -90,13 +87,13 @@ def cache_rewriting() -> None:
     def rewrite_cached(path: Any, config: Any) -> tuple[os.stat_result, CodeType]:
         source = read(str(path))
 
-        def build(watched: list[Any]) -> CodeType:
-            tree = checks.instrument(str(path), source, watched)
+        def build(code: Any) -> CodeType:
+            tree = ast.parse(code, str(path))
             module.rewrite_asserts(tree, source, str(path), config)
             return compile(tree, str(path), "exec", dont_inherit=True)
 
-        settings = f"{pytest.__version__} {config.getini('enable_assertion_pass_hook')}".encode()
-        return os.stat(path), cached(str(path), settings + source, build)
+        settings = f"{pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
+        return os.stat(path), cached(str(path), source, settings, build)
 
     module._rewrite_test = rewrite_cached
     module._read_pyc = lambda source, *rest: None if in_copy(str(source)) else read_pyc(source, *rest)

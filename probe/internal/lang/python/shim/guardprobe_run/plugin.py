@@ -11,19 +11,20 @@ import sys
 import threading
 import time
 from collections.abc import Generator
-from typing import Any, NamedTuple
+from typing import Any
 
 import pytest
 
-from . import checks, emit, failure, listing, loader, local, values, watch
+from . import checks, emit, failure, listing, local, values, watch
 from .failure import Record
-from .serve import Channel, Request
+from .serve import Channel
 from .swap import Functions
 
 SPARE_TIME = 0.05  # Seconds of processor time for explaining a failure, which a clean run never does.
 # Options of other plugins that would move tests to other processes, take the trace, or shuffle the order.
 OVERRIDES = {"numprocesses": 0, "dist": "no", "tx": [], "no_cov": True, "cov_source": []}
 OVERRIDES |= {"randomly_reorganize": False, "usepdb": False}
+DESELECTED = {"state": "skipped", "output": "pytest's settings deselect it"}
 RUNAWAY = {"state": "runaway", "output": "It was stopped: it took far more processor time than on clean code.\n"}
 
 
@@ -31,25 +32,17 @@ class Runaway(BaseException):
     """A test has used far more processor time than it does on clean code."""
 
 
-class Row(NamedTuple):
-    """One item of pytest's: a test, or one case of a parametrized test."""
+class Row:
+    """One item of pytest's: a test, or one case of a parametrized test. The bare name is the test's."""
 
-    item: pytest.Item
-    file: str
-    name: str
-    bare: str  # The name of its test.
+    def __init__(self, item: pytest.Item) -> None:
+        self.item, self.file, self.name = item, file_of(item), item.nodeid.partition("::")[2]
+        self.bare = self.name.removesuffix(item.name) + getattr(item, "originalname", item.name.partition("[")[0])
 
-
-def row_of(item: pytest.Item) -> Row:
-    name = item.nodeid.partition("::")[2]
-    bare = name.removesuffix(item.name) + getattr(item, "originalname", item.name.partition("[")[0])
-    return Row(item, file_of(item), name, bare)
-
-
-def test_of(row: Row) -> Record:
-    path, line, _ = row.item.location
-    home = local(os.path.join(row.item.config.rootdir, path))  # type: ignore[attr-defined]
-    return listing.locate(row.file, row.bare, listing.declared(home).get((line or 0) + 1))
+    def test(self) -> Record:
+        path, line, _ = self.item.location
+        home = local(os.path.join(self.item.config.rootdir, path))  # type: ignore[attr-defined]
+        return listing.locate(self.file, self.bare, home, (line or 0) + 1)
 
 
 def spelled(name: str) -> str:
@@ -65,7 +58,7 @@ def file_of(node: Any) -> str:
 class Plugin:
     """Meets one request. As a host, it stops before or after collecting, and forks for each request from there."""
 
-    def __init__(self, request: Request, channel: Channel, seen: watch.Watch) -> None:
+    def __init__(self, request: Record, channel: Channel, seen: watch.Watch) -> None:
         self.request, self.channel, self.seen = request, channel, seen
         self.random_state = random.getstate()
         self.rows: list[Row] = []
@@ -78,8 +71,8 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
         override(early_config.known_args_namespace)
-        if self.request["trace"] or self.request["op"] == "host":
-            self.seen.listen()
+        if self.request["Trace"] or self.request["Op"] == "host":
+            sys.addaudithook(self.seen.on_event)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -97,25 +90,25 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, None]:
-        if self.request["host"] == "configured":
+        if self.request["Host"] == "configured":
             self.seen.begin_tests()
             self.host(session)
         yield
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        self.deselected += map(row_of, items)
+        self.deselected += map(Row, items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.seen.begin_tests()
-        self.rows = [row_of(item) for item in session.items]
-        if self.request["op"] == "list":
-            emit(listed=[test_of(row) for row in self.rows if isinstance(row.item, pytest.Function)])
+        self.rows = [Row(item) for item in session.items]
+        if self.request["Op"] == "list":
+            emit(listed=[row.test() for row in self.rows if isinstance(row.item, pytest.Function)])
             os._exit(0)
-        if self.request["host"] == "collected":
+        if self.request["Host"] == "collected":
             self.host(session)
         self.run(session)
-        if self.request["audit"] and not self.request["record"] and not last_words(session.config):
+        if self.request["Audit"] and not self.request["Record"] and not last_words(session.config):
             emit(done=True)  # Nothing but pytest's own summary is left, and that takes longer than most tests do.
             os._exit(int(session.testsfailed > 0))
         return True
@@ -128,25 +121,24 @@ class Plugin:
         silence(session.config)
         folder = os.getcwd()
         seeded = random.getstate()
-        was_seeded = seeded != self.random_state
         functions = Functions(self.seen.early)
         gc.collect()
         gc.freeze()
         self.request = self.channel.serve(hosting=True)
         os.chdir(folder)  # The copy may have been made anew.
-        if was_seeded:  # A fork seeds the generator anew.
+        if seeded != self.random_state:  # A fork seeds the generator anew.
             random.setstate(seeded)
         capture = session.config.pluginmanager.getplugin("capturemanager")
         if capture:
             capture.read_global_capture()  # A run that was killed may have left output behind.
         watch.pass_on(self.request)
-        if self.request["mutant"] and not functions.switch_on(self.request["mutant"]):
+        if self.request["Switch"] and not functions.switch_on(self.request["Switch"]):
             emit(needsImport=True)
             os._exit(0)
 
     def tests_of(self, row: Row) -> list[str]:
         """Return the requested tests that a row belongs to. A namesake in another file belongs to none."""
-        names = {row.name, row.bare} if row.file == self.request["file"] else ()
+        names = {row.name, row.bare} if row.file == self.request["File"] else ()
         return [self.asked[name] for name in names if name in self.asked]
 
     def cases(self, row: Row, *cases: Record) -> list[Record]:
@@ -156,8 +148,8 @@ class Plugin:
 
     def chosen(self) -> list[Row]:
         """Return the requested rows, with their company."""
-        company, wanted = self.request["company"], list(filter(self.tests_of, self.rows))
-        own = [row for row in self.rows if row.file == self.request["file"]]
+        company, wanted = self.request["Company"], list(filter(self.tests_of, self.rows))
+        own = [row for row in self.rows if row.file == self.request["File"]]
         if company == "siblings":
             holders = {row.bare for row in wanted}
             return [row for row in own if row.bare in holders]
@@ -167,12 +159,13 @@ class Plugin:
 
     def run(self, session: pytest.Session) -> None:
         request = self.request
-        self.asked = {name: test for test in request["tests"] or () for name in (test, spelled(test))}
+        self.asked = {name: test for test in request["Tests"] or () for name in (test, spelled(test))}
         rows = self.chosen()
-        emit(deselected=[test for row in self.deselected for test in self.tests_of(row)])
-        emit(cases={index: self.cases(row, {"state": "cut-off"}) for index, row in enumerate(rows)})
-        self.seen.spawned, checks.lenient = False, request["lenient"]
-        if request["record"]:
+        cases = [self.cases(row, {"state": "cut-off"}) for row in rows]
+        cases += [self.cases(row, DESELECTED) for row in self.deselected if self.tests_of(row)]
+        emit(cases=dict(enumerate(cases)))
+        self.seen.spawned, checks.lenient = False, request["Lenient"]
+        if request["Record"]:
             self.seen.trace()
         started, settled = time.process_time(), set[tuple[str, str]]()
         for index, row in enumerate(rows):
@@ -182,24 +175,25 @@ class Plugin:
             failure.tests, failure.reported = self.tests_of(row) or [""], set()
             self.run_item(row.item, rows[index + 1].item if index + 1 < len(rows) else None)
             for error in self.errors:
-                failure.report(error, booked=True)
+                failure.report(error["kind"], error["frames"], booked=True)
             ends = [RUNAWAY] if self.runaway else self.errors or [self.outcome]
             emit(cases={index: self.cases(row, *ends)})
-            if request["work"] and (self.runaway or any(error["kind"] == "check" for error in self.errors)):
+            if request["Work"] and (self.runaway or any(error["kind"] == "check" for error in self.errors)):
                 settled.add((row.file, row.bare))  # Under a generated defect, one red row is enough.
-                tear_down(session)
-        if request["record"] or request["trace"]:
+                with contextlib.suppress(Exception):
+                    session._setupstate.teardown_exact(None)  # The fixtures that were kept for its next row.
+        if request["Record"] or request["Trace"]:
             self.seen.report(int((time.process_time() - started) * 1e6))
-        if request["observe"]:
+        if request["Observe"]:
             emit(seen=values.seen)
 
     def run_item(self, item: pytest.Item, following: pytest.Item | None) -> None:
         self.errors, self.outcome, self.runaway = [], {"state": "skipped"}, False
         # The description that pytest would make of a failure takes longer than most tests do.
-        vars(item).update(repr_failure=brief, _repr_failure_py=brief)
-        if self.request["work"]:
+        vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda error, *_, **__: error.typename))
+        if self.request["Work"]:
             signal.signal(signal.SIGVTALRM, self.stop)
-            signal.setitimer(signal.ITIMER_VIRTUAL, self.request["work"] / 1e6 + SPARE_TIME, SPARE_TIME)
+            signal.setitimer(signal.ITIMER_VIRTUAL, self.request["Work"] / 1e6 + SPARE_TIME, SPARE_TIME)
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         except Runaway:
@@ -226,7 +220,7 @@ class Plugin:
             self.errors = []
         elif report.failed:
             state = "crashed" if report.when == "call" else "unprepared"
-            error = {"state": state, "kind": "", "output": f"E   {report.longrepr}\n"}
+            error: Record = {"state": state, "kind": "", "frames": [], "output": f"E   {report.longrepr}\n"}
             error |= getattr(report, "guardprobe", {})
             error["output"] += "".join(f"--- {title}\n{text[-2000:]}\n" for title, text in report.sections)
             self.errors.append(error)
@@ -259,16 +253,6 @@ def silence(config: pytest.Config) -> None:
         config.pluginmanager.register(Muted(reporter), "terminalreporter")
 
 
-def brief(excinfo: Any, *_: object, **__: object) -> str:
-    return str(excinfo.typename)
-
-
-def tear_down(session: Any) -> None:
-    """End the fixtures that were kept for a row which will not run."""
-    with contextlib.suppress(Exception):
-        session._setupstate.teardown_exact(None)
-
-
 def has_threads() -> bool:
     """Report whether a fork would lose a thread. Some libraries end theirs before a fork, so one is made first."""
     if threading.active_count() > 1:
@@ -284,10 +268,3 @@ def last_words(config: pytest.Config) -> list[str]:
     hooks += [hook for hook in wrappers if hook.hookwrapper or getattr(hook, "wrapper", False)]
     files = [getattr(getattr(hook.function, "__code__", None), "co_filename", "<>") for hook in hooks]
     return [file for file in files if "/_pytest/" not in file and file != __file__]
-
-
-def run(request: Request, channel: Channel, seen: watch.Watch) -> int:
-    loader.cache_rewriting()
-    if request["op"] == "list":
-        emit(apparent=listing.apparent(request["files"] or []))
-    return int(pytest.main(sys.argv[1:], plugins=[Plugin(request, channel, seen)]))

@@ -61,11 +61,6 @@ def has_extensions(spec: ModuleSpec) -> bool:
     return any(name.endswith(tuple(EXTENSION_SUFFIXES)) for name in names)
 
 
-def install() -> None:
-    sys.path[:] = map(moved, sys.path)
-    sys.meta_path.insert(0, Finder())
-
-
 def follow_children() -> None:
     """Keep this module in Python children that are given an environment of their own."""
     import subprocess

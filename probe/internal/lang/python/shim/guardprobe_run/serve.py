@@ -5,9 +5,8 @@ import json
 import os
 import shutil
 import signal
-from typing import Any
 
-Request = dict[str, Any]
+from .failure import Record
 
 
 class Channel:
@@ -18,19 +17,19 @@ class Channel:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(1, 2)
 
-    def serve(self, *, hosting: bool) -> Request:
+    def serve(self, *, hosting: bool) -> Record:
         """Answer requests for ever. The call returns only in a new process, with the request that it is to meet."""
         code = 0
         while True:
             reply = {"code": 128 - code if code < 0 else code, "hosting": hosting}
             os.write(self.replies, f"\nguardprobe-reply {json.dumps(reply)}\n".encode())
-            request: Request = json.loads(self.requests.readline() or os._exit(0))
-            if request["op"] == "leave":
+            request: Record = json.loads(self.requests.readline() or os._exit(0))
+            if request["Op"] == "leave":
                 os._exit(0)
-            shutil.rmtree(request["temp"] + "-cache", ignore_errors=True)
+            shutil.rmtree(request["Temp"] + "-cache", ignore_errors=True)
             pid = os.fork()
             if pid == 0:
-                if request["op"] != "host":  # A host answers in this process's place until it leaves.
+                if request["Op"] != "host":  # A host answers in this process's place until it leaves.
                     os.setpgid(0, 0)
                     self.requests.close()
                     os.close(self.replies)

@@ -30,17 +30,16 @@ class Watch:
         self.opened: set[str] = set()
         self.made: set[str] = set()
         self.sockets: list[Any] = []  # Those that were bound or connected before any test.
-        self.listening = self.tracing = self.testing = self.spawned = self.connected = self.child = False
-        self.hook: Tracer = self.on_call
+        self.tracing = self.testing = self.spawned = self.connected = self.child = False
 
     def trace(self) -> None:
         self.tracing = True
-        threading.settrace(self.hook)
-        sys.settrace(self.hook)
+        threading.settrace(self.on_call)
+        sys.settrace(self.on_call)
 
     def pause(self) -> bool:
         """Stop tracing, and report whether the trace had been lost, as it is to a debugger or a deep recursion."""
-        lost = self.tracing and sys.gettrace() is not self.hook
+        lost = self.tracing and sys.gettrace() != self.on_call
         sys.settrace(None)
         threading.settrace(None)
         self.tracing = False
@@ -86,16 +85,13 @@ class Watch:
 
         return on_line
 
-    def listen(self) -> None:
-        if not self.listening:
-            self.listening = True
-            sys.addaudithook(self.on_event)
-
     def on_event(self, event: str, args: tuple[Any, ...]) -> None:
         if event in ("open", "os.mkdir") and isinstance(args[0], (str, bytes, os.PathLike)) and not loader.reading:
             path = os.fsdecode(args[0])
             if event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR):
-                if in_project_code() and not os.path.isdir(path):  # A nameless temporary file is opened by its folder.
+                callers = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+                # What pytest or a plugin makes alone does not count. A nameless temporary file is opened by its folder.
+                if any(map(in_copy, callers)) and not os.path.isdir(path):
                     self.made.add(path)
             elif local(path) and local(path) not in self.opened:
                 self.opened.add(local(path))
@@ -120,24 +116,19 @@ class Watch:
         emit(steps=self.step(), work=work, outward=self.spawned or bool(redirect.twins))
 
 
-def in_project_code() -> bool:
-    """Report whether the project is behind what is happening, and not pytest or a plugin alone."""
-    return any(in_copy(frame.f_code.co_filename) for frame, _ in traceback.walk_stack(sys._getframe()))
-
-
 def pass_on(request: dict[str, Any]) -> None:
     """Have child processes watched as this one is."""
-    if request["audit"] or request["trace"]:
-        orders = json.dumps({key: request[key] for key in ("mutant", "record", "trace")})
+    if request["Audit"] or request["Trace"]:
+        orders = json.dumps({key: request[key] for key in ("Switch", "Record", "Trace")})
         os.environ[redirect.WATCH] = redirect.inherited[redirect.WATCH] = orders
 
 
 def join(orders: str) -> None:
     """Watch a child process of a test."""
     request, watch = json.loads(orders), Watch()
-    watch.child, loader.mutant = True, request["mutant"]
+    watch.child, loader.mutant = True, request["Switch"]
     loader.install()
-    if request["trace"]:
-        watch.listen()
-    if request["record"]:
+    if request["Trace"]:
+        sys.addaudithook(watch.on_event)
+    if request["Record"]:
         watch.trace()

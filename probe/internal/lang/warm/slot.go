@@ -1,0 +1,50 @@
+package warm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// A Slot is a place for one server at a time. The zero Slot is empty.
+type Slot struct {
+	Ready string // What the server has loaded since it started, in its owner's words.
+
+	server *Server
+}
+
+// Open starts a server, unless the one that is there has the same command and limits, and the same key.
+func (s *Slot) Open(ctx context.Context, c *scratch.Copy, command scratch.Command, key string) (err error) {
+	key += fmt.Sprintf("%q %q %q", command.Args, command.Dir, command.Env)
+	key += fmt.Sprintf("%t %q %d", command.Confine, command.Writable, command.Memory)
+	if s.server.Serves(key) {
+		return nil
+	}
+	s.server.Stop()
+	s.Ready = ""
+	s.server, err = Start(ctx, c, command, new(struct{}))
+	if errors.Is(err, ErrLost) {
+		return fmt.Errorf("starting %s: %w\n%s", filepath.Base(command.Args[0]), err, s.server.Exit.Output)
+	}
+	if err == nil {
+		s.server.Key = key
+	}
+	return err
+}
+
+// Ask sends a request to the open server, and returns how long it took and what was printed. A server that is lost, to
+// a limit or to a test that kills it, is no error: the exit is then its own, and the reply stays as it was.
+func (s *Slot) Ask(ctx context.Context, request any, limit time.Duration, reply any) (exit scratch.Exit, err error) {
+	started := time.Now()
+	err = s.server.Ask(ctx, request, limit, reply)
+	if errors.Is(err, ErrLost) {
+		exit, err = s.server.Exit, nil
+	}
+	exit.Elapsed = time.Since(started)
+	exit.Output = s.server.Printed() + exit.Output
+	return exit, err
+}
