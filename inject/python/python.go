@@ -67,9 +67,9 @@ func Each[T any](
 			err = errors.Join(err, unread)
 		}
 	}
-	job, unfit := json.Marshal(map[string]any{"modules": modules, "function": function, "files": files, "option": option})
-	if err != nil || unfit != nil {
-		return nil, errors.Join(err, unfit)
+	job, bad := json.Marshal(map[string]any{"modules": modules, "function": function, "files": files, "option": option})
+	if err != nil || bad != nil {
+		return nil, errors.Join(err, bad)
 	}
 	out, err := run(ctx, []string{"-I", "-S", "-B", "-W", "ignore", "-c", bootstrap}, job)
 	if err != nil {

@@ -20,7 +20,8 @@ import (
 
 // statesOf returns the states of the cases that a log gives to test_a.py::t.
 func statesOf(log string) (states []model.State) {
-	for _, c := range readRecord([]byte(log), scratch.Exit{}).events([]model.Test{{File: "test_a.py", Name: "t"}}).Cases {
+	rec := readRecord([]byte(log), scratch.Exit{})
+	for _, c := range rec.events([]model.Test{{File: "test_a.py", Name: "t"}}).Cases {
 		if c.Test == "t" {
 			states = append(states, c.State)
 		}
@@ -138,7 +139,8 @@ func FuzzOnlyAnEndRecordPasses(f *testing.F) {
 	f.Add(started + `{"cases":{"0":[{"test":"t","state":"passed"}]}}`)
 	f.Add(started + `{"cases":{"7":null},"uncollected":[{}]}`)
 	f.Fuzz(func(t *testing.T, log string) {
-		if slices.Contains(statesOf(log), model.Passed) && !strings.Contains(log, "passed") && !strings.Contains(log, `\u`) {
+		saysSo := strings.Contains(log, "passed") || strings.Contains(log, `\u`)
+		if slices.Contains(statesOf(log), model.Passed) && !saysSo {
 			t.Error("it passes, and no record says so")
 		}
 	})
