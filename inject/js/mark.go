@@ -40,9 +40,7 @@ func (p Parser) Mark(
 		complete = complete && all
 		at := slices.IndexFunc(files, func(other inject.File) bool { return other.Path == f.Path })
 		loaded, reached := marker(f.Path, dir, fmt.Sprint("loaded-", i)), marker(f.Path, dir, "reached")
-		if files[at].Data, err = outlines[i].marked(slots, loaded, reached); err != nil {
-			return d, false, err
-		}
+		files[at].Data = outlines[i].marked(slots, loaded, reached)
 	}
 	marked, err = plan.Rewrite(d.Kind, tree, files)
 	return marked, complete, err
@@ -98,27 +96,24 @@ func (o outline) slotsFor(changes []text.Span) (slots []slot, complete bool) {
 }
 
 // marked returns the text with its markers. It adds no line, so that positions in stack traces hold.
-func (o outline) marked(slots []slot, loaded, reached string) ([]byte, error) {
+func (o outline) marked(slots []slot, loaded, reached string) []byte {
 	if o.Inside == len(o.Data) {
 		loaded = "\n" + loaded // The file may end in a comment.
 	}
-	starts := []inject.Edit{o.Insert(o.Inside, loaded+";")}
-	var ends []inject.Edit
-	for _, s := range o.Slots { // Outer ones come first.
+	var nest text.Nest
+	nest.Insert(o.Inside, loaded+";")
+	for _, s := range o.Slots {
 		switch {
 		case !slices.Contains(slots, s):
 		case s.Form == "expression":
-			starts = append(starts, o.Insert(s.At.Start, "("+reached+", "))
-			ends = append(ends, o.Insert(s.At.End, ")"))
+			nest.Wrap(s.At, "("+reached+", ", ")")
 		case s.Form == "branch":
-			starts = append(starts, o.Insert(s.At.Start, "{"+reached+";"))
-			ends = append(ends, o.Insert(s.At.End, "}"))
+			nest.Wrap(s.At, "{"+reached+";", "}")
 		default:
-			starts = append(starts, o.Insert(s.At.Start, ";"+reached+";"))
+			nest.Insert(s.At.Start, ";"+reached+";")
 		}
 	}
-	slices.Reverse(ends)
-	return o.Edited(append(ends, starts...)) // At one place, what ends there goes before what starts there.
+	return nest.Apply(o.Data)
 }
 
 // marker returns an expression that creates a file once. It gets the file system from the process itself,

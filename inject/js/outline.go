@@ -28,18 +28,15 @@ type slot struct {
 }
 
 // outlines reads files in one process.
-func (p Parser) outlines(ctx context.Context, files ...inject.File) ([]outline, error) {
+func (p Parser) outlines(ctx context.Context, files ...inject.File) (outlines []outline, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	var outlines []outline
-	if err := p.Run(ctx, outlineScript, sources(files), &outlines); err != nil {
-		return nil, err
-	}
+	err = p.Run(ctx, outlineScript, sources(files), &outlines)
 	for i := range outlines {
 		outlines[i].Path, outlines[i].Data = files[i].Path, files[i].Data
 	}
-	return outlines, nil
+	return outlines, err
 }
 
 func sources(files []inject.File) []Source {
@@ -50,14 +47,7 @@ func sources(files []inject.File) []Source {
 	return all
 }
 
-const digestScript = `const main = (sources) => sources.map(({ path, text }) => {
-  try {
-    const { directives, body } = parse(path, text).program;
-    return digest([directives, body]);
-  } catch {
-    return "";
-  }
-});`
+const digestScript = `const main = eachSource(({ program }) => digest([program.directives, program.body]));`
 
 // digests are equal for code that differs only in layout, comments and types, and empty for code that does not parse.
 func (p Parser) digests(ctx context.Context, files ...inject.File) (all []string, err error) {

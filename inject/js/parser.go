@@ -3,11 +3,13 @@
 package js
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -55,29 +57,18 @@ type Source struct {
 
 // NewSource replaces each byte that is not UTF-8 by one that is, so that offsets in the text hold for the file.
 func NewSource(path string, data []byte) Source {
-	if utf8.Valid(data) {
-		return Source{path, string(data)}
-	}
-	text := make([]byte, 0, len(data))
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			text = append(text, '_')
-		} else {
-			text = append(text, data[:size]...)
+	text := slices.Clone(data)
+	for i, r := range string(data) {
+		if r == utf8.RuneError && !bytes.HasPrefix(data[i:], []byte("\uFFFD")) {
+			text[i] = '_'
 		}
-		data = data[size:]
 	}
 	return Source{path, string(text)}
 }
 
+var extensions = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+
 // IsCode reports whether a file's name is that of JavaScript or TypeScript.
-func IsCode(file string) bool {
-	switch path.Ext(file) {
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return true
-	}
-	return false
-}
+func IsCode(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
 
 func isTypeScript(file string) bool { return strings.Contains(path.Ext(file), "t") }

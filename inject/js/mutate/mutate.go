@@ -15,6 +15,7 @@ package mutate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed" // For the scripts.
 	"encoding/json"
@@ -66,7 +67,7 @@ type place struct {
 // Files finds the sites of the sources, and numbers them from 1. It leaves out a file that does not parse.
 func Files(ctx context.Context, parser js.Parser, sources []js.Source) ([]*File, error) {
 	var files []*File
-	if err := parser.Run(ctx, SpliceScript+sitesScript, map[string]any{"sources": sources}, &files); err != nil {
+	if err := parser.Run(ctx, SpliceScript+sitesScript, sources, &files); err != nil {
 		return nil, err
 	}
 	for i, f := range files {
@@ -152,13 +153,10 @@ func (m Mutant) spelled(payload, operand string) string {
 	if _, err := strconv.Atoi(payload); err == nil {
 		number = payload
 	}
-	if payload == "" {
-		payload = "x"
-	}
 	var quoted bytes.Buffer
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(payload) // A string always encodes.
+	_ = encoder.Encode(cmp.Or(payload, "x")) // A string always encodes.
 	quotedPayload := strings.TrimSpace(quoted.String())
 	return strings.NewReplacer("$", operand, someText, quotedPayload, someNumber, number).Replace(m.text)
 }

@@ -16,11 +16,10 @@ const VALUE_PLACES = new Set(["VariableDeclarator.init", "AssignmentExpression.r
   "SwitchStatement.discriminant"]);
 
 class Sites {
-  constructor(source, first) {
+  constructor(program, source, first) {
     Object.assign(this, { text: source.text, first, sites: [], uses: Object.create(null),
       splice: new Splice(source.text) });
     this.bytes = byteOffsets(source.text);
-    const { program } = parse(source.path, source.text);
     this.splice.prepend(program, `__gp.load(${JSON.stringify(source.path)});`);
     this.descend(program, "");
     this.switched = `${this.splice}\n;__gp.loaded();\n`;
@@ -197,17 +196,10 @@ function wrapped(node) {
   return isOwner ? plain(node.arguments[0]) : receiver;
 }
 
-function main(request) {
-  let first = 1;
-  return (request.sources ?? []).map((source) => {
-    try {
-      const found = new Sites(source, first);
-      const uses = Object.fromEntries(Object.entries(found.uses).map(([scope, names]) => [scope, [...names]]));
-      first += found.sites.length;
-      return { path: source.path, switched: found.switched, first: found.first, sites: found.sites, uses };
-    } catch (error) {
-      if (error instanceof SyntaxError || error instanceof RangeError) return null;
-      throw error;
-    }
-  });
-}
+let first = 1;
+const main = eachSource(({ program }, source) => {
+  const found = new Sites(program, source, first);
+  const uses = Object.fromEntries(Object.entries(found.uses).map(([scope, names]) => [scope, [...names]]));
+  first += found.sites.length;
+  return { path: source.path, switched: found.switched, first: found.first, sites: found.sites, uses };
+});

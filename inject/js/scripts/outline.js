@@ -1,31 +1,25 @@
 // Describes source files for outline.go, in the form of plan.File. Every position is a byte offset.
 
-function main(sources) {
-  return sources.map(({ path, text }) => {
-    let program;
-    try {
-      program = parse(path, text).program;
-    } catch (error) {
-      return { error: error.message };
-    }
-    const at = byteOffsets(text);
-    const span = (node) => ({ start: at(node.start), end: at(node.end) });
-    const imports = program.body.filter(importsOf).map((node) => ({ ...span(node), ...spelledImport(node) }));
-    const exports = program.body.flatMap(exportsOf);
-    const decls = declarations(program, span);
-    const named = functions(program, span, /\.[cm]?tsx?$/.test(path));
-    const declared = decls.flatMap((d) => (d.owner ? `${d.owner}.${d.names[0] ?? ""}` : d.binds));
-    return {
-      inside: at(program.body[0]?.start ?? text.length),
-      lead: "\n",
-      blank: ";",
-      imports, exports, decls,
-      functions: named,
-      bound: imports.flatMap((imported) => imported.bindings.map((b) => b.local)),
-      names: [...exports, ...declared, ...named.map((f) => f.key)],
-      slots: slots(program, span),
-    };
-  });
+const main = eachSource(outlineFile, (error) => ({ error: error.message }));
+
+function outlineFile({ program }, { path, text }) {
+  const at = byteOffsets(text);
+  const span = (node) => ({ start: at(node.start), end: at(node.end) });
+  const imports = program.body.filter(importsOf).map((node) => ({ ...span(node), ...spelledImport(node) }));
+  const exports = program.body.flatMap(exportsOf);
+  const decls = declarations(program, span);
+  const named = functions(program, span, /\.[cm]?tsx?$/.test(path));
+  const declared = decls.flatMap((d) => (d.owner ? `${d.owner}.${d.names[0] ?? ""}` : d.binds));
+  return {
+    inside: at(program.body[0]?.start ?? text.length),
+    lead: "\n",
+    blank: ";",
+    imports, exports, decls,
+    functions: named,
+    bound: imports.flatMap((imported) => imported.bindings.map((b) => b.local)),
+    names: [...exports, ...declared, ...named.map((f) => f.key)],
+    slots: slots(program, span),
+  };
 }
 
 function spelledImport(node) {
@@ -174,16 +168,12 @@ function slots(program, span) {
   const found = [];
   walk(program, (node, parent) => {
     if (isTypeOnly(node)) return false;
-    const holder = isFunction(node) ? node : undefined;
-    const block = holder ? holder.body : node;
-    if (holder && block.type !== "BlockStatement") {
-      found.push({ ...span(holder), form: "expression", at: span(block) });
-    } else if (block.type === "BlockStatement" && !isFunction(parent)) {
+    const block = isFunction(node) ? node.body : node;
+    if (block !== node && block.type !== "BlockStatement") {
+      found.push({ ...span(node), form: "expression", at: span(block) });
+    } else if (block !== node || (block.type === "BlockStatement" && !isFunction(parent))) {
       const start = block.directives.length > 0 ? span(block.directives.at(-1)).end : span(block).start + 1;
       found.push({ ...span(node), form: "statement", at: { start, end: start } });
-    } else if (holder) {
-      const start = span(block).start + 1;
-      found.push({ ...span(holder), form: "statement", at: { start, end: start } });
     }
     const list = parent?.type === "SwitchCase" ? parent.consequent : parent?.type !== "ClassBody" && parent?.body;
     const listed = Array.isArray(list) && parent.test !== node;

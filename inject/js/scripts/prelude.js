@@ -25,6 +25,19 @@ function parse(path, text) {
   throw first;
 }
 
+// eachSource returns a main that parses each of some sources and describes it. One that is malformed, or nested too
+// deeply, gets what broken makes of the error.
+const eachSource = (describe, broken = () => null) => (sources) => (sources ?? []).map((source) => {
+  let ast;
+  try {
+    ast = parse(source.path, source.text);
+    return describe(ast, source);
+  } catch (error) {
+    if (!ast || error instanceof RangeError) return broken(error);
+    throw error;
+  }
+});
+
 const LAYOUT_KEYS = new Set(["start", "end", "loc", "range", "extra", "leadingComments", "trailingComments",
   "innerComments", "comments", "errors"]);
 const TYPE_KEYS = new Set(["typeAnnotation", "returnType", "typeParameters", "typeArguments", "superTypeParameters",

@@ -1,13 +1,16 @@
 package js
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"regexp"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
+	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/inject/js/mutate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -31,10 +34,11 @@ type audit struct {
 	*language
 	number  int64
 	tests   []model.Test
-	defects *catalog
+	sources []*mutate.File // In the order of their sites.
 
 	outlines sync.Map // The outlines of the test side, by path.
 	points   []*model.Point
+	mutants  lang.Memo[[2]int, *model.Mutant] // By site and variant. Each is made when it is first asked for.
 	hosts    lang.Memo[hostKey, *host]
 	habits   lang.Memo[string, *habit] // By test file.
 }
@@ -42,17 +46,17 @@ type audit struct {
 // Audit finds the sites of the defects in the code that the tests may load.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
 	files, err := mutate.Files(ctx, l.parser(c), l.guardedCode(tests))
-	return &audit{language: l, number: audits.Add(1), tests: tests, defects: newCatalog(files)}, err
+	return &audit{language: l, number: audits.Add(1), tests: tests, sources: files}, err
 }
 
 func (l *language) guardedCode(tests []model.Test) (sources []js.Source) {
-	files, everything := l.preloaded(), false
-	for _, test := range slices.CompactFunc(slices.Clone(tests), func(a, b model.Test) bool { return a.File == b.File }) {
-		closure, open := l.index.Closure(test.File)
-		files = append(files, closure...)
-		everything = everything || open
+	var files []string
+	for _, test := range tests {
+		files = append(files, test.File)
 	}
-	if everything {
+	files, open := l.index.Closure(files...)
+	files = append(files, l.preloaded()...)
+	if open {
 		files = append(files, slices.DeleteFunc(slices.Clone(l.Tree.Paths()), source.Foreign)...)
 	}
 	slices.Sort(files)
@@ -88,15 +92,54 @@ func (a *audit) Tests() []model.Test { return a.tests }
 // Watch takes the points that runs are to report on.
 func (a *audit) Watch(points []*model.Point) { a.points = points }
 
-// Mutants returns the defects of the code that the tests may load.
-func (a *audit) Mutants() []*model.Mutant { return a.defects.all() }
+// Mutants returns the defects that suit any value, and the telling ones of those that suit only some.
+func (a *audit) Mutants() (mutants []*model.Mutant) {
+	for _, file := range a.sources {
+		for i := range file.Sites {
+			mutants = append(mutants, a.suiting(file.First+i, ^mutate.Types(0))...)
+		}
+	}
+	return slices.DeleteFunc(mutants, func(m *model.Mutant) bool { return m.Typed && m.Rank > model.RankTelling })
+}
+
+// A handle switches a defect on.
+type handle struct {
+	mutate.Mutant
+	site int
+}
+
+// suiting returns the defects of a site for values of some types. Those that work by chance are no witness, and are
+// left out.
+func (a *audit) suiting(number int, types mutate.Types) (mutants []*model.Mutant) {
+	i := sort.Search(len(a.sources), func(i int) bool { return a.sources[i].First > number }) - 1
+	if i < 0 || number >= a.sources[i].First+len(a.sources[i].Sites) {
+		return nil
+	}
+	file, index := a.sources[i], number-a.sources[i].First
+	untyped := file.Mutants(index, 0)
+	for _, m := range slices.DeleteFunc(file.Mutants(index, types), func(m mutate.Mutant) bool { return m.Varies }) {
+		mutants = append(mutants, a.mutants.Value([2]int{number, m.Variant}, func() *model.Mutant {
+			return &model.Mutant{
+				Place:  model.Place{File: file.Path, Line: file.Sites[index].Line},
+				Kind:   m.Kind,
+				Rank:   m.Rank,
+				Scope:  cmp.Or(file.Sites[index].Scope, file.Path),
+				Text:   m.Text,
+				Number: m.Number,
+				Typed:  !slices.Contains(untyped, m),
+				Handle: handle{m, number},
+				Defect: func(payload model.Payload) inject.Defect { return m.Defect(payload.Value) },
+			}
+		}))
+	}
+	return mutants
+}
 
 // texts returns what loaders get in place of each file.
 func (a *audit) texts(observe bool) map[string]watch.Text {
 	texts := map[string]watch.Text{}
-	for _, file := range a.defects.files {
-		data, _ := a.Tree.ReadFile(file.Path)
-		texts[file.Path] = watch.Text{Original: string(data), Switched: file.Switched}
+	for _, file := range a.sources {
+		texts[file.Path] = watch.Text{Original: lang.Content(a.Tree, file.Path), Switched: file.Switched}
 	}
 	points := lang.ByFile(a.points)
 	for _, outline := range a.outlines.Range {

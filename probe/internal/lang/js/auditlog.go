@@ -18,16 +18,14 @@ var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of 
 
 // addLog adds to a run's events what its processes logged.
 func (a *audit) addLog(events *model.Events, req lang.Request, log *watch.Log, root string) {
-	alone := len(req.Tests) == 1 && req.Company < model.Group
+	spared := slices.IndexFunc(log.Failures, func(f watch.Failure) bool { return f.Spared })
 	for i, c := range events.Cases {
-		spared := slices.IndexFunc(log.Failures, func(f watch.Failure) bool { return f.Spared })
 		switch {
 		case c.Test == "" || c.State == model.Skipped:
 			continue
-		case log.Notes["runaway"] != nil && (alone || strings.Contains(c.Output, "guardprobe stopped the code")):
-			c.State = model.Late
-			events.Exit.Elapsed = 0 // It waited for nothing, however long the process took to start.
-		case spared >= 0 && alone:
+		case log.Notes["runaway"] != nil && (isAlone(req) || strings.Contains(c.Output, "guardprobe stopped the code")):
+			c.State = model.Runaway
+		case spared >= 0 && isAlone(req):
 			c.State, c.Output = model.Failed, log.Failures[spared].Message+"\n"+c.Output
 		case req.Record && c.State == model.Passed && log.Notes["start"] == nil:
 			// A run that nothing watched would pass for one that reaches nothing.
@@ -101,7 +99,7 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
 	trace.Outward = log.Notes["spawned"] != nil
 	for _, number := range slices.Sorted(maps.Keys(log.Sites)) {
 		site := log.Sites[number]
-		for _, m := range a.defects.suiting(number, site.Types) {
+		for _, m := range a.suiting(number, site.Types) {
 			trace.Reached = append(trace.Reached, model.Reach{Mutant: m, Visit: site.Visit, Loading: !site.Called})
 		}
 	}
@@ -111,8 +109,7 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
 	}
 	slices.Sort(trace.Opened)
 	trace.Opened = slices.DeleteFunc(slices.Compact(trace.Opened), func(file string) bool {
-		data, _ := a.Tree.ReadFile(file)
-		return len(data) > 0 && slices.Contains(log.Notes["emptied"], file) // The runner made the import up.
+		return slices.Contains(log.Notes["emptied"], file) && lang.Content(a.Tree, file) != "" // The runner made it up.
 	})
 	trace.Unwatched = a.unwatched(test, log)
 }
@@ -120,13 +117,10 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
 // unwatched returns the guarded files that may have run without the switch. With a build command, what was built
 // stands for all that it may be built from.
 func (a *audit) unwatched(test model.Test, log *watch.Log) []string {
-	files := log.Notes["bare"]
-	for _, started := range log.Notes["spawned"] {
-		if a.isLogic(started) && !slices.Contains(log.Notes["loaded"], started) {
-			closure, _ := a.index.Closure(started)
-			files = append(files, closure...)
-		}
-	}
+	started, _ := a.index.Closure(lang.Where(log.Notes["spawned"], func(file string) bool {
+		return a.isLogic(file) && !slices.Contains(log.Notes["loaded"], file)
+	})...)
+	files := slices.Concat(log.Notes["bare"], started)
 	_, open := a.index.Closure(test.File)
 	if a.Settings.Build != "" && (slices.ContainsFunc(files, a.isLogic) || open && len(log.Sites) == 0) {
 		files = slices.DeleteFunc(slices.Clone(a.Tree.Paths()), source.Built)

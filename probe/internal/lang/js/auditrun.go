@@ -24,9 +24,8 @@ type host struct {
 	kit  watch.Kit
 	root string // The copy's real path.
 
-	server *warm.Server
+	server warm.Slot   // It is Ready with the file of its last request.
 	folder os.FileInfo // The server's working folder, which a reset of the copy may replace.
-	file   string      // That of its last request.
 }
 
 type hostKey struct {
@@ -54,10 +53,10 @@ type watchedRun struct {
 // Run runs tests with their checks watched, and the switch set as the request says.
 func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events model.Events, err error) {
 	r := watchedRun{audit: a, copy: c, req: req}
-	r.habit, _ = a.habits.Get(req.Tests[0].File, func() (*habit, error) { return &habit{}, nil })
+	r.habit = a.habits.Value(req.Tests[0].File, func() *habit { return &habit{} })
 	r.host, err = a.hosts.Get(hostKey{c.Root, req.Observe}, func() (*host, error) {
-		kit, err := watch.Install(c.Copy, fmt.Sprint("watch-", a.number, "-", req.Observe), a.texts(req.Observe))
-		return &host{kit: kit, root: realPath(c.Root)}, err
+		kit, err := watch.Install(c, fmt.Sprint("watch-", a.number, "-", req.Observe), a.texts(req.Observe))
+		return &host{kit: kit, root: lang.RealPath(c.Root)}, err
 	})
 	if err != nil {
 		return events, err
@@ -75,7 +74,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 
 // logged makes one attempt with an empty log, and adds the log to its events.
 func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, error) {
-	if _, err := r.kit.TakeLog(); err != nil {
+	if err := r.kit.ClearLog(); err != nil {
 		return model.Events{}, err
 	}
 	t, err := attempt()
@@ -83,7 +82,7 @@ func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, er
 		return model.Events{}, err
 	}
 	events := r.events(r.copy, r.req, t)
-	log, err := r.kit.TakeLog()
+	log, err := r.kit.ReadLog()
 	r.addLog(&events, r.req, log, r.root)
 	return events, err
 }
@@ -100,12 +99,12 @@ func (r watchedRun) runCold(ctx context.Context) (model.Events, error) {
 func (r watchedRun) settings() watch.Settings {
 	settings := watch.Settings{
 		Root:     r.root,
-		Checkout: realPath(r.Checkout),
+		Checkout: lang.RealPath(r.Checkout),
 		Texts:    r.kit.Path("texts"),
 		Log:      r.kit.Path("log"),
 		Plain:    r.req.Plain,
 		Record:   r.req.Record,
-		Lenient:  r.req.Lenient && len(r.req.Tests) == 1 && r.req.Company < model.Group,
+		Lenient:  r.req.Lenient && isAlone(r.req),
 		Steps:    r.req.Work,
 		Tests:    len(r.req.Tests),
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +39,7 @@ func (r watchedRun) runWarm(ctx context.Context) (model.Events, error) {
 	events, err := r.ask(ctx, r.leaky.Load())
 	isClean := r.req.Switch.Mutant == nil && len(r.req.Tests) == 1
 	switch {
-	case errors.Is(err, errRefused):
+	case errors.Is(err, errRefused), errors.Is(err, warm.ErrLost): // Or none would start.
 		r.cold.Store(true)
 		return r.runCold(ctx)
 	case err != nil, isGreen(events):
@@ -97,10 +96,10 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		return model.Events{}, err
 	}
 	file, limit := filepath.Join(r.root, r.req.Tests[0].File), r.req.Timeout+shortGrace
-	if r.file != file || r.tool.kind == kindVitest {
+	if r.server.Ready != file || r.tool.kind == kindVitest {
 		limit += longGrace
 	}
-	r.file = file
+	r.server.Ready = file
 	request := map[string]any{
 		"file":     file,
 		"pattern":  pattern,
@@ -109,13 +108,11 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		"fresh":    fresh,
 		"careful":  r.req.Careful, // The same, if the worker's packages were first used under a defect.
 	}
-	var answer reply
+	var answer *reply // It stays nil if the server is lost.
 	events, err := r.logged(func() (transcript, error) {
-		switch err := r.server.Ask(ctx, request, limit, &answer); {
-		case errors.Is(err, warm.ErrLost):
-			return transcript{exit: r.server.Exit}, nil
-		case err != nil:
-			return transcript{}, err
+		switch exit, err := r.server.Ask(ctx, request, limit, &answer); {
+		case err != nil, answer == nil:
+			return transcript{exit: exit}, err
 		case answer.Refused != "":
 			return transcript{}, errRefused
 		case answer.Ended:
@@ -123,7 +120,7 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		}
 		return answer.transcript(file, r.req.Record), nil
 	})
-	if err == nil && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil && isGreen(events) {
+	if err == nil && isGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil {
 		return r.ask(ctx, true) // A package may have kept a result of clean code.
 	}
 	return events, err
@@ -147,24 +144,18 @@ func (answer reply) transcript(file string, isBaseline bool) transcript {
 // warmUp starts the copy's warm runner, unless the one that is there will do.
 func (r watchedRun) warmUp(ctx context.Context) error {
 	folder, err := os.Stat(filepath.Join(r.copy.Root, r.tool.dir))
-	key := fmt.Sprint(r.tool.key(), r.copy.State, r.req.Env)
-	if err != nil || r.server.Serves(key) && os.SameFile(r.folder, folder) {
+	if err != nil {
 		return err
 	}
-	r.server.Stop()
-	server, err := warm.Start(ctx, r.copy.Copy, r.serverCommand(), new(struct{}))
-	if errors.Is(err, warm.ErrLost) {
-		return errRefused
+	if !os.SameFile(r.folder, folder) {
+		r.server.Stop()
 	}
-	if err == nil {
-		server.Key = key
-		r.server, r.folder, r.file = server, folder, ""
-	}
-	return err
+	r.folder = folder
+	return r.server.Open(ctx, r.copy.Copy, r.serverCommand(), r.copy.State)
 }
 
 func (r watchedRun) serverCommand() scratch.Command {
-	r.req.Watch = lang.Watch{}
+	r.req.Watch, r.req.Tests = lang.Watch{}, nil
 	t := r.hooked(r.settings())
 	if t.kind == kindVitest {
 		t.entry = r.kit.Path("vitest-server.mjs")

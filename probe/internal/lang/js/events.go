@@ -3,7 +3,6 @@ package js
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -13,8 +12,9 @@ import (
 )
 
 var (
-	stackFrame = regexp.MustCompile(`(?m)^\s*at (?:.*? \()?(?:async )?(?:file://)?(.+?):(\d+):\d+\)?$`)
-	hookFrame  = regexp.MustCompile(`\bat (async )?(_callCircusHook|callSuiteHook|callFixtureCleanup)\b`)
+	stackFrame  = regexp.MustCompile(`(?m)^\s*at (?:.*? \()?(?:async )?(?:file://)?(.+?):(\d+):\d+\)?$`)
+	runnerFrame = regexp.MustCompile(`(?m)^[ \t]*at (.*(/node_modules/|node:).*|[^:\n]+)\n`)
+	hookFrame   = regexp.MustCompile(`\bat (async )?(_callCircusHook|callSuiteHook|callFixtureCleanup)\b`)
 
 	// missing matches the ways in which the engines and runners say that a name is not there. The groups hold it.
 	missing = regexp.MustCompile(`(\S+(?: \S+\))?) is not (?:a function|a constructor|defined|iterable)|` +
@@ -27,7 +27,7 @@ var (
 // events gives each record of a report to the requested test that declared it. The file's tests must have been read.
 func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Events {
 	path := req.Tests[0].File
-	file, root := l.index.File(path), realPath(c.Root)
+	file, root := l.index.File(path), lang.RealPath(c.Root)
 	// Every runner keys its caches by content.
 	events := model.Events{Exit: t.exit, Finished: t.finished, Fresh: report.Held}
 	if strings.Contains(t.loadError, ".only is disabled in CI") {
@@ -85,32 +85,23 @@ func casesOf(ended model.Case, r record, file *source.File, tests []model.Test) 
 // unfinished returns the cases that the death of the process adds. It counts against a test only if no other ran.
 func unfinished(req lang.Request, reported []model.Case) []model.Case {
 	ended := slices.ContainsFunc(reported, func(c model.Case) bool { return c.Test != "" && c.State != model.Skipped })
-	if len(req.Tests) == 1 && req.Company < model.Group && !ended {
+	if isAlone(req) && !ended {
 		return req.Each(model.Running, "").Cases
 	}
 	return req.Each(model.CutOff, "").Cases
 }
 
+func isAlone(req lang.Request) bool { return len(req.Tests) == 1 && req.Company < model.Group }
+
 // framesIn returns the places in the copy's own files that a stack trace names, innermost first.
-func framesIn(output, root string) (frames []model.Place) {
-	for _, match := range stackFrame.FindAllStringSubmatch(output, -1) {
-		file, inside := strings.CutPrefix(match[1], root+"/")
-		line, _ := strconv.Atoi(match[2])
-		if inside && !lang.InFolder(file, "node_modules") {
-			frames = append(frames, model.Place{File: file, Line: line})
-		}
-	}
-	return frames
+func framesIn(output, root string) []model.Place {
+	return lang.Places(stackFrame, output, func(name string) (string, bool) {
+		file, inside := strings.CutPrefix(name, root+"/")
+		return file, inside && !lang.InFolder(file, "node_modules")
+	})
 }
 
 // withoutRunnerFrames keeps the part of a stack trace that lies in the project.
 func withoutRunnerFrames(message string) string {
-	var out strings.Builder
-	for line := range strings.Lines(message) {
-		foreign := strings.Contains(line, "/node_modules/") || strings.Contains(line, "node:") || !strings.Contains(line, ":")
-		if !foreign || !strings.HasPrefix(strings.TrimSpace(line), "at ") {
-			out.WriteString(strings.TrimSuffix(line, "\n") + "\n")
-		}
-	}
-	return out.String()
+	return strings.TrimPrefix(runnerFrame.ReplaceAllString(strings.TrimSuffix(message, "\n")+"\n", ""), "\n")
 }

@@ -52,7 +52,7 @@ func (l *language) twinOf(c *lang.Copy, importer, dir string) string {
 	if manifest.Name == "" || !slices.ContainsFunc(l.index.Modules(importer), isPackage) {
 		return ""
 	}
-	for _, above := range upward(path.Dir(importer)) {
+	for _, above := range lang.Upward(path.Dir(importer)) {
 		if above == dir && manifest.Exports != nil { // A package with exports can import itself.
 			break
 		}
@@ -60,7 +60,7 @@ func (l *language) twinOf(c *lang.Copy, importer, dir string) string {
 		if err != nil {
 			continue
 		}
-		rest, inside := strings.CutPrefix(installed+"/", realPath(filepath.Join(c.Root, dir))+"/")
+		rest, inside := strings.CutPrefix(installed+"/", lang.RealPath(filepath.Join(c.Root, dir))+"/")
 		if inside && !strings.Contains(rest, "node_modules") {
 			break
 		}
@@ -87,11 +87,10 @@ func (l *language) getsBuilt(c *lang.Copy, importer, file string) bool {
 // aliased reports whether some settings spell a package's name, and so may lead it back to its source.
 func (l *language) aliased(testFile, name string) bool {
 	compilers := []string{"tsconfig.json", "tsconfig.base.json", "jsconfig.json"}
-	return slices.ContainsFunc(upward(path.Dir(testFile)), func(dir string) bool {
+	return slices.ContainsFunc(lang.Upward(path.Dir(testFile)), func(dir string) bool {
 		settings := string(l.index.Manifest(dir).Jest)
 		for _, file := range slices.Concat(configs[kindJest], configs[kindVitest], compilers) {
-			data, _ := l.Tree.ReadFile(path.Join(dir, file))
-			settings += string(data)
+			settings += lang.Content(l.Tree, path.Join(dir, file))
 		}
 		scope, _, _ := strings.Cut(name, "/")
 		return strings.Contains(settings, scope)

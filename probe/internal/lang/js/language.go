@@ -110,8 +110,8 @@ func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) (
 
 // mayAffect reports whether a file could reach a test in some other way than by an import.
 func (l *language) mayAffect(changed string, closure []string, open bool) bool {
-	_, exists := l.Tree.Mode(changed)
-	if l.Owns(changed) && exists && !l.isTestSide(changed) && !strings.Contains(path.Base(changed), ".config.") {
+	isSource := l.Owns(changed) && lang.Has(l.Tree, ".", changed) && !l.isTestSide(changed)
+	if isSource && !strings.Contains(path.Base(changed), ".config.") {
 		return open || slices.Contains(l.preloaded(), changed)
 	}
 	if l.index.HoldsTests(changed) || source.NamedAsTest(changed) || l.SideOf(changed) == model.Prose {
@@ -122,13 +122,10 @@ func (l *language) mayAffect(changed string, closure []string, open bool) bool {
 }
 
 // preloaded returns what the runners' set-up files import, since no test has to.
-func (l *language) preloaded() (files []string) {
-	for _, file := range l.Tree.Paths() {
-		if l.Owns(file) && strings.Contains(strings.ToLower(path.Base(file)), "setup") && !source.Foreign(file) {
-			closure, _ := l.index.Closure(file)
-			files = append(files, closure...)
-		}
-	}
+func (l *language) preloaded() []string {
+	files, _ := l.index.Closure(lang.Where(l.Tree.Paths(), func(file string) bool {
+		return l.Owns(file) && strings.Contains(strings.ToLower(path.Base(file)), "setup") && !source.Foreign(file)
+	})...)
 	return files
 }
 

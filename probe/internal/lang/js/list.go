@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,16 +14,11 @@ import (
 )
 
 // findTestFiles leaves out built copies of tests, and files that no runner of ours takes.
-func (l *language) findTestFiles() (files []string) {
-	for _, file := range l.Tree.Paths() {
-		if !l.index.HoldsTests(file) || l.builtCopy(file) {
-			continue
-		}
-		if k := l.setupOf(file).kind; k != "" && (k != kindBun || source.NamedAsTest(file)) {
-			files = append(files, file)
-		}
-	}
-	return files
+func (l *language) findTestFiles() []string {
+	return lang.Where(lang.Where(l.Tree.Paths(), l.index.HoldsTests), func(file string) bool {
+		k := l.setupOf(file).kind
+		return k != "" && (k != kindBun || source.NamedAsTest(file)) && !l.builtCopy(file)
+	})
 }
 
 // builtCopy reports whether a file in a folder such as dist was made from a test file elsewhere in its package.
@@ -121,8 +115,8 @@ func collectedFiles(out []byte, root string) ([]string, error) {
 		if object, ok := entry.(map[string]any); ok {
 			entry = object["file"]
 		}
-		if rel, err := filepath.Rel(realPath(root), realPath(fmt.Sprint(entry))); err == nil && filepath.IsLocal(rel) {
-			files = append(files, filepath.ToSlash(rel))
+		if file, ok := lang.Inside(lang.RealPath(root), lang.RealPath(fmt.Sprint(entry))); ok {
+			files = append(files, file)
 		}
 	}
 	return files, nil

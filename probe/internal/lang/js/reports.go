@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"encoding/xml"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -75,7 +76,7 @@ func readJestReport(data []byte, file string) (t transcript) {
 	t.finished = json.Unmarshal(data, &parsed) == nil
 	for _, suite := range parsed.TestResults {
 		t.failed = t.failed || suite.Status == "failed"
-		if suite.Name != file && realPath(suite.Name) != realPath(file) {
+		if suite.Name != file && lang.RealPath(suite.Name) != lang.RealPath(file) {
 			if suite.Status == "failed" {
 				t.records = append(t.records, record{state: model.Failed, elsewhere: true})
 			}
@@ -115,76 +116,46 @@ func (j jestResult) record() record {
 	return r
 }
 
-type bunSuite struct {
-	Name   string     `xml:"name,attr"`
-	Suites []bunSuite `xml:"testsuite"`
-	Cases  []struct {
-		Name    string    `xml:"name,attr"`
-		Line    int       `xml:"line,attr"`
-		Skipped *struct{} `xml:"skipped"`
-		Failure *struct {
-			Type    string `xml:"type,attr"`
-			Message string `xml:"message,attr"`
-			Text    string `xml:",chardata"`
-		} `xml:"failure"`
-	} `xml:"testcase"`
-}
-
-// forbiddenInXML are the characters that bun copies from a message into its report, and that no parser accepts there.
-var forbiddenInXML = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#([0-8]|1[124-9]|2\d|3[01]);`)
-
 // readBunReport reads bun's JUnit XML, where the outermost suite is the file.
 func readBunReport(data []byte) (t transcript) {
-	var root bunSuite
-	t.finished = xml.Unmarshal(forbiddenInXML.ReplaceAll(bytes.ToValidUTF8(data, nil), nil), &root) == nil
-	for _, file := range root.Suites {
-		t.addBunSuite(file, nil)
-	}
-	return t
-}
-
-func (t *transcript) addBunSuite(suite bunSuite, titles []string) {
-	for _, c := range suite.Cases {
-		r := record{titles: append(slices.Clone(titles), c.Name), line: c.Line, state: model.Passed}
-		switch {
-		case c.Failure != nil:
+	cases, err := lang.ReadJUnit(data)
+	t.finished = err == nil && bytes.Contains(data, []byte("<testsuites"))
+	for _, c := range cases {
+		r := record{titles: append(c.Suites[min(1, len(c.Suites)):], c.Name), state: model.Passed}
+		r.line, _ = strconv.Atoi(c.Line)
+		if c.Failures != nil {
 			t.failed = true
-			r.output = cmp.Or(c.Failure.Text, c.Failure.Type+": "+c.Failure.Message)
-			r.state = failure(c.Failure.Type + ": " + c.Failure.Message)
-		case c.Skipped != nil:
+			message := c.Failures[0].Type + ": " + c.Failures[0].Message
+			r.state, r.output = failure(message), cmp.Or(c.Failures[0].Text, message)
+		} else if c.Skips != nil {
 			r.state = model.Skipped
 		}
 		// An error while loading, or in a hook for a whole group, is reported as a test with no line.
-		if c.Failure != nil && c.Line == 0 && (c.Name == "(unhandled error)" || c.Name == "(unnamed)") {
+		if c.Failures != nil && r.line == 0 && (c.Name == "(unhandled error)" || c.Name == "(unnamed)") {
 			t.loadError = r.output
 			continue
 		}
 		t.records = append(t.records, r)
 	}
-	for _, inner := range suite.Suites {
-		t.addBunSuite(inner, append(slices.Clone(titles), inner.Name))
-	}
+	return t
 }
 
 // readNodeReport reads the lines of reporter.mjs. A test that fails through its subtests has them for its rows.
 func readNodeReport(data []byte) (t transcript) {
-	for line := range bytes.Lines(data) {
-		var event struct {
-			Titles              []string
-			Line                int
-			Group, Skipped, End bool
-			Failure, Message    string
-		}
-		if json.Unmarshal(line, &event) != nil || event.End {
-			t.finished = event.End
-			continue
-		}
+	type line struct {
+		Titles              []string
+		Line                int
+		Group, Skipped, End bool
+		Failure, Message    string
+	}
+	for _, event := range lang.JSONLines[line](data) {
+		t.finished = event.End
 		r := record{titles: event.Titles, line: event.Line, state: failure(event.Message), output: event.Message}
 		switch {
 		case event.Group && event.Failure != "" && event.Failure != "subtestsFailed":
 			t.loadError = event.Message
 			continue
-		case event.Group, event.Failure == "cancelledByParent" && !strings.Contains(event.Message, "still pending"):
+		case event.End, event.Group, event.Failure == "cancelledByParent" && !strings.Contains(event.Message, "still pending"):
 			continue
 		case event.Skipped:
 			r.state = model.Skipped

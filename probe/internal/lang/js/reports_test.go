@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
 )
@@ -60,7 +61,7 @@ func TestEachRunnersReportTellsAssertionsFromCrashes(t *testing.T) {
 }
 
 func runSpecimen(t *testing.T, k kind, start []string) transcript {
-	dir, prelude := realPath(t.TempDir()), "const LIMIT = 50;"
+	dir, prelude := lang.RealPath(t.TempDir()), "const LIMIT = 50;"
 	if k == kindNode {
 		prelude = nodePrelude
 	}

@@ -1,7 +1,6 @@
 package js
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
@@ -111,7 +110,7 @@ func (l *language) start(
 		return transcript{}, err
 	}
 	defer os.RemoveAll(dir)
-	file, out := filepath.Join(realPath(c.Root), req.Tests[0].File), filepath.Join(dir, "report")
+	file, out := filepath.Join(lang.RealPath(c.Root), req.Tests[0].File), filepath.Join(dir, "report")
 	if t.kind == kindNode {
 		t, err = l.forTypeScript(t, file)
 		err = errors.Join(err, c.WriteFile(reporterFor(out), nodeReporter))
@@ -123,8 +122,8 @@ func (l *language) start(
 	data, _ := c.ReadFile(out)
 	ran := readReport(t.kind, data, file)
 	ran.exit = exit
-	settings, _ := l.Tree.ReadFile(path.Join(t.dir, "bunfig.toml"))
-	if t.kind == kindBun && !ran.failed && bytes.Contains(settings, []byte("coverageThreshold")) {
+	settings := lang.Content(l.Tree, path.Join(t.dir, "bunfig.toml"))
+	if t.kind == kindBun && !ran.failed && strings.Contains(settings, "coverageThreshold") {
 		ran.exit.Code = 0 // Nothing turns bun's threshold off, and it is meant for the whole suite.
 	}
 	return ran, err

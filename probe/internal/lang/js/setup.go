@@ -2,6 +2,7 @@ package js
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -33,8 +34,9 @@ type setup struct {
 }
 
 var (
-	configs = map[kind][]string{
-		kindVitest: withExtensions("vitest.config", "vitest.workspace", "vite.config"),
+	vitestConfigs = withExtensions("vitest.config", "vitest.workspace")
+	configs       = map[kind][]string{
+		kindVitest: append(withExtensions("vite.config"), vitestConfigs...),
 		kindJest:   withExtensions("jest.config"),
 		kindBun:    {"bunfig.toml"},
 	}
@@ -69,13 +71,12 @@ func (s setup) key() string { return string(s.kind) + " " + s.dir }
 
 // setupOf returns how a test file is run. Its kind is empty if the file belongs to none of the runners.
 func (l *language) setupOf(file string) setup {
-	s, _ := l.setups.Get(file, func() (s setup, _ error) {
+	return l.setups.Value(file, func() setup {
 		if k := l.kindOf(file); k != "" {
-			s = l.locate(k, path.Dir(file))
+			return l.locate(k, file)
 		}
-		return s, nil
+		return setup{}
 	})
-	return s
 }
 
 // kindOf goes by the guard file, then by the file's imports, and then by the nearest package that shows a runner.
@@ -96,7 +97,7 @@ func (l *language) kindOf(file string) kind {
 	if imported == "" {
 		return l.globalsKind(path.Dir(file))
 	}
-	for _, dir := range upward(path.Dir(file)) {
+	for _, dir := range lang.Upward(path.Dir(file)) {
 		if l.shows(imported, dir) {
 			break
 		}
@@ -109,7 +110,7 @@ func (l *language) kindOf(file string) kind {
 
 // globalsKind returns the runner of a file that imports none. node has no globals.
 func (l *language) globalsKind(start string) kind {
-	for _, dir := range upward(start) {
+	for _, dir := range lang.Upward(start) {
 		if s, calls := l.script(dir, kindVitest, kindJest, kindBun); calls {
 			return s.kind
 		}
@@ -121,7 +122,7 @@ func (l *language) globalsKind(start string) kind {
 				return k
 			}
 		}
-		if l.has(dir, "bun.lock", "bun.lockb", "bunfig.toml") {
+		if lang.Has(l.Tree, dir, "bun.lock", "bun.lockb", "bunfig.toml") {
 			return kindBun
 		}
 	}
@@ -134,49 +135,30 @@ func (l *language) shows(k kind, dir string) bool {
 	manifest := l.index.Manifest(dir)
 	switch k {
 	case kindJest:
-		return calls || manifest.Needs("jest") || manifest.Jest != nil || l.has(dir, configs[k]...)
+		return calls || manifest.Needs("jest") || manifest.Jest != nil || lang.Has(l.Tree, dir, configs[k]...)
 	case kindVitest:
-		return calls || manifest.Needs("vitest") || l.has(dir, withExtensions("vitest.config", "vitest.workspace")...)
+		return calls || manifest.Needs("vitest") || lang.Has(l.Tree, dir, vitestConfigs...)
 	}
 	return calls
 }
 
-func (l *language) has(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, ok := l.Tree.Mode(path.Join(dir, name))
-		return ok
-	})
-}
-
-// upward returns a folder and those above it, up to the root.
-func upward(dir string) []string {
-	dirs := []string{dir}
-	for dir != "." {
-		dir = path.Dir(dir)
-		dirs = append(dirs, dir)
-	}
-	return dirs
-}
-
 // locate finds the folder from which people start the runner: the nearest with its script or its settings, else the
 // nearest that depends on it, else the nearest package. A vite.config alone may be only for building.
-func (l *language) locate(k kind, start string) setup {
-	for _, dir := range upward(start) {
+func (l *language) locate(k kind, file string) setup {
+	dirs := lang.Upward(path.Dir(file))
+	for _, dir := range dirs {
 		if s, calls := l.script(dir, k); calls {
 			return s
 		}
-		hasSettings := l.has(dir, configs[k]...) || k == kindJest && l.index.Manifest(dir).Jest != nil
+		hasSettings := lang.Has(l.Tree, dir, configs[k]...) || k == kindJest && l.index.Manifest(dir).Jest != nil
 		if hasSettings && (k == kindBun || l.shows(k, dir)) {
 			return setup{kind: k, dir: dir}
 		}
 	}
-	for _, dir := range upward(start) {
-		if l.shows(k, dir) {
-			return setup{kind: k, dir: dir}
-		}
+	if i := slices.IndexFunc(dirs, func(dir string) bool { return l.shows(k, dir) }); i >= 0 {
+		return setup{kind: k, dir: dirs[i]}
 	}
-	dir, _ := lang.Nearest(l.Tree, start, "package.json")
-	return setup{kind: k, dir: cmp.Or(dir, ".")}
+	return setup{kind: k, dir: l.index.PackageOf(file)}
 }
 
 var commandBreak = regexp.MustCompile(`&&|\|\||[;|]`)
@@ -184,12 +166,9 @@ var commandBreak = regexp.MustCompile(`&&|\|\||[;|]`)
 // script reads the plainest of a package's test scripts that calls one of some runners.
 func (l *language) script(dir string, kinds ...kind) (setup, bool) {
 	scripts := l.index.Manifest(dir).Scripts
-	var names []string
-	for name := range scripts {
-		if strings.Contains(name, "test") || strings.Contains(name, "unit") || slices.Contains(kinds, kind(name)) {
-			names = append(names, name)
-		}
-	}
+	names := lang.Where(slices.Collect(maps.Keys(scripts)), func(name string) bool {
+		return strings.Contains(name, "test") || strings.Contains(name, "unit") || slices.Contains(kinds, kind(name))
+	})
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(scriptRank(a)-scriptRank(b), cmp.Compare(a, b)) })
 	for _, name := range names {
 		for _, command := range commandBreak.Split(scripts[name], -1) {

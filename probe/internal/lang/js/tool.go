@@ -36,22 +36,12 @@ func (t tool) atLeast(version string) bool {
 	return semver.Compare("v"+release, "v"+version) >= 0
 }
 
-// Tools names the runners of the project's tests. One that is missing is an error only if all are,
-// and otherwise when one of its tests is run.
-func (l *language) Tools(ctx context.Context, c *lang.Copy) (tools []report.Tool, missing error) {
-	for _, file := range l.testFiles() {
+// Tools names the runners of the project's tests.
+func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
+	return lang.Tools(l.testFiles(), func(file string) ([]report.Tool, error) {
 		t, err := l.toolFor(ctx, c, file)
-		named := report.Tool{Name: string(t.kind), Version: t.version}
-		if err != nil {
-			missing = err
-		} else if !slices.Contains(tools, named) {
-			tools = append(tools, named)
-		}
-	}
-	if tools == nil {
-		return nil, missing
-	}
-	return tools, nil
+		return []report.Tool{{Name: string(t.kind), Version: t.version}}, err
+	})
 }
 
 // toolFor finds a test file's runner among the checkout's dependencies, or for node and bun on the PATH.
@@ -87,7 +77,7 @@ func (l *language) program(k kind, dir string) (string, error) {
 	missing := errors.New("the tests need node, which is not on the PATH; install Node.js 20 or later")
 	if k == kindBun {
 		names, missing = nil, errors.New("the tests need bun, which is not on the PATH; install it (npm install -g bun)")
-		for _, above := range upward(dir) {
+		for _, above := range lang.Upward(dir) {
 			names = append(names, filepath.Join(l.Checkout, above, "node_modules", ".bin", "bun"))
 		}
 		names = append(names, "bun")
@@ -102,9 +92,9 @@ func (l *language) program(k kind, dir string) (string, error) {
 
 // installed returns the real folder and the version of the package that code in a folder of the checkout would import.
 func (l *language) installed(dir, name string) tool {
-	for _, above := range upward(dir) {
+	for _, above := range lang.Upward(dir) {
 		for _, store := range []string{"node_modules", "node_modules/.pnpm/node_modules"} {
-			pkg := realPath(filepath.Join(l.Checkout, above, store, name))
+			pkg := lang.RealPath(filepath.Join(l.Checkout, above, store, name))
 			data, _ := os.ReadFile(filepath.Join(pkg, "package.json"))
 			var manifest struct{ Version string }
 			if json.Unmarshal(data, &manifest) == nil {
@@ -123,17 +113,10 @@ func (t tool) command(c *lang.Copy, req lang.Request, args ...string) scratch.Co
 		words = append(words, t.entry)
 	}
 	var search []string
-	for _, dir := range upward(t.dir) {
+	for _, dir := range lang.Upward(t.dir) {
 		search = append(search, filepath.Join(c.Root, dir, "node_modules", ".bin"))
 	}
 	path := c.Prepended("PATH", strings.Join(search, string(os.PathListSeparator)))
 	req.Env = slices.Concat([]string{path}, t.env, req.Env, runEnv, t.lastEnv)
 	return req.Command(c, t.dir, slices.Concat(words, args, t.flags)...)
-}
-
-func realPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	return name
 }

@@ -30,14 +30,13 @@ type edges struct {
 
 // Modules returns the modules that a file imports, as it spells them.
 func (x *Index) Modules(file string) []string {
-	modules, _ := x.modules.Get(file, func() (modules []string, _ error) {
-		data, _ := x.tree.ReadFile(file)
-		for _, match := range moduleName.FindAllSubmatch(comment.ReplaceAll(data, nil), -1) {
-			modules = append(modules, string(match[1]))
+	return x.modules.Value(file, func() (modules []string) {
+		code := comment.ReplaceAllString(lang.Content(x.tree, file), "")
+		for _, match := range moduleName.FindAllStringSubmatch(code, -1) {
+			modules = append(modules, match[1])
 		}
-		return modules, nil
+		return modules
 	})
-	return modules
 }
 
 // Resolve returns the file of the repository that an import names by a path or by an alias, or "".
@@ -80,7 +79,7 @@ func (x *Index) complete(name string) string {
 	}
 	for _, stem := range stems {
 		for _, extension := range extensions {
-			if _, ok := x.tree.Mode(path.Clean(stem + extension)); ok {
+			if lang.Has(x.tree, ".", stem+extension) {
 				return path.Clean(stem + extension)
 			}
 		}
@@ -107,32 +106,27 @@ func (x *Index) Data(file string) (files []string) {
 	return files
 }
 
-// edgesOf takes a workspace package for all its code.
-func (x *Index) edgesOf(file string) edges {
-	found, _ := x.edges.Get(file, func() (e edges, _ error) {
-		if !js.IsCode(file) {
-			return e, nil
+// findEdges takes a workspace package for all its code.
+func (x *Index) findEdges(file string) (e edges) {
+	if !js.IsCode(file) {
+		return e
+	}
+	e.open = computedLoad.MatchString(lang.Content(x.tree, file))
+	for _, module := range x.Modules(file) {
+		switch target, dir := x.Resolve(file, module), x.packages()[PackageName(module)]; {
+		case target != "":
+			e.files = append(e.files, target)
+			e.open = e.open || Built(target)
+		case dir != "":
+			e.files = append(e.files, x.codeIn(dir)...)
+		case strings.HasPrefix(module, "."):
+			e.files = append(e.files, x.codeIn(x.PackageOf(file))...)
+			e.open = true
+		default:
+			e.open = e.open || !x.External(module)
 		}
-		data, _ := x.tree.ReadFile(file)
-		e.open = computedLoad.Match(data)
-		for _, module := range x.Modules(file) {
-			target, name := x.Resolve(file, module), PackageName(module)
-			switch dir := x.packages()[name]; {
-			case target != "":
-				e.files = append(e.files, target)
-				e.open = e.open || Built(target)
-			case dir != "":
-				e.files = append(e.files, x.codeIn(dir)...)
-			case strings.HasPrefix(module, "."):
-				e.files = append(e.files, x.codeIn(x.PackageOf(file))...)
-				e.open = true
-			default:
-				e.open = e.open || !x.External(module)
-			}
-		}
-		return e, nil
-	})
-	return found
+	}
+	return e
 }
 
 // Built reports whether a file lies where compilers put their output.
@@ -146,20 +140,23 @@ func (x *Index) codeIn(dir string) []string {
 	})
 }
 
-// Closure returns the file and all that it imports, directly or not. open says that it may use more of the
+// Closure returns some files and all that they import, directly or not. open says that they may use more of the
 // repository: through a child process, a computed import, built files or an alias that could not be followed.
-func (x *Index) Closure(file string) (files []string, open bool) {
-	files = []string{file}
-	seen := map[string]bool{file: true}
-	for i := 0; i < len(files); i++ {
-		e := x.edgesOf(files[i])
+func (x *Index) Closure(start ...string) (files []string, open bool) {
+	files = lang.Reachable(start, func(file string) []string {
+		e := x.edges.Value(file, func() edges { return x.findEdges(file) })
 		open = open || e.open
-		for _, next := range e.files {
-			if !seen[next] {
-				files = append(files, next)
-				seen[next] = true
-			}
-		}
-	}
+		return e.files
+	})
 	return files, open
+}
+
+// Helpers returns a file, and the code of the test side that it imports, directly or not.
+func (x *Index) Helpers(isTestSide func(string) bool, file string) []string {
+	return lang.Reachable([]string{file}, func(importer string) (files []string) {
+		for _, module := range x.Modules(importer) {
+			files = append(files, x.Resolve(importer, module))
+		}
+		return lang.Where(files, func(next string) bool { return js.IsCode(next) && isTestSide(next) })
+	})
 }

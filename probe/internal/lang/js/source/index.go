@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -68,10 +69,8 @@ func (x *Index) Manifest(dir string) Manifest {
 
 // PackageOf returns the folder of the nearest package.json, or the root.
 func (x *Index) PackageOf(file string) string {
-	if dir, ok := lang.Nearest(x.tree, path.Dir(file), "package.json"); ok {
-		return dir
-	}
-	return "."
+	dir, _ := lang.Nearest(x.tree, path.Dir(file), "package.json")
+	return cmp.Or(dir, ".")
 }
 
 // findPackages returns the folder of each package of the repository by its name, and "" for each other dependency.
@@ -105,14 +104,8 @@ func (x *Index) HoldsTests(file string) bool {
 	if !js.IsCode(file) || Foreign(file) {
 		return false
 	}
-	if NamedAsTest(file) {
-		return true
-	}
-	if !nearTest.MatchString(path.Base(file)) && !lang.InFolder(file, testFolders...) {
-		return false
-	}
-	data, _ := x.tree.ReadFile(file)
-	return testCall.Match(data)
+	isNear := nearTest.MatchString(path.Base(file)) || lang.InFolder(file, testFolders...)
+	return NamedAsTest(file) || isNear && testCall.MatchString(lang.Content(x.tree, file))
 }
 
 // TestSide reports whether a file is a test, or a helper, mock, snapshot or setting of the tests.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type Title struct {
 func (t Title) Pattern() string {
 	parts := slices.Clone(t.Parts)
 	for i, part := range parts {
-		if i == 0 || strings.TrimSpace(strings.Join(t.Parts[:i], "")) == "" {
+		if strings.TrimSpace(strings.Join(t.Parts[:i], "")) == "" {
 			part = strings.TrimLeft(part, " \t\n")
 		}
 		if strings.TrimSpace(strings.Join(t.Parts[i+1:], "")) == "" {
@@ -86,9 +87,8 @@ func JoinTitles(titles []string) string {
 // Owner returns the test that declared what a runner reported under this name at this line, which may be zero.
 // It returns nil if two tests of different names fit equally well: one's failure must not prove the other.
 func (f *File) Owner(name string, line int) *Test {
-	fits := slices.DeleteFunc(slices.Clone(f.Tests), func(t *Test) bool { return !t.Matches(name, Separator) })
-	here := slices.DeleteFunc(slices.Clone(fits), func(t *Test) bool { return line < t.Line || line > t.EndLine })
-	if len(here) > 0 {
+	fits := lang.Where(f.Tests, func(t *Test) bool { return t.Matches(name, Separator) })
+	if here := lang.Where(fits, func(t *Test) bool { return t.Line <= line && line <= t.EndLine }); len(here) > 0 {
 		fits = here
 	}
 	if len(fits) == 0 {
@@ -103,8 +103,7 @@ func (f *File) Owner(name string, line int) *Test {
 
 // Named returns the tests that have this name, or else the one of which it names a row or a subtest.
 func (f *File) Named(name string) []*Test {
-	tests := slices.DeleteFunc(slices.Clone(f.Tests), func(t *Test) bool { return t.Name != name })
-	if len(tests) > 0 {
+	if tests := lang.Where(f.Tests, func(t *Test) bool { return t.Name == name }); len(tests) > 0 {
 		return tests
 	}
 	if owner := f.Owner(name, 0); owner != nil {
@@ -114,4 +113,28 @@ func (f *File) Named(name string) []*Test {
 		return f.Named(name[:i])
 	}
 	return nil
+}
+
+var (
+	snapshotEntry = regexp.MustCompile("(?s)exports\\[`((?:[^`\\\\]|\\\\.)*) \\d+`\\] = `((?:[^`\\\\]|\\\\.)*)`")
+	escaped       = regexp.MustCompile(`\\(.)`)
+)
+
+// Snapshots returns the entries that a tree stores for a test of a file.
+func (t *Test) Snapshots(tree lang.Tree, file string) (entries string) {
+	inFolder := path.Join(path.Dir(file), "__snapshots__", path.Base(file)+".snap")
+	for _, stored := range []string{inFolder, file + ".snap", file + ".snapshot"} {
+		for _, entry := range snapshotEntry.FindAllStringSubmatch(lang.Content(tree, stored), -1) {
+			if t.ownsSnapshot(escaped.ReplaceAllString(entry[1], "$1")) {
+				entries += entry[0]
+			}
+		}
+	}
+	return entries
+}
+
+// ownsSnapshot allows for a hint or a subtest's title after the test's name.
+func (t *Test) ownsSnapshot(name string) bool {
+	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, Separator))
+	return t.Matches(name, `(?: > | )`) || end >= 0 && t.ownsSnapshot(name[:end])
 }

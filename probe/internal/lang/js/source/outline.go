@@ -47,11 +47,11 @@ func (x *Index) Outline(
 	if files == nil {
 		return all, nil
 	}
-	var outlines []struct{ Root *model.Node }
-	err = parser.Run(ctx, testsScript+claimsScript+outlineScript+eachFile("outlineFile"), sources, &outlines)
-	for i, outline := range outlines {
-		files[i].Root = outline.Root
-		outline.Root.Walk(func(n *model.Node) bool {
+	var roots []*model.Node
+	err = parser.Run(ctx, testsScript+claimsScript+outlineScript, sources, &roots)
+	for i, root := range roots {
+		files[i].Root = root
+		root.Walk(func(n *model.Node) bool {
 			if n.Kind == model.Import {
 				x.findHome(files[i], n)
 			}

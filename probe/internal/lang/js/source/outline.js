@@ -1,8 +1,6 @@
 // Turns the parser's tree into the nodes of package model. outline.go explains the facts that only JavaScript has.
 
-function outlineFile(ast, source) {
-  return { root: new Outline(ast, source).convert(ast.program) };
-}
+const main = eachSource((ast, source) => new Outline(ast, source).convert(ast.program));
 
 const as = (role, node) => node && Object.assign(node, { role });
 const marked = (node, ...facts) => Object.assign(node, { facts: [...node.facts, ...facts.filter(Boolean)] });

@@ -11,20 +11,6 @@ import (
 //go:embed tests.js
 var testsScript string
 
-// eachFile returns a script that parses some files, and describes each one that parses with a function.
-func eachFile(describe string) string {
-	return `function main(sources) {
-  return sources.map((source) => {
-    try {
-      return ` + describe + `(parse(source.path, source.text), source);
-    } catch (error) {
-      if (error instanceof SyntaxError || error instanceof RangeError) return null;
-      throw error;
-    }
-  });
-}`
-}
-
 // A File is what a file declares to its runner.
 type File struct {
 	Tests []*Test
@@ -64,7 +50,7 @@ func (x *Index) Read(ctx context.Context, parser js.Parser, files ...string) err
 		return nil
 	}
 	var read []*File
-	err := parser.Run(ctx, testsScript+eachFile("listTests"), sources, &read)
+	err := parser.Run(ctx, testsScript+"const main = eachSource(listTests);", sources, &read)
 	for i, file := range read {
 		if file == nil { // The runner decides whether the file is broken, so it stands as one test.
 			whole := &Test{Name: "*", Titles: []Title{{Parts: []string{"", ""}}}, Offset: -1, Line: 1, Nests: true}
@@ -83,18 +69,4 @@ func (x *Index) File(file string) *File {
 		return f
 	}
 	return &File{}
-}
-
-// Helpers returns the files, and the code of the test side that they import, directly or not.
-func (x *Index) Helpers(isTestSide func(string) bool, files ...string) []string {
-	files = slices.Clone(files)
-	for i := 0; i < len(files); i++ {
-		for _, module := range x.Modules(files[i]) {
-			next := x.Resolve(files[i], module)
-			if js.IsCode(next) && isTestSide(next) && !slices.Contains(files, next) {
-				files = append(files, next)
-			}
-		}
-	}
-	return files
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject/js/mutate"
-	"github.com/guardprobe/guardprobe/scratch"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
 //go:embed scripts
@@ -29,19 +29,15 @@ type Text struct {
 // A Kit is a folder with all that the processes of a watched run load. Its path passes through a node_modules, so
 // that runners neither transform its scripts nor show them in stack traces.
 type Kit struct {
-	place *scratch.Copy
+	place *lang.Copy
 	dir   string
 }
 
 // Install writes a kit into a folder of the copy's store, in place of whatever is there.
-func Install(place *scratch.Copy, name string, texts map[string]Text) (Kit, error) {
+func Install(place *lang.Copy, name string, texts map[string]Text) (Kit, error) {
 	kit := Kit{place, filepath.Join(place.Store, name, "node_modules", "guardprobe")}
-	entries, err := scripts.ReadDir("scripts")
-	err = errors.Join(err, os.RemoveAll(filepath.Join(place.Store, name)))
-	for _, entry := range entries {
-		data, unread := scripts.ReadFile("scripts/" + entry.Name())
-		err = errors.Join(err, unread, place.WriteFile(kit.Path(entry.Name()), data))
-	}
+	err := os.RemoveAll(filepath.Join(place.Store, name))
+	err = errors.Join(err, place.Install(scripts, "scripts", kit.dir))
 	for file, text := range texts {
 		text.Original = strings.TrimPrefix(text.Original, "\uFEFF")
 		if err == nil {
@@ -52,10 +48,7 @@ func Install(place *scratch.Copy, name string, texts map[string]Text) (Kit, erro
 }
 
 func (k Kit) writeJSON(name string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+	data, _ := json.Marshal(value) // Strings and booleans always encode.
 	return k.place.WriteFile(k.Path(name), data)
 }
 

@@ -1,9 +1,8 @@
 package watch
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/inject/js/mutate"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -64,8 +64,11 @@ type line struct {
 	Spared, Masked           bool
 }
 
-// TakeLog reads the log and removes it, so that the next run starts with none.
-func (k Kit) TakeLog() (*Log, error) {
+// ClearLog removes the log, so that what an earlier run left running cannot add to the next one's.
+func (k Kit) ClearLog() error { return os.RemoveAll(k.Path("log")) }
+
+// ReadLog reads the log. A run that saw nothing has none.
+func (k Kit) ReadLog() (*Log, error) {
 	log := &Log{
 		Sites:   map[int]Site{},
 		Checked: map[int]model.Visit{},
@@ -76,13 +79,10 @@ func (k Kit) TakeLog() (*Log, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return log, nil
 	}
-	for text := range bytes.Lines(data) {
-		var event line
-		if json.Unmarshal(text, &event) == nil { // The last line may have been cut short.
-			log.add(event)
-		}
+	for _, event := range lang.JSONLines[line](data) {
+		log.add(event)
 	}
-	return log, errors.Join(err, os.Remove(k.Path("log")))
+	return log, err
 }
 
 func (l *Log) add(e line) {
@@ -109,10 +109,7 @@ func (l *Log) add(e line) {
 	case "check":
 		l.Checked[e.N] = extended(l.Checked[e.N], e.Step)
 	case "seen":
-		seen, known := l.Seen[e.N]
-		if !known {
-			seen = model.Sighting{Sort: e.Sort, Shown: e.Shown}
-		}
+		seen := cmp.Or(l.Seen[e.N], model.Sighting{Sort: e.Sort, Shown: e.Shown})
 		seen.Digest = fmt.Sprintf("%.12x", sha256.Sum256([]byte(seen.Digest+e.Text)))
 		l.Seen[e.N] = seen
 	default:
@@ -123,8 +120,5 @@ func (l *Log) add(e line) {
 }
 
 func extended(visit model.Visit, step uint32) model.Visit {
-	if visit.First == 0 {
-		visit.First = step
-	}
-	return model.Visit{First: visit.First, Last: max(visit.Last, step)}
+	return model.Visit{First: cmp.Or(visit.First, step), Last: max(visit.Last, step)}
 }

@@ -24,7 +24,7 @@ module.exports = class {
   }
 
   runTests(tests, watcher) {
-    return warm.serve({}, async (request) => {
+    return warm.serve(async (request) => {
       const own = tests.filter((test) => test.path === request.file);
       if (own.length !== 1) throw new Error("this file needs a process for each run");
       const [started, open, folder, reused] = [performance.now(), handles(), process.cwd(), Boolean(own[0].ran)];

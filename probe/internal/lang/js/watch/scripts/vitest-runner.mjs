@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import hook from "./hook.cjs";
 import { remember } from "./state.mjs";
+import warm from "./warm.cjs";
 
 const [main, runners, core, temp] = JSON.parse(process.env.GUARDPROBE_VITEST);
 const { vi, TestRunner } = await import(main);
@@ -12,14 +13,11 @@ const Base = TestRunner ?? (await import(runners)).VitestTestRunner;
 // Every worker grows, since vitest remembers each mock function.
 const MOST_RUNS = 1000;
 const LEAST_PATIENCE = 60;
-const { setTimeout, clearTimeout } = globalThis;
+const LATE = Symbol("late");
 const UNDOINGS = ["useRealTimers", "restoreAllMocks", "unstubAllGlobals", "unstubAllEnvs", "resetConfig"];
 const REPORTS = /^(onTaskUpdate|onQueued|onCollected|snapshotSaved|onUserConsoleLog|onAfterSuiteRun)$/;
 
-const home = process.cwd();
-process.chdir(temp);
-const socket = connect("socket");
-process.chdir(home);
+const socket = warm.inFolder(temp, connect);
 const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 
 const spell = (error) =>
@@ -78,17 +76,11 @@ export default class extends Base {
   // same run get less time. One that goes on after all has run beside others, so the worker is spent.
   async runTask(test) {
     const running = getFn(test)();
-    if (!this.#patience) return running;
-    let timer;
-    const late = new Promise((_, reject) => {
-      timer = setTimeout(() => {
-        this.#patience = Math.min(this.#patience, LEAST_PATIENCE);
-        const ended = (error) => (this.#stray ||= !/timed out/.test(error?.message));
-        Promise.resolve(running).then(ended, ended);
-        reject(new Error("Test timed out in the time that guardprobe gives it."));
-      }, this.#patience);
-    });
-    return Promise.race([running, late]).finally(() => clearTimeout(timer));
+    if (!this.#patience || (await warm.within(this.#patience, running, LATE)) !== LATE) return running;
+    this.#patience = Math.min(this.#patience, LEAST_PATIENCE);
+    const ended = (error) => (this.#stray ||= !/timed out/.test(error?.message));
+    running.then(ended, ended);
+    throw new Error("Test timed out in the time that guardprobe gives it.");
   }
 
   // The run that vitest starts gets no further than this. The runs that it makes here do.

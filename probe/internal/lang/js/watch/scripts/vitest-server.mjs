@@ -48,20 +48,11 @@ async function startVitest() {
   return vitest;
 }
 
-// listen binds by a relative path, since the whole one may be too long for a socket.
-function listen() {
-  const home = process.cwd();
-  process.chdir(temp);
-  rmSync("socket", { force: true });
-  const server = createServer().listen("socket");
-  process.chdir(home);
-  return server;
-}
-
 mkdirSync(temp, { recursive: true });
 warm.dropMailToTheDead();
 const vitest = await startVitest();
-const server = listen();
+rmSync(join(temp, "socket"), { force: true });
+const server = warm.inFolder(temp, (name) => createServer().listen(name));
 
 // To vitest the end of a worker is a fatal error. Here it is one run's outcome.
 for (const event of ["unhandledRejection", "uncaughtException"]) process.removeAllListeners(event).on(event, () => {});
@@ -102,20 +93,16 @@ async function startWorker(file) {
 async function retire(stuck) {
   const { socket, pid, ended } = worker;
   worker = undefined;
-  const kill = () => {
-    try {
-      process.kill(pid, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
-  };
-  const timer = setTimeout(kill, stuck ? 0 : 1000);
   socket.end();
+  try {
+    if (stuck || !(await warm.within(1000, ended))) process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
   await ended;
-  clearTimeout(timer);
 }
 
-await warm.serve({ supervises: true }, async (request) => {
+await warm.serve(async (request) => {
   if (worker && !suits(request)) await retire();
   worker ??= await startWorker(request.file);
   worker.file = request.file;

@@ -4,11 +4,12 @@ const { subscribe } = require("node:diagnostics_channel");
 const readline = require("node:readline");
 
 const write = process.stdout.write.bind(process.stdout);
+const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const MARK = "\nguardprobe-reply ";
 
-// serve answers requests, one at a time, until the input ends.
-async function serve(greeting, answer) {
-  write(`${MARK}${JSON.stringify(greeting)}\n`);
+// serve says that it is ready, and answers requests, one at a time, until the input ends.
+async function serve(answer) {
+  write(`${MARK}{}\n`);
   for await (const line of readline.createInterface({ input: process.stdin })) {
     const reply = await answer(JSON.parse(line)).catch((error) => ({ refused: `${error?.stack ?? error}` }));
     write(`${MARK}${JSON.stringify(reply)}\n`);
@@ -31,4 +32,13 @@ function dropMailToTheDead() {
   });
 }
 
-module.exports = { serve, within, dropMailToTheDead };
+// inFolder lets a socket go by a relative path, since the whole one may be too long.
+function inFolder(folder, open) {
+  const home = process.cwd();
+  process.chdir(folder);
+  const socket = open("socket");
+  process.chdir(home);
+  return socket;
+}
+
+module.exports = { serve, within, inFolder, dropMailToTheDead };
