@@ -155,7 +155,8 @@ func readNodeReport(data []byte) (t transcript) {
 		case event.Group && event.Failure != "" && event.Failure != "subtestsFailed":
 			t.loadError = event.Message
 			continue
-		case event.End, event.Group, event.Failure == "cancelledByParent" && !strings.Contains(event.Message, "still pending"):
+		case event.End, event.Group,
+			event.Failure == "cancelledByParent" && !strings.Contains(event.Message, "still pending"):
 			continue
 		case event.Skipped:
 			r.state = model.Skipped
