@@ -19,3 +19,9 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 
 // Forget makes the next Get of the key compute it again.
 func (m *Memo[K, V]) Forget(key K) { m.values.Delete(key) }
+
+// Value is Get, for a computation that cannot fail.
+func (m *Memo[K, V]) Value(key K, compute func() V) V {
+	value, _ := m.Get(key, func() (V, error) { return compute(), nil })
+	return value
+}

@@ -24,6 +24,7 @@ type Copy struct {
 	Defect []inject.File // The files of the defect that is in place.
 	State  string        // Equal for equal contents. Empty if a build command may have changed anything.
 	Env    []string      // What every child needs so that it runs the copy's code.
+	Memory int64         // The limit that requests will have, for a warm process that starts before the first.
 }
 
 // Getenv returns a variable as a child would see it, given some more of its own.

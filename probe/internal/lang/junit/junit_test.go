@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -102,10 +103,11 @@ func TestATestFolderIsKnownByAWholeName(t *testing.T) {
 }
 
 func FuzzEachRecordComesFromATestCase(f *testing.F) {
+	dropped := regexp.MustCompile(`[\x00-\x1f]|&#x?[[:xdigit:]]+;`) // All that a reader may drop from within a word.
 	f.Add([]byte(sample), "PriceTest#rows")
 	f.Fuzz(func(t *testing.T, data []byte, wanted string) {
 		records, err := parse(data)
-		if most := bytes.Count(forbidden.ReplaceAll(data, nil), []byte("testcase")); len(records) > most || err != nil && records != nil {
+		if most := bytes.Count(dropped.ReplaceAll(data, nil), []byte("testcase")); len(records) > most || err != nil && records != nil {
 			t.Fatalf("%d records and the error %v from at most %d test cases", len(records), err, most)
 		}
 		for _, r := range records {

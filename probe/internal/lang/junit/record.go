@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -12,23 +13,7 @@ import (
 var arguments = regexp.MustCompile(`(?s)^(.*?[^\s(\[])(\([^()]*\)|(\([^()]*\))?\[.*\].*)$`)
 
 // A record is one testcase element.
-type record struct {
-	Name     string    `xml:"name,attr"`
-	Class    string    `xml:"classname,attr"`
-	File     string    `xml:"file,attr"`
-	Status   string    `xml:"status,attr"`
-	Failures []problem `xml:"failure"`
-	Errors   []problem `xml:"error"`
-	Skips    []problem `xml:"skipped"`
-	Stdout   string    `xml:"system-out"`
-	Stderr   string    `xml:"system-err"`
-}
-
-type problem struct {
-	Type    string `xml:"type,attr"`
-	Message string `xml:"message,attr"`
-	Text    string `xml:",chardata"`
-}
+type record lang.JUnitCase
 
 func (r record) state() model.State {
 	switch {

@@ -40,7 +40,7 @@ func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) (
 // collected they count, so that a run shows why. Otherwise they are excluded.
 func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) (tests []model.Test, err error) {
 	files := lang.Where(l.code(model.TestSide), l.layout().namedAsTest)
-	rec, err := l.execute(ctx, c, lang.Request{}, request{Op: "list", Dir: dir, Files: files})
+	rec, err := l.execute(ctx, c, lang.Request{Memory: c.Memory}, request{Op: "list", Dir: dir, Files: files})
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))

@@ -48,3 +48,6 @@ func (s *Slot) Ask(ctx context.Context, request any, limit time.Duration, reply 
 	exit.Output = s.server.Printed() + exit.Output
 	return exit, err
 }
+
+// Stop ends the slot's server, if it has one, so that the next Open starts another.
+func (s *Slot) Stop() { s.server.Stop() }
