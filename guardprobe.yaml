@@ -46,7 +46,7 @@ guards:
       - create: {file: controls/upward.go, text: "package controls\n\nimport _ \"github.com/guardprobe/guardprobe/inject\"\n"}
 
   - name: dead-worker
-    test: probe/internal/runner/jstest/watch/server_test.go::TestAMessageToAKilledWorkerRaisesNoError
+    test: probe/internal/lang/js/watch/server_test.go::TestAMessageToAKilledWorkerRaisesNoError
     expect: ERR_IPC_CHANNEL_CLOSED
     defects:
-      - edit: {file: probe/internal/runner/jstest/watch/scripts/warm.cjs, find: '["disconnect", "exit"]', replace: "[]"}
+      - edit: {file: probe/internal/lang/js/watch/scripts/warm.cjs, find: '["disconnect", "exit"]', replace: "[]"}

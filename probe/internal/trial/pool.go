@@ -87,7 +87,7 @@ func (p *Pool) borrow(ctx context.Context) (*Worker, error) {
 		return nil, err
 	}
 	w := &Worker{disk: disk, busy: true}
-	w.Copy.Copy, w.Copy.Memory = disk.Scratch(), p.Limits.Memory
+	w.Copy.Copy, w.Copy.Memory = disk.Scratch(), p.Memory
 	p.workers = append(p.workers, w)
 	return w, nil
 }
