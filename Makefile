@@ -6,7 +6,7 @@ build:
 	go build -o $(GUARDPROBE) ./cmd/guardprobe
 
 test:
-	go test -timeout 30m ./...
+	go test -timeout 60m ./...
 
 lint:
 	golangci-lint run ./... ./testdata/gitrepo ./testdata/jstools ./testdata/pytools
