@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
@@ -24,9 +23,8 @@ import (
 )
 
 const (
-	guards   = 1500
-	mostWins = 2 // Fewer than one in 500.
-	perFile  = 10
+	guards  = 1500
+	perFile = 10
 )
 
 func TestMain(m *testing.M) { os.Exit(gitrepo.Main(m)) }
@@ -116,31 +114,53 @@ func TestTestThatIgnoresTheCodeIsProvenLessThanOnceIn500(t *testing.T) {
 		"fix":   func(s *session.Session) error { return fix.Run(t.Context(), s, fix.Options{}) },
 		"audit": func(s *session.Session) error { return audit.Run(t.Context(), s, audit.Options{}) },
 	}
-	whims := map[string]func(*rand.Rand) whim{
-		"10% at random": atRandom(0.1), "30% at random": atRandom(0.3), "50% at random": atRandom(0.5),
-		"short windows": inWindows(2.5, 0.5), "windows of two runs": inWindows(4, 0.5), "long windows": inWindows(10, 0.3),
-	}
-	for command, work := range commands {
-		for name, newWhim := range whims {
-			red := newWhim(rand.New(rand.NewPCG(1, 2)))
-			open := func(p lang.Project) lang.Language { return &gamblingLanguage{&toy.Language{Project: p}, red} }
-			s, err := session.Open(t.Context(), command, session.Options{
-				Dir:       string(repo),
-				Limits:    trial.Limits{Jobs: 1},
-				Languages: []func(lang.Project) lang.Language{open},
-				NewDisk:   func(context.Context) (trial.Disk, error) { return &toy.Disk{}, nil },
-			})
-			if err == nil {
-				err = errors.Join(work(s), s.Close())
+	for _, c := range []struct {
+		name    string
+		newWhim func(*rand.Rand) whim
+		rounds  int // An even chance comes closest to the bound, so it takes a larger sample to tell the two apart.
+	}{
+		{"10% at random", atRandom(0.1), 1},
+		{"30% at random", atRandom(0.3), 1},
+		{"50% at random", atRandom(0.5), 4},
+		{"short windows", inWindows(2.5, 0.5), 1},
+		{"windows of two runs", inWindows(4, 0.5), 1},
+		{"long windows", inWindows(10, 0.3), 1},
+	} {
+		for command, work := range commands {
+			red, proven := c.newWhim(rand.New(rand.NewPCG(1, 2))), 0
+			for range c.rounds {
+				proven += countProven(t, repo, red, work)
 			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			all := s.Report.Finish(false).Guards
-			wins := slices.DeleteFunc(slices.Clone(all), func(g report.Guard) bool { return g.Verdict != report.Proven })
-			if len(all) != guards || len(wins) > mostWins {
-				t.Errorf("%s, %s: %d of %d are proven", command, name, len(wins), len(all))
+			if tried := c.rounds * guards; proven*500 >= tried {
+				t.Errorf("%s, %s: %d of %d are proven", command, c.name, proven, tried)
 			}
 		}
 	}
+}
+
+// countProven runs a command on tests whose results a whim decides.
+func countProven(t *testing.T, repo gitrepo.Repo, red whim, work func(*session.Session) error) (proven int) {
+	t.Helper()
+	t.Setenv("GUARDPROBE_CACHE", t.TempDir()) // No round starts from the witnesses of another.
+	open := func(p lang.Project) lang.Language { return &gamblingLanguage{&toy.Language{Project: p}, red} }
+	s, err := session.Open(t.Context(), "simulation", session.Options{
+		Dir:       string(repo),
+		Limits:    trial.Limits{Jobs: 1},
+		Languages: []func(lang.Project) lang.Language{open},
+		NewDisk:   func(context.Context) (trial.Disk, error) { return &toy.Disk{}, nil },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(work(s), s.Close())
+	entries := s.Report.Finish(false).Guards
+	if err != nil || len(entries) != guards {
+		t.Fatalf("%d of %d tests have an entry: %v", len(entries), guards, err)
+	}
+	for _, entry := range entries {
+		if entry.Verdict == report.Proven {
+			proven++
+		}
+	}
+	return proven
 }
