@@ -1,0 +1,172 @@
+package langtest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/testdata/gitrepo"
+	"github.com/guardprobe/guardprobe/testdata/pytools"
+)
+
+// runnerHazards are the ways in which a runner can change a test's identity, its result or the exit code. Each is a
+// folder under testdata, with at least one form for every language. testdata/README.md has the format.
+var runnerHazards = []string{
+	"namesake",         // Another test has the same name, or one that starts with it.
+	"odd-name",         // The name has characters that the runner escapes, formats or matches as a pattern.
+	"left-out",         // Settings, tags or marks keep a test of the source from running.
+	"retry",            // The runner gives a test several tries.
+	"expected-failure", // The runner turns a result into its opposite, or into a skip.
+	"hook-crash",       // A hook or a fixture goes wrong, and not the test.
+	"suite-failure",    // Every test passes, and the runner exits non-zero.
+	"result-discarded", // A test is red, and the runner exits 0.
+	"early-exit",       // The process ends in the middle of a test.
+	"forks",            // Tests run in other processes, or side by side.
+	"order",            // Tests are shuffled, need each other, or stop at the first failure.
+	"surroundings",     // A test looks at its streams, its deadline or its environment.
+}
+
+// A form is one hazard as one runner shows it.
+type form struct {
+	files    files
+	packages []string
+	claims   []claim
+}
+
+// A claim is what a command must say of a test.
+type claim struct {
+	command, test, want string
+}
+
+func readForm(t *testing.T, name string) form {
+	t.Helper()
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := form{files: files{}}
+	for _, file := range archive.Files {
+		f.files[file.Name] = string(file.Data)
+	}
+	for line := range strings.Lines(string(archive.Comment)) {
+		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		test, want, _ := strings.Cut(rest, " => ")
+		switch verb {
+		case "", "#":
+		case "cannot":
+			t.Skip(rest)
+		case "pip":
+			f.packages = strings.Fields(rest)
+		case "run", "audit", "note":
+			f.claims = append(f.claims, claim{verb, test, want})
+		default:
+			t.Fatalf("%s has a line that is not understood: %s", name, line)
+		}
+	}
+	if len(f.claims) == 0 {
+		t.Fatalf("%s claims nothing", name)
+	}
+	return f
+}
+
+// repo lays a form over the shop, and declares a guard against a wrong double for each test that run is asked about.
+func (f form) repo(t *testing.T, d dialect) string {
+	t.Helper()
+	content := files{d.source: d.sourceHead + shop.in(t, d)}
+	maps.Copy(content, d.settings)
+	maps.Copy(content, f.files)
+	guards := ""
+	for i, c := range f.claims {
+		if c.command == "run" {
+			const guard = "  - {name: g%d, test: %q, defects: [{edit: {file: %s, find: n * 2, replace: n * 3}}]}\n"
+			guards += fmt.Sprintf(guard, i, c.test, d.source)
+		}
+	}
+	if guards != "" {
+		content["guardprobe.yaml"] += "guards:\n" + guards
+	}
+	root := string(gitrepo.New(t, content))
+	if f.packages == nil {
+		d.install(t, root)
+	} else {
+		link(t, pytools.With(t, append(f.packages, pytools.Pytest)...), filepath.Join(root, ".venv"))
+	}
+	return root
+}
+
+// said returns what a report says to one of a form's claims.
+func said(r *report.Report, i int, c claim) string {
+	if c.command == "note" {
+		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.test) {
+			return "notes without it: " + notes
+		}
+		return ""
+	}
+	for _, guard := range r.Guards {
+		if guard.Name == fmt.Sprint("g", i) || c.command == "audit" && guard.ID == c.test {
+			return strings.TrimSuffix(string(guard.Verdict)+"/"+string(guard.Reason), "/")
+		}
+	}
+	return "no entry"
+}
+
+func (f form) check(t *testing.T, d dialect) {
+	t.Helper()
+	options := probe.Options{Dir: f.repo(t, d)}
+	var ran, audited *report.Report
+	for i, c := range f.claims {
+		var err error
+		if c.command == "run" && ran == nil {
+			ran, err = probe.Run(t.Context(), probe.RunOptions{Options: options})
+		}
+		if c.command != "run" && audited == nil {
+			audited, err = probe.Audit(t.Context(), probe.AuditOptions{Options: options})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := audited
+		if c.command == "run" {
+			r = ran
+		}
+		if got := said(r, i, c); got != c.want {
+			t.Errorf("%s says of %s: %s, want %s\n%+v", c.command, c.test, got, cmp.Or(c.want, "a note"), r.Findings)
+		}
+	}
+}
+
+func TestRunnerHazards(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		for _, hazard := range runnerHazards {
+			forms, _ := filepath.Glob(filepath.Join("testdata", hazard, d.name+"-*.txtar"))
+			if len(forms) == 0 {
+				t.Errorf("%s has no form in %s", hazard, d.name)
+			}
+			for _, name := range forms {
+				t.Run(hazard+"/"+strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+					t.Parallel()
+					readForm(t, name).check(t, d)
+				})
+			}
+		}
+	})
+}
+
+func TestEveryFormIsOfAKnownHazard(t *testing.T) {
+	forms, _ := filepath.Glob(filepath.Join("testdata", "*", "*"))
+	for _, name := range forms {
+		language, _, _ := strings.Cut(filepath.Base(name), "-")
+		isIts := func(d dialect) bool { return d.name == language }
+		if !slices.Contains(runnerHazards, filepath.Base(filepath.Dir(name))) || !slices.ContainsFunc(dialects, isIts) {
+			t.Errorf("%s would never run", name)
+		}
+	}
+}
