@@ -42,6 +42,5 @@ func Gut(tree inject.Tree, file, name string) (inject.Defect, error) {
 	if len(funcs) == 0 {
 		return inject.Defect{}, plan.NoFunction(file, wanted, others)
 	}
-	edits, err := f.Gut(funcs...)
-	return inject.Defect{Kind: "gut", Edits: edits}, err
+	return inject.Defect{Kind: "gut", Edits: f.Gut(funcs...)}, nil
 }

@@ -196,11 +196,7 @@ func (d *draft) withMendedImports() ([]byte, error) {
 		}
 	}
 	if len(missing) > 0 {
-		edit, err := f.AddImports(missing)
-		if err != nil {
-			return nil, err
-		}
-		edits = append(edits, edit)
+		edits = append(edits, f.AddImports(missing))
 	}
 	return f.Edited(edits)
 }

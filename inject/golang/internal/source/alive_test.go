@@ -2,6 +2,8 @@ package source
 
 import (
 	"go/ast"
+	"go/parser"
+	"go/token"
 	"go/types"
 	"testing"
 
@@ -30,9 +32,10 @@ func TestKeepAliveUsesEachUnreadVariableWhereverItIsDeclared(t *testing.T) {
 		require.Len(t, edits, unread, body)
 		data, err := f.Edited(edits)
 		require.NoError(t, err)
-		f, err = Parse("p.go", data)
+		fset := token.NewFileSet()
+		mended, err := parser.ParseFile(fset, "p.go", data, 0)
 		require.NoError(t, err, body)
-		_, err = new(types.Config).Check("p", f.fset, []*ast.File{f.AST}, nil)
+		_, err = new(types.Config).Check("p", fset, []*ast.File{mended}, nil)
 		require.NoError(t, err, body)
 	}
 }
