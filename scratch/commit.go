@@ -20,13 +20,14 @@ mv .git/guardprobe-index .git/index
 rm -f ".git/refs/replace/$(git rev-parse HEAD)"`
 
 // commitScript has HEAD stand for a commit that differs from it only in its tree. Its id, tags, parents and message
-// stay, so no guard can go red over those. An ignored file stays out.
+// stay, so no guard can go red over those. An ignored file stays out. Before the first commit, only the index changes.
 const commitScript = `set -e
-head=$(git rev-parse --verify HEAD)
+test -f .git/index || git read-tree --empty
 cp .git/index .git/guardprobe-index
 git --literal-pathspecs add --all -- "$@" || for path; do git --literal-pathspecs add --all -- "$path" || true; done
 tree=$(git write-tree --missing-ok)
 cp .git/index .git/guardprobe-added
+head=$(git rev-parse --verify --quiet HEAD) || exit 0
 twin=$(git cat-file commit "$head" | sed "1s/.*/tree $tree/" | git hash-object -t commit -w --stdin)
 test "$twin" = "$head" || git update-ref "refs/replace/$head" "$twin"`
 
