@@ -74,7 +74,7 @@ func restored(t Trial) report.Status {
 
 // redBetweenGreens is its own evidence that the injected code was the code that ran.
 func redBetweenGreens(t Trial) bool {
-	return all(t.Injected, red) && t.Restored != nil && passed(*t.Restored) && !some(t.Between, notPassed)
+	return all(t.telling(), red) && t.Restored != nil && passed(*t.Restored) && !some(t.Between, notPassed)
 }
 
 func status(holds bool) report.Status {

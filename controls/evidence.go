@@ -54,6 +54,7 @@ type Trial struct {
 	AssertionOnly bool           // A crash or a hang does not count as red.
 	NewCode       bool           // The defect is in code that the base lacks.
 	Superseded    bool           // A later trial decides in its place.
+	Race          bool           // The defect need not show in every run, if it shows in ten.
 
 	Written  bool  // The defect changed the copy exactly as intended.
 	Standing bool  // The change was still there after the last injected run.
@@ -72,12 +73,27 @@ type Trace struct {
 	Ran     report.Status // Whether the injected line ran.
 }
 
-// Result sums up the injected runs: the last one's result, since that is the one that was repeated with care.
+// Result sums up the injected runs: the last one's result, since that is the one that was repeated with care. For a
+// race that showed often enough, it is the last red one's.
 func (t Trial) Result() report.Result {
-	if len(t.Injected) == 0 {
+	runs := t.telling()
+	if len(runs) == 0 {
 		return report.ResultNotRun
 	}
-	return t.Injected[len(t.Injected)-1].Result
+	return runs[len(runs)-1].Result
+}
+
+// raceReds is how often a race must show. Among as many clean runs as injected ones, a guard that ignores the code has
+// so many reds in a row fall on the injected ones once in 1,024 times.
+const raceReds = 10
+
+// telling returns the injected runs that count: all of them, but for the green ones of a race that showed often enough.
+func (t Trial) telling() []Run {
+	rest := slices.DeleteFunc(slices.Clone(t.Injected), passed)
+	if t.Race && len(rest) >= raceReds {
+		return rest
+	}
+	return t.Injected
 }
 
 // Fired returns the assertions that fired in every injected run.
@@ -96,7 +112,8 @@ func (t Trial) Doubtful() bool {
 }
 
 func (t Trial) disagrees() bool {
-	return some(t.Injected, passed) && !all(t.Injected, passed) || some(t.Injected, red) && !all(t.Injected, red)
+	runs := t.telling()
+	return some(runs, passed) && !all(runs, passed) || some(runs, red) && !all(runs, red)
 }
 
 func passed(r Run) bool { return r.Result == report.ResultPass }

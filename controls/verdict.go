@@ -121,7 +121,7 @@ func judge(clean []Run, t Trial) (report.Verdict, report.Reason) {
 		return report.Inconclusive, cmp.Or(t.Injected[len(t.Injected)-1].Why, report.NotFound)
 	case c.Restored != report.Held, c.Fresh == report.Broken:
 		return report.Inconclusive, report.Stale
-	case all(t.Injected, red):
+	case all(t.telling(), red):
 		return judgeRed(clean, t)
 	case c.OwnCode == report.Broken:
 		return report.Inconclusive, report.NotLoaded
@@ -133,18 +133,22 @@ func judge(clean []Run, t Trial) (report.Verdict, report.Reason) {
 
 // judgeRed decides a trial that was green, red and green again: was it red for a good reason?
 func judgeRed(clean []Run, t Trial) (report.Verdict, report.Reason) {
-	asserted := all(t.Injected, func(r Run) bool { return r.Result == report.ResultFail })
+	reds := t.telling()
+	asserted := all(reds, func(r Run) bool { return r.Result == report.ResultFail })
+	outnumbersLoad := t.Race && len(reds) >= raceReds
 	switch {
 	case !asserted && t.AssertionOnly:
 		return report.Inconclusive, report.CrashOnly
-	case !asserted && !repeatedAlone(t.Injected), barelyLate(clean, t.Injected):
+	case !asserted && !repeatedAlone(reds) && !outnumbersLoad, barelyLate(clean, reds):
 		return report.Inconclusive, report.Unstable
-	case t.Expect != nil && !all(t.Injected, func(r Run) bool { return t.Expect.MatchString(r.Output) }):
+	case t.Expect != nil && !all(reds, func(r Run) bool { return t.Expect.MatchString(r.Output) }):
 		return report.Inconclusive, report.WrongReason
-	case some(t.Injected, func(r Run) bool { return r.Discarded }):
+	case some(reds, func(r Run) bool { return r.Discarded }):
 		return report.Vacuous, report.ResultDiscarded
 	case t.NewCode:
 		return report.Proven, report.NewCode
+	case len(reds) < len(t.Injected):
+		return report.Proven, report.Intermittent
 	}
 	return report.Proven, ""
 }

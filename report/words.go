@@ -17,8 +17,11 @@ const (
 // A Reason refines a verdict.
 type Reason string
 
-// NewCode is the reason for a proven guard that shows no earlier defect.
-const NewCode Reason = "new-code"
+// The reasons for a proven guard.
+const (
+	NewCode      Reason = "new-code"     // It shows no earlier defect.
+	Intermittent Reason = "intermittent" // It was red in only some runs under the defect, and in no clean one.
+)
 
 // The reasons for a blind guard.
 const (

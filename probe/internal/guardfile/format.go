@@ -47,6 +47,9 @@ func (g Guard) pairs() []string {
 	if g.Expect != nil {
 		add("expect", g.Expect.String())
 	}
+	if g.Repeat > 0 {
+		pairs = append(pairs, "repeat: "+strconv.Itoa(g.Repeat))
+	}
 	for _, variable := range g.Env {
 		key, value, _ := strings.Cut(variable, "=")
 		env = append(env, quote(key)+": "+quote(value))

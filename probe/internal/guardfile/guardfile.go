@@ -28,6 +28,7 @@ type Guard struct {
 	Name, Test, Run string
 	Expect          *regexp.Regexp // Nil if any failure counts.
 	Env             []string       // KEY=value, sorted.
+	Repeat          int            // For a race: the most runs under each defect. Zero for any other guard.
 	Defects         []Defect
 	Line            int
 }

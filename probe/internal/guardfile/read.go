@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -192,6 +193,17 @@ func pattern(into **regexp.Regexp) reader {
 			return n.errorf("%s is empty, so any output would match; give a pattern or remove the key", key)
 		case strings.Contains(n.text, "\b"):
 			return n.errorf("%s holds a backspace, which is what \\b means in double quotes; use single quotes", key)
+		}
+		return nil
+	})
+}
+
+func count(into *int) reader {
+	const most = 100_000
+	return checked(new(string), func(key string, n *node) (err error) {
+		*into, err = strconv.Atoi(n.text)
+		if err != nil || *into < 1 || *into > most {
+			return n.errorf("%s must be a whole number from 1 to %d, and %.100q is not; write it as 100", key, most, n.text)
 		}
 		return nil
 	})

@@ -92,6 +92,7 @@ func guard(g *Guard) reader {
 			"run":     word(&g.Run),
 			"expect":  pattern(&g.Expect),
 			"env":     environment(&g.Env),
+			"repeat":  count(&g.Repeat),
 			"defects": listOf(&g.Defects, defect),
 		})("a guard", n)
 		switch {

@@ -35,7 +35,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 		Checks:   hidden || t.any(func(i int) bool { return t.Counts(i) && made(i) }),
 		Reaches:  coverage.RunsCode,
 		Confined: coverage.Obstacle == model.Confinement,
-		Unseen:   coverage.Obstacle == model.Watching || coverage.Unwatched,
+		Unseen:   coverage.Obstacle == model.Watching || len(coverage.Unwatched) > 0 || coverage.Untraced,
 		Unsteady: t.Unsteady > 0,
 		Waits:    lives && len(t.Waiting) > 0,
 		Unmoved:  lives && (hidden || coverage.Left > 0 || !c.acceptsChanges()),
@@ -44,6 +44,9 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	onlyDead := s.Asserts && !lives
 	s.External = (profile.Outward || c.Baseline().Outward || compiles) && !coverage.Misses && !onlyDead
 	s.Gated = profile.Gated && (s.Asserts || !s.Reaches)
+	if coverage.InHiddenFolder {
+		s.Unseen, s.Gated = true, false
+	}
 	if s.Reaches && s.Checks && t.Survived == 0 && !c.crashed() {
 		s.Survived, s.Unmoved = 1, lives // Nothing could be tried, so nothing is known of crashes either.
 	}

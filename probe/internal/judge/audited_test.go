@@ -136,7 +136,7 @@ func TestAccusationNeedsSomethingSeen(t *testing.T) {
 			func(a *audit) { a.coverage, a.profile.Outward = model.Coverage{}, true }, "inconclusive/external [] [] 3",
 		},
 		"unwatched code": {
-			func(a *audit) { a.coverage = model.Coverage{Unwatched: true} }, "inconclusive/unwatched [] [inconclusive] 3",
+			func(a *audit) { a.coverage = model.Coverage{Unwatched: []string{"fee"}} }, "inconclusive/unwatched [] [inconclusive] 3",
 		},
 		"no time": {
 			func(a *audit) { a.profile.Checks, a.coverage.OutOfTime = nil, true }, "inconclusive/budget [] [] 3",

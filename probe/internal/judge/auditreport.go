@@ -54,6 +54,9 @@ func (r auditReport) add(test AuditedTest, c Case) {
 	guard := entry(r.tree, c)
 	seen, cure := explainAudit(c)
 	guard.Detail, _, _ = strings.Cut(seen, "\n")
+	if coverage, _ := c.Coverage(); coverage.Obstacle != "" {
+		guard.Output = shorten(coverage.Hindered)
+	}
 	if c.Verdict == report.Waived {
 		guard.Detail = "is waived: " + waiver
 	}
@@ -230,62 +233,4 @@ func unnoticed(example *model.Candidate) string {
 		return ""
 	}
 	return "The test stayed green under this defect:\n"
-}
-
-const declareOne = "To prove it, declare a defect in the guard file."
-
-// explainAudit is explain for an audited test. What was seen may have a second line.
-func explainAudit(c Case) (seen, cure string) {
-	if c.Trial >= 0 || !c.Sound() && c.Reason != report.Budget {
-		return explain(c)
-	}
-	if c.Verdict == report.Vacuous {
-		return explainVacuous(c)
-	}
-	switch coverage, _ := c.Coverage(); c.Reason {
-	case report.External:
-		return "checks something outside the project's code, which no generated defect can change", declareOne
-	case report.Confined:
-		return "is inconclusive: it passes only if it may write outside its copy, or signal other programs",
-			"Name the folder that it needs with --allow-write."
-	case report.Budget:
-		return "was cut short by the budget", "Raise --budget."
-	case report.CrashOnly:
-		return "is inconclusive: the defects that it noticed only crashed it or kept it waiting", declareOne
-	case report.NoWitness:
-		return "is inconclusive: no defect fired it, and nothing shows that none could\n" + c.tried(), declareOne
-	case report.Unwatched:
-		if coverage.Obstacle == model.Watching {
-			return "is inconclusive: it passes only while its assertions are not watched", declareOne
-		}
-		return "is inconclusive: it may run code that could not be watched, and no plain defect fired it\n" +
-			"That is " + strings.Join(c.Baseline().Unwatched[:min(len(c.Baseline().Unwatched), 3)], ", ") + ".", declareOne
-	case report.Unstable:
-		return "is inconclusive: it went red under a defect, and not again", "Remove what varies between its runs."
-	}
-	return explain(c)
-}
-
-func explainVacuous(c Case) (seen, cure string) {
-	green := ""
-	if c.Example() != nil && c.Reason != report.ReachesNoCode {
-		green = fmt.Sprintf("\nIt stayed green under %d runs with a defect, for example:", c.Tally.Survived)
-	}
-	for i, check := range c.Guard.Profile.Checks {
-		if c.Tally.Dead(i) {
-			return "cannot fail: " + check.Suspicion.Detail + green, rule.Of(check).Cure
-		}
-	}
-	switch c.Reason {
-	case report.NoAssertion:
-		return "cannot fail: it checks nothing that the code returns or does" + green,
-			"Check the result. If it only guards against a crash or a hang, say so in its name or the comment above it."
-	case report.AssertionNeverRuns:
-		return "cannot fail: none of its assertions ever runs" + green,
-			"Give its loop a case, or see that the callback or branch that holds the check is taken."
-	case report.ReachesNoCode:
-		return "cannot fail: it runs none of the project's code", "Call the real code instead of a stand-in for it."
-	}
-	return "cannot fail: it passes whatever the code gives it" + green,
-		"Compare the result with a value that you worked out yourself."
 }

@@ -66,7 +66,7 @@ func (c Case) Waived() Case {
 func (c Case) Witness() (model.Trial, bool) {
 	i := slices.IndexFunc(c.Standing, func(trial model.Trial) bool {
 		d := byItself(c.Record, trial)
-		return d.Verdict == report.Proven && (d.Reason == "" || trial.Result() == report.ResultFail)
+		return d.Verdict == report.Proven && (d.Reason != report.NewCode || trial.Result() == report.ResultFail)
 	})
 	if i < 0 {
 		return model.Trial{}, false

@@ -96,7 +96,7 @@ func entry(tree inject.Tree, c Case) report.Guard {
 			Controls: controls.Check(baseline, t.Trial),
 		}
 		if len(t.Injected) > 0 {
-			trial.Output = shorten(t.Injected[len(t.Injected)-1].Output)
+			trial.Output = shorten(lastWith(t.Result(), t.Injected).Output)
 			trial.DefectRuns, trial.CleanRuns = len(t.Injected), len(baseline)+len(t.Between)
 		}
 		if t.Restored != nil {
@@ -109,6 +109,16 @@ func entry(tree inject.Tree, c Case) report.Guard {
 		guard.Output = shorten(cleanRuns[i].Output)
 	}
 	return guard
+}
+
+// lastWith returns the last of some runs that had a result.
+func lastWith(result report.Result, runs []controls.Run) (last controls.Run) {
+	for _, run := range runs {
+		if run.Result == result {
+			last = run
+		}
+	}
+	return last
 }
 
 // describe returns a defect as the report holds it. One that cannot be applied has no diff.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/controls"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -44,7 +45,20 @@ func explainProof(c Case) string {
 	if c.Reason == report.NewCode {
 		return "went red only when the new code was gutted, so it shows no earlier defect"
 	}
+	if c.Reason == report.Intermittent {
+		runs := c.Standing[c.Trial].Injected
+		return fmt.Sprintf("went red in %d of %d runs under the defect, and in no clean run", countRed(runs), len(runs))
+	}
 	return "was green, went red under the defect, and was green again without it"
+}
+
+func countRed(runs []controls.Run) (n int) {
+	for _, run := range runs {
+		if run.Result.Red() {
+			n++
+		}
+	}
+	return n
 }
 
 func explainBlind(c Case) (seen, cure string) {
@@ -116,6 +130,10 @@ func explainTrial(c Case) (seen, cure string) {
 	case report.CrashOnly:
 		return "only part of the change could be undone, and under that it crashed instead of failing a check",
 			"Add a test that compiles against the old code too."
+	}
+	if reds := countRed(trial.Injected); reds > 0 && reds < len(trial.Injected) && c.Guard.Title != "" {
+		return fmt.Sprintf("it went red in only %d of %d runs under the defect", reds, len(trial.Injected)),
+			"Remove what varies between runs. If it guards against a race, give it a `repeat:` at which ten are red."
 	}
 	return "its runs under the defect were not steady",
 		"Remove what varies between runs, or raise --timeout if it came close to the limit."

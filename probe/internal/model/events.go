@@ -66,9 +66,9 @@ type Trace struct {
 	Checked map[int]Visit    // By the id of a point.
 	Seen    map[int]Sighting // The same, in a run that observes values.
 
-	Opened    []string // The files of the copy that it read.
+	Opened    []string // The files of the copy that it read, and the folders that it listed.
 	Unwatched []string // The guarded files that may have run where no switch reaches.
-	Outward   bool     // It started a program, or used the project's code from somewhere else.
+	Outward   bool     // It started a program.
 }
 
 // A Visit is the first and the last step at which a run came to a place. Steps count from 1.

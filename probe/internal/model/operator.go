@@ -34,6 +34,7 @@ const (
 	TextPlanted      = "text-planted"
 	LineDropped      = "line-dropped"
 	FileEmptied      = "file-emptied"
+	FileRemoved      = "file-removed"
 )
 
 // Operations is the catalogue.
@@ -42,6 +43,7 @@ var Operations = []Operation{
 	{ErrorForced, Gross, nil, "A function gives an error"},
 	{"panic", Gross, nil, "A function panics"},
 	{FileEmptied, Gross, nil, "A file that the test reads is empty"},
+	{FileRemoved, Gross, nil, "A file that the test names or lists is gone"},
 	{"return-changed", Plausible, []string{"argument-returned"}, "A result is near, far, zero or not zero"},
 	{"value-changed", Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
 	{"fields-changed", Plausible, nil, "Fields of a result or a receiver are wrong"},

@@ -15,6 +15,7 @@ type Guard struct {
 	Title   string // Its name in the guard file.
 	Expect  *regexp.Regexp
 	Env     []string
+	Repeat  int // For a race: the most runs under a defect, of which only some need be red.
 	Company Company
 
 	Profile  *Profile // Set in an audit, where its checks are watched.
@@ -118,8 +119,13 @@ type Coverage struct {
 	RunsCode  bool   // It ran guarded code, or read a guarded file.
 	FirstCall uint32 // The step at which it first ran a function that it calls by name. Zero is never.
 	Misses    bool   // It calls or imports guarded code that never ran.
-	Unwatched bool   // Some guarded code may have run unseen.
-	Obstacle  Obstacle
+
+	Unwatched      []string // The guarded files that may have run unseen.
+	Untraced       bool     // It ran no code that was watched, and started a program of which nothing is known.
+	InHiddenFolder bool     // It listed guarded files and read none, in a copy that lies under a hidden folder.
+
+	Obstacle Obstacle
+	Hindered string // What it printed when the obstacle turned it red.
 }
 
 // A Record is the evidence on one guard. Entries are added, and never changed or taken out.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -58,6 +59,30 @@ func DataLeads(tree inject.Tree, files, literals []string, isCode func(string) b
 		leads = append(leads, f.leads...)
 	}
 	return leads, left
+}
+
+// NamedFiles returns the files of a tree whose paths, or the ends of them, a test spells out or has a pattern for.
+func NamedFiles(tree lang.Tree, profile *model.Profile) []string {
+	paths := lang.Where(profile.Literals, func(text string) bool { return !strings.Contains(text, "\n") })
+	for _, text := range paths {
+		paths = append(paths, strings.Fields(text)...) // It may be a command line.
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	return lang.Where(tree.Paths(), func(file string) bool {
+		return slices.ContainsFunc(paths, func(text string) bool { return spells(text, file, path.Dir(profile.File)) })
+	})
+}
+
+// Removals returns defects for a test that may only ask whether some files are there.
+func Removals(files []string) (leads []model.Lead) {
+	for i, file := range files {
+		if len(leads) < mostFiles && !slices.Contains(files[:i], file) {
+			f := &dataFile{path: file}
+			f.add(model.FileRemoved, 3, inject.Edit{Delete: true})
+			leads = append(leads, f.leads...)
+		}
+	}
+	return leads
 }
 
 func (f *dataFile) add(kind string, rank int, edits ...inject.Edit) {

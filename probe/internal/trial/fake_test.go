@@ -28,6 +28,7 @@ type rig struct {
 	disk    toy.Disk
 	behave  func(turn) model.State
 	elapsed time.Duration
+	repeat  int
 	turns   []turn
 }
 
@@ -52,7 +53,7 @@ func (r *rig) Run(_ context.Context, _ *lang.Copy, req lang.Request) (model.Even
 func (r *rig) try(t *testing.T, d model.Defect) (record *model.Record) {
 	t.Helper()
 	err := r.With(t.Context(), func(w *Worker) (err error) {
-		record, err = w.Baseline(t.Context(), model.Guard{Test: model.Test{Name: "guard"}})
+		record, err = w.Baseline(t.Context(), model.Guard{Test: model.Test{Name: "guard"}, Repeat: r.repeat})
 		if err != nil || !record.Sound() {
 			return err
 		}

@@ -17,7 +17,7 @@ const (
 	fullRepeat  = 5
 	leastRepeat = 2
 	// A slow guard gets as many runs as fit into this time, and its entry says how many.
-	proofTime = 20 * time.Second
+	proofTime = time.Minute
 )
 
 var errNoChange = errors.New("the defect changes nothing")
@@ -81,7 +81,7 @@ type loop struct {
 	crowded bool // Some run had another beside it.
 }
 
-func (l *loop) run(ctx context.Context) (err error) {
+func (l *loop) run(ctx context.Context) error {
 	d := l.attempt.Defect
 	l.trial.Defect, l.trial.Expect = d, l.record.Guard.Expect
 	l.trial.AssertionOnly, l.trial.NewCode = d.AssertionOnly, d.NewCode
@@ -92,21 +92,30 @@ func (l *loop) run(ctx context.Context) (err error) {
 	if earlier := l.attempt.Earlier; earlier != nil {
 		l.trial.Injected, l.crowded, l.repeat = []controls.Run{earlier.Run}, earlier.Crowded, leastRepeat
 	}
-	for l.wantsAnother() {
-		if l.wantsClean() {
-			err = l.runBetween(ctx)
-		} else {
-			err = l.runInjected(ctx)
-		}
-		if err != nil {
-			return err
-		}
+	runs := l.interleave
+	if l.record.Guard.Repeat > 0 {
+		runs = l.race
+	}
+	if err := runs(ctx); err != nil {
+		return err
 	}
 	if l.trial.Result() == report.ResultBuildError && len(l.trial.Injected) == 1 {
 		return nil
 	}
 	l.project.pool.count(d)
 	return l.finish(ctx)
+}
+
+// interleave makes the runs under the defect, and the clean ones between them.
+func (l *loop) interleave(ctx context.Context) (err error) {
+	for err == nil && l.wantsAnother() {
+		if l.wantsClean() {
+			err = l.runBetween(ctx)
+		} else {
+			err = l.runInjected(ctx)
+		}
+	}
+	return err
 }
 
 // wantsAnother reports whether more runs could still add to a proof.
@@ -117,7 +126,7 @@ func (l *loop) wantsAnother() bool {
 		return true
 	case l.trial.Result() == report.ResultBuildError, l.trial.Doubtful(), !l.trial.Standing:
 		return false
-	case slices.ContainsFunc(l.trial.Between, func(run controls.Run) bool { return run.Result != report.ResultPass }):
+	case slices.ContainsFunc(l.trial.Between, notGreen):
 		return false
 	case !l.trial.Result().Red(), l.attempt.AssertionOnly && l.trial.Result() != report.ResultFail:
 		return len(runs) < min(l.repeat, leastRepeat)
@@ -238,7 +247,7 @@ func (l *loop) finish(ctx context.Context) (err error) {
 	if err := l.renew(ctx); err != nil {
 		return err
 	}
-	for range steadyRuns {
+	for range max(steadyRuns, l.record.Guard.Repeat) {
 		run, err := l.runClean(ctx, true)
 		l.trial.Recheck = append(l.trial.Recheck, run)
 		if err != nil || run.Result.Red() {

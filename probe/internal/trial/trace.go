@@ -17,14 +17,20 @@ import (
 )
 
 // trace finds out, in an extra run with markers, whether a guard that stayed green used the injected code at all.
-// The defect must be in place. Nothing can be known about a command, or about a data file that is not seen opened.
+// Nothing can be known about a command, or about a data file that is not seen opened.
 func (w *Worker) trace(ctx context.Context, record *model.Record, d model.Defect) (controls.Trace, string, error) {
 	language := w.project.Owner(record.Guard.File)
 	tracer, ok := language.(lang.Tracer)
 	if !ok {
 		return controls.Trace{}, "", nil
 	}
-	files := w.Copy.Defect
+	files, err := filesOf(d, w.project.Tree)
+	if err == nil && len(w.Copy.Defect) == 0 {
+		err = w.write(ctx, files)
+	}
+	if err != nil {
+		return controls.Trace{}, "", err
+	}
 	twin, hint := tracer.Foreign(ctx, &w.Copy, record.Guard.Test)
 	if twin {
 		return controls.Trace{Foreign: true}, hint, nil
@@ -51,14 +57,19 @@ func (w *Worker) trace(ctx context.Context, record *model.Record, d model.Defect
 	case hasData:
 		return controls.Trace{}, "", nil
 	}
-	if isHidden(w.Copy.Root) && !isHidden(w.project.Checkout) {
+	if w.InHiddenFolder() {
 		hint = cmp.Or(hint, "the test neither loads nor reads it") + ". If it looks for files and passes over " +
 			"hidden folders, set GUARDPROBE_CACHE to a path that has none"
 	}
 	return controls.Trace{Loaded: report.Broken}, hint, nil
 }
 
-func isHidden(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
+// InHiddenFolder reports whether the copy lies under a hidden folder, though the checkout does not. A test that looks
+// for files may pass over all of them there.
+func (w *Worker) InHiddenFolder() bool {
+	isHidden := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
+	return isHidden(w.Copy.Root) && !isHidden(w.project.Checkout)
+}
 
 // runMarked runs the guard under the defect plus markers. A defect that cannot be marked counts as not run.
 func (w *Worker) runMarked(

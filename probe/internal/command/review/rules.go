@@ -129,6 +129,9 @@ func (rs rules) extends(g guardfile.Guard, before rules, old guardfile.Guard) bo
 // describe returns all that decides what a guard does, its patches' content included.
 func (rs rules) describe(g guardfile.Guard) string {
 	text := fmt.Sprintf("%q %q %v %q", g.Test, g.Run, g.Expect, g.Env)
+	if g.Repeat > 0 {
+		text += fmt.Sprint(" ", g.Repeat)
+	}
 	for _, d := range g.Defects {
 		var patch []byte
 		if d.Kind == "patch" || d.Kind == "reverse" {

@@ -92,6 +92,7 @@ func (d Declared) Plans(ctx context.Context, s *session.Session, project *trial.
 			Guard: model.Guard{Test: model.Test{Name: g.Name, Command: g.Run}, Title: g.Name, Expect: g.Expect, Env: g.Env},
 			Place: model.Place{File: s.GuardFileName(), Line: g.Line},
 		}
+		plan.Guard.Repeat = g.Repeat
 		if g.Test != "" {
 			if err := plan.findTest(ctx, s, project, g.Test); err != nil {
 				return nil, err
