@@ -42,5 +42,6 @@ func Gut(tree inject.Tree, file, name string) (inject.Defect, error) {
 	if len(funcs) == 0 {
 		return inject.Defect{}, plan.NoFunction(file, wanted, others)
 	}
-	return inject.Defect{Kind: "gut", Edits: f.Gut(funcs...)}, nil
+	edits, err := f.Gut(funcs...)
+	return inject.Defect{Kind: "gut", Edits: edits}, err
 }

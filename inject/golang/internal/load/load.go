@@ -1,7 +1,7 @@
 // Package load lists and type-checks Go packages, on disk or in a state of the source that exists only in memory.
 //
-// go/packages would start the go command and open files by itself, outside any sandbox. Here both go through the
-// [Workspace].
+// go/packages does the checking. It would start the go command and open files by itself, outside any sandbox,
+// so it is handed a finished listing, and gets every file through the [Workspace].
 package load
 
 import (
@@ -35,13 +35,12 @@ type Workspace struct {
 type Loader struct {
 	root, dir string
 	tools     Workspace
-	sizes     types.Sizes
+	arch      string
 	fset      *token.FileSet
 	listings  map[string][]*packages.Package
-	compiled  map[string]imports // By the state of the manifests.
-	asked     map[string]bool    // The packages that were to be compiled, each after that state.
-	noExports bool               // The toolchain's export data can't be read, so all types come from source.
-	parsed    sync.Map           // The means to get each *ast.File, by name and overlaid content.
+	exports   map[[2]string]*export // By the state of the manifests and the import path.
+	noExports bool                  // The toolchain's export data can't be read, so all types come from source.
+	parsed    sync.Map              // Each *ast.File, by name and overlaid content.
 }
 
 // New returns a loader that runs the go command in the slash-separated folder dir under the root.
@@ -59,8 +58,7 @@ func New(tools Workspace, dir string) (*Loader, error) {
 		tools:    tools,
 		fset:     token.NewFileSet(),
 		listings: map[string][]*packages.Package{},
-		compiled: map[string]imports{},
-		asked:    map[string]bool{},
+		exports:  map[[2]string]*export{},
 	}, nil
 }
 

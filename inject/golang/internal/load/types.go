@@ -3,12 +3,12 @@ package load
 import (
 	"bytes"
 	"context"
+	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/sourcegraph/conc/iter"
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 
@@ -33,36 +33,33 @@ func (l *Loader) Types(ctx context.Context, files []inject.File, patterns ...str
 	affected := withImporters(listing, func(p *packages.Package) bool {
 		return len(files) == 0 || s.manifests != "" || s.dirs[p.Dir] || p.ForTest != ""
 	})
-	compiled, err := l.compile(ctx, s, listing, fromSource)
-	if err != nil {
-		return nil, err
-	}
-	var wanted []func() *packages.Package
-	seen, checks := map[string]bool{}, map[*packages.Package]func() *packages.Package{}
+	var wanted []*packages.Package
+	seen, foreign := map[string]bool{}, map[string]bool{}
 	for _, p := range listing {
+		if !fromSource[p] {
+			continue
+		}
 		known := len(seen)
 		for _, name := range p.GoFiles {
 			seen[name] = true
 		}
-		full := fromSource[p] && affected[p] && len(seen) > known
-		if fromSource[p] || l.noExports {
-			checks[p] = sync.OnceValue(func() *packages.Package {
-				imported := imports{}
-				for path, imp := range p.Imports {
-					if check := checks[imp]; check != nil {
-						imported[path] = check().Types
-					} else if found := compiled[imp.ID]; found != nil && found.Complete() {
-						imported[path] = found
-					}
-				}
-				return l.check(s, *p, imported, full)
-			})
+		if len(seen) > known && affected[p] {
+			wanted = append(wanted, p)
 		}
-		if full {
-			wanted = append(wanted, checks[p])
+		for _, imp := range p.Imports {
+			if !fromSource[imp] && slices.Contains(listing, imp) {
+				foreign[imp.ID] = true
+			}
 		}
 	}
-	return iter.Map(wanted, func(check *func() *packages.Package) *packages.Package { return (*check)() }), ctx.Err()
+	if err := l.compile(ctx, s, slices.Sorted(maps.Keys(foreign))); err != nil {
+		return nil, err
+	}
+	if l.noExports {
+		return l.check(ctx, s, wanted, listing, nil)
+	}
+	listing = slices.DeleteFunc(listing, func(p *packages.Package) bool { return !fromSource[p] })
+	return l.check(ctx, s, wanted, listing, foreign)
 }
 
 // IsTestMain reports whether a package is one that the go command writes to run another's tests.
@@ -82,49 +79,41 @@ func withImporters(listing []*packages.Package, picked func(*packages.Package) b
 	return set
 }
 
-// compile has the go command build what the packages that are read from source import of the others, unless it has
-// before, and returns the types that the compiler wrote. The build of the tests needs those packages anyway.
-func (l *Loader) compile(
-	ctx context.Context, s state, listing []*packages.Package, fromSource map[*packages.Package]bool,
-) (imports, error) {
-	if l.sizes == nil {
-		arch, err := l.tools.run(ctx, l.dir, []string{"env", "GOARCH"})
-		if err != nil {
-			return nil, err
-		}
-		l.sizes = types.SizesFor("gc", strings.TrimSpace(string(arch)))
-	}
-	if l.compiled[s.manifests] == nil {
-		l.compiled[s.manifests] = imports{"unsafe": types.Unsafe}
-	}
-	compiled := l.compiled[s.manifests]
-	var paths []string
-	for _, p := range listing {
-		for _, imp := range p.Imports {
-			if fromSource[p] && !fromSource[imp] && !l.asked[s.manifests+imp.ID] && slices.Contains(listing, imp) {
-				paths = append(paths, imp.ID)
-			}
-		}
-	}
-	if paths == nil || l.noExports {
-		return compiled, nil
-	}
-	built, err := l.goList(ctx, s, []string{"-export"}, slices.Compact(slices.Sorted(slices.Values(paths))))
-	for _, p := range built {
-		l.asked[s.manifests+p.ID] = true
-		l.noExports = l.noExports || p.ExportFile != "" && l.readExport(p, compiled) != nil
-	}
-	return compiled, err
+// An export is the types of a package, as the compiler wrote them.
+type export struct {
+	data     []byte // Nil for a package that does not build.
+	mentions map[string]*types.Package
 }
 
-func (l *Loader) readExport(p *packages.Package, compiled imports) error {
+// compile has the go command build the packages that were not asked for before, and keeps their types.
+// The build of the tests needs them anyway.
+func (l *Loader) compile(ctx context.Context, s state, paths []string) error {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return l.exports[[2]string{s.manifests, path}] != nil })
+	if len(paths) == 0 || l.noExports {
+		return nil
+	}
+	built, err := l.goList(ctx, s, []string{"-export"}, paths)
+	for _, p := range built {
+		e := &export{mentions: map[string]*types.Package{}}
+		l.exports[[2]string{s.manifests, p.ID}] = e
+		if p.ExportFile != "" && l.readExport(e, p) != nil {
+			l.noExports = true
+		}
+	}
+	return err
+}
+
+func (l *Loader) readExport(e *export, p *packages.Package) error {
 	archive, err := l.tools.ReadFile(p.ExportFile)
 	if err != nil {
 		return err
 	}
-	section, err := gcexportdata.NewReader(bytes.NewReader(archive)) //nolint:staticcheck // As go/packages does.
-	if err == nil {
-		_, err = gcexportdata.Read(section, l.fset, compiled, p.PkgPath)
+	unread := bytes.NewReader(archive)
+	section, err := gcexportdata.NewReader(unread) //nolint:staticcheck // go/packages opens the archive this way.
+	if err != nil {
+		return err
 	}
+	_, err = gcexportdata.Read(section, token.NewFileSet(), e.mentions, p.PkgPath)
+	e.data = bytes.Clone(archive[:len(archive)-unread.Len()]) // The rest is machine code.
 	return err
 }

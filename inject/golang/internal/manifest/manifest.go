@@ -53,9 +53,7 @@ func (r Reverter) Old(old inject.File) (inject.File, error) {
 	if err != nil {
 		return now, fmt.Errorf("revert %s: %w", file, err)
 	}
-	if formatted, _ := merge(now.Data, now.Data); !bytes.Equal(data, formatted) { // Layout alone is no change.
-		now.Data = withLineEnds(data, now.Data)
-	}
+	now.Data = withLineEnds(data, now.Data)
 	return now, nil
 }
 
@@ -77,6 +75,9 @@ func lines(data []byte) []string {
 
 func mergeSums(now, old []byte) ([]byte, error) {
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(lines(now), lines(old)))))
+	if len(all) == len(lines(now)) {
+		return now, nil
+	}
 	return []byte(strings.Join(all, "\n") + "\n"), nil
 }
 
@@ -87,6 +88,7 @@ func (r Reverter) mergeMod(nowData, oldData []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	before := modfile.Format(now.Syntax)
 	known := map[string]bool{}
 	for _, req := range old.Require {
 		known[req.Mod.Path] = true
@@ -106,7 +108,10 @@ func (r Reverter) mergeMod(nowData, oldData []byte) ([]byte, error) {
 	err = errors.Join(err, oldReplacements(now, now.Replace, old.Replace, reverted))
 	err = errors.Join(err, oldSettings(now, now.Godebug, old.Godebug))
 	now.Cleanup()
-	return modfile.Format(now.Syntax), err
+	if after := modfile.Format(now.Syntax); !bytes.Equal(before, after) {
+		return after, err
+	}
+	return nowData, err
 }
 
 func mergeWork(nowData, oldData []byte) ([]byte, error) {
@@ -116,13 +121,17 @@ func mergeWork(nowData, oldData []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	before := modfile.Format(now.Syntax)
 	for _, use := range old.Use {
 		err = errors.Join(err, now.AddUse(use.Path, use.ModulePath))
 	}
 	err = errors.Join(err, oldReplacements(now, now.Replace, old.Replace, func(string) bool { return true }))
 	err = errors.Join(err, oldSettings(now, now.Godebug, old.Godebug))
 	now.Cleanup()
-	return modfile.Format(now.Syntax), err
+	if after := modfile.Format(now.Syntax); !bytes.Equal(before, after) {
+		return after, err
+	}
+	return nowData, err
 }
 
 // An editor is a go.mod or go.work file.

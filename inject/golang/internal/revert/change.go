@@ -80,7 +80,7 @@ func gut(funcs []*plan.Decl) ([]inject.Edit, error) {
 	for _, d := range funcs {
 		decls = append(decls, syntax(d))
 	}
-	return decls[0].File.Gut(decls...), nil
+	return decls[0].File.Gut(decls...)
 }
 
 // undoPart adds to a part what it needs to build: the old imports, and a use of each variable that it leaves unread.

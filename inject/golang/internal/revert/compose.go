@@ -196,7 +196,11 @@ func (d *draft) withMendedImports() ([]byte, error) {
 		}
 	}
 	if len(missing) > 0 {
-		edits = append(edits, f.AddImports(missing))
+		edit, err := f.AddImports(missing)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, edit)
 	}
 	return f.Edited(edits)
 }

@@ -2,8 +2,6 @@ package source
 
 import (
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"testing"
 
@@ -32,10 +30,9 @@ func TestKeepAliveUsesEachUnreadVariableWhereverItIsDeclared(t *testing.T) {
 		require.Len(t, edits, unread, body)
 		data, err := f.Edited(edits)
 		require.NoError(t, err)
-		fset := token.NewFileSet()
-		mended, err := parser.ParseFile(fset, "p.go", data, 0)
+		f, err = Parse("p.go", data)
 		require.NoError(t, err, body)
-		_, err = new(types.Config).Check("p", fset, []*ast.File{mended}, nil)
+		_, err = new(types.Config).Check("p", f.fset, []*ast.File{f.AST}, nil)
 		require.NoError(t, err, body)
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/format"
 	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dave/dst"
+	"github.com/dave/dst/decorator"
 )
 
 // A Decl is a function or method, or one specification of an import, constant, variable or type.
@@ -155,14 +157,25 @@ func (f *File) DeclAt(offset int) *Decl {
 	return nil
 }
 
+// render prints one declaration as gofmt would.
+func render(decl dst.Decl) (string, error) {
+	var out strings.Builder
+	if err := decorator.Fprint(&out, &dst.File{Name: dst.NewIdent("p"), Decls: []dst.Decl{decl}}); err != nil {
+		return "", fmt.Errorf("print a declaration: %w", err)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(out.String(), "package p")), nil
+}
+
 // Graft turns text, a form of d, into a declaration that stands alone in any file, under d's directives.
 func (d *Decl) Graft(text string) (string, error) {
 	if d.Tok != token.FUNC {
 		text = d.Tok.String() + " " + text
 	}
-	formatted, err := format.Source([]byte(strings.Join(append(Directives(d.Doc), text), "\n")))
+	file, err := decorator.Parse("package p\n\n" + strings.ReplaceAll(text, "\r\n", "\n"))
 	if err != nil {
 		return "", fmt.Errorf("%s: move %s: %w", d.File.Path, d.Name(), err)
 	}
-	return string(formatted), nil
+	decl := file.Decls[0]
+	decl.Decorations().Start.Replace(Directives(d.Doc)...)
+	return render(decl)
 }

@@ -21,6 +21,7 @@ type File struct {
 	text.File
 	AST   *ast.File
 	Decls []*Decl // In order, with its imports.
+	fset  *token.FileSet
 }
 
 // A Span is a run of bytes in a file.
@@ -30,11 +31,12 @@ func span(start, end int) Span { return Span{Start: start, End: end} }
 
 // Parse parses a whole file. Names that the file itself declares are resolved.
 func Parse(path string, data []byte) (*File, error) {
-	syntax, err := parser.ParseFile(token.NewFileSet(), path, data, parser.ParseComments)
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, path, data, parser.ParseComments)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid Go: %w", path, err)
 	}
-	f := &File{File: text.File{Path: path, Data: data}, AST: syntax}
+	f := &File{File: text.File{Path: path, Data: data}, AST: syntax, fset: fset}
 	f.Decls = f.decls()
 	return f, nil
 }
@@ -61,6 +63,26 @@ func (f *File) end(n ast.Node) int {
 		return inner != nil && inner.End() == n.End()
 	})
 	return end
+}
+
+// Cut returns the edit that removes a declaration with its semicolon, and its lines if it has them to itself.
+func (f *File) Cut(s Span) inject.Edit {
+	if rest := bytes.TrimLeft(f.Data[s.End:], " \t"); bytes.HasPrefix(rest, []byte(";")) {
+		s.End = len(f.Data) - len(rest) + 1
+	}
+	lines := f.Lines(s)
+	before := strings.TrimSpace(f.Text(span(lines.Start, s.Start)))
+	after := strings.TrimSpace(f.Text(span(s.End, lines.End)))
+	if before != "" || after != "" && !strings.HasPrefix(after, "//") {
+		return f.Replace(s, "")
+	}
+	for _, blank := range []string{"\n", "\r\n"} {
+		if bytes.HasSuffix(f.Data[:lines.Start], []byte("\n"+blank)) {
+			lines.Start -= len(blank)
+			break
+		}
+	}
+	return f.Replace(lines, "")
 }
 
 // Constraint returns the condition under which the file is built, apart from its name, or "" for always.

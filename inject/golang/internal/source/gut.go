@@ -4,6 +4,9 @@ import (
 	"go/ast"
 	"strings"
 
+	"github.com/dave/dst"
+	"github.com/dave/dst/decorator"
+
 	"github.com/guardprobe/guardprobe/inject"
 )
 
@@ -11,12 +14,16 @@ import (
 //
 // Results get blank names and the body becomes a bare return, which needs no knowledge of any type.
 // Where the syntax can't tell which imports that leaves unused, the old body stays behind an early return.
-func (f *File) Gut(funcs ...*Decl) []inject.Edit {
+func (f *File) Gut(funcs ...*Decl) ([]inject.Edit, error) {
 	blanks, sure := f.blankImports(funcs)
 	var edits []inject.Edit
 	for _, d := range funcs {
 		fn := d.Func()
-		edits = append(edits, f.namedResults(fn.Type.Results)...)
+		results, err := f.namedResults(fn)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, results...)
 		body := f.Span(fn.Body)
 		switch {
 		case !sure:
@@ -27,19 +34,26 @@ func (f *File) Gut(funcs ...*Decl) []inject.Edit {
 			edits = append(edits, f.Replace(body, "{ return }"))
 		}
 	}
-	return append(edits, blanks...)
+	return append(edits, blanks...), nil
 }
 
 // namedResults returns the edit, if one is needed, that allows a function a bare return.
-func (f *File) namedResults(results *ast.FieldList) []inject.Edit {
+func (f *File) namedResults(fn *ast.FuncDecl) ([]inject.Edit, error) {
+	results := fn.Type.Results
 	if results.NumFields() == 0 || results.List[0].Names != nil {
-		return nil
+		return nil, nil
 	}
-	var named []string
-	for _, field := range results.List {
-		named = append(named, "_ "+f.Text(f.Span(field)))
+	node, err := decorator.NewDecorator(f.fset).DecorateNode(results)
+	if err != nil {
+		return nil, err
 	}
-	return []inject.Edit{f.Replace(f.Span(results), "("+strings.Join(named, ", ")+")")}
+	named := node.(*dst.FieldList)
+	for _, field := range named.List {
+		field.Names = []*dst.Ident{dst.NewIdent("_")}
+	}
+	signature := &dst.FuncType{Params: &dst.FieldList{}, Results: named}
+	text, err := render(&dst.FuncDecl{Name: dst.NewIdent("f"), Type: signature})
+	return []inject.Edit{f.Replace(f.Span(results), strings.TrimPrefix(text, "func f() "))}, err
 }
 
 // blankImports returns the edits that blank the imports which only these functions' bodies use, if those are certain.

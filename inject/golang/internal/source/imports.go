@@ -3,12 +3,15 @@ package source
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dave/dst"
 
 	"github.com/guardprobe/guardprobe/inject"
 )
@@ -71,26 +74,23 @@ func (d *Decl) Blank() inject.Edit {
 }
 
 // AddImports returns the edit that adds a block of imports after those that the file has.
-func (f *File) AddImports(imports []Import) inject.Edit {
-	var specs []string
+func (f *File) AddImports(imports []Import) (inject.Edit, error) {
+	block := &dst.GenDecl{Tok: token.IMPORT, Lparen: len(imports) > 1, Rparen: len(imports) > 1}
 	for _, imp := range imports {
-		spec := strconv.Quote(imp.Path)
+		spec := &dst.ImportSpec{Path: &dst.BasicLit{Kind: token.STRING, Value: strconv.Quote(imp.Path)}}
 		if imp.Aliased {
-			spec = imp.Name + " " + spec
+			spec.Name = dst.NewIdent(imp.Name)
 		}
-		specs = append(specs, spec)
+		block.Specs = append(block.Specs, spec)
 	}
-	text := "import " + specs[0]
-	if len(specs) > 1 {
-		text = "import (\n\t" + strings.Join(specs, "\n\t") + "\n)"
-	}
+	text, err := render(block)
 	at := f.Offset(f.AST.Name.End())
 	for _, imp := range f.Imports(nil) {
 		at = f.end(imp.Decl.Group)
 	}
 	end := f.Line(at).End
 	if rest := strings.TrimSpace(f.Text(span(at, end))); rest == "" || strings.HasPrefix(rest, "//") {
-		return f.Insert(end, "\n"+text+"\n")
+		return f.Insert(end, "\n"+text+"\n"), err
 	}
-	return f.Insert(at, "\n\n"+text)
+	return f.Insert(at, "\n\n"+text), err
 }
