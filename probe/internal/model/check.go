@@ -81,6 +81,9 @@ type Point struct {
 	ID   int // From 1.
 	Kind PointKind
 	Node *Node
+
+	Tentative bool // It is the call of a Tentative check, which fails if a library raises an error there.
+	OnObject  bool // That call is a method's, so it may as well be of the language or of the guarded code.
 }
 
 // A PointKind says what a run reports at a point.

@@ -146,7 +146,9 @@ func (p *Project) Resolve(ctx context.Context, id string, among func(file string
 		languages = []lang.Language{p.Owner(file)}
 	}
 	tests, trouble := p.Tests(ctx, languages...)
-	tests = slices.DeleteFunc(tests, func(t model.Test) bool { return among != nil && !among(t.File) })
+	tests = slices.DeleteFunc(tests, func(t model.Test) bool {
+		return p.Owner(t.File) == nil || among != nil && !among(t.File) // A test in a text file is only counted.
+	})
 	test, err := resolve(tests, id, p.Owner)
 	if err != nil && trouble != nil {
 		return test, trouble
