@@ -23,6 +23,16 @@ const sample = `<?xml version="1.0" encoding="ISO-8859-1"?>
   <testcase classname="org.shop.PriceTest" name="rows(int, String)[2]"><failure/></testcase>
   <testcase classname="org.shop.PriceTest" name="rows(int, String)[3]"><skipped/></testcase>
   <testcase classname="org.shop.PriceTest" name="retried"><flakyFailure/></testcase>
+  <testcase classname="org.shop.PriceTest" name="hopeless"><failure/><rerunFailure/><rerunError/></testcase>
+  <testcase classname="org.shop.PriceTest" name="braces{int, long[]}[1]"/>
+  <testcase classname="org.shop.PriceTest" name="braces{int, long[]}[2]"><failure/></testcase>
+  <testcase classname="org.shop.PriceTest" name="injected{Path}"/>
+  <testcase classname="Shop.PriceTest" name="Theory(text: &quot;:)&quot;, pair: (1, 2))"/>
+  <testcase classname="Tests.PriceTest" name="testSets with data set #0"/>
+  <testcase classname="Tests.PriceTest" name="testSets with data set &quot;a[0]&quot;"><error/></testcase>
+  <testcase classname="Small/Price" name="Values/0"/>
+  <testcase classname="spec.price_spec" name="GET /prices/1"/>
+  <testcase classname="spec.price_spec" name="f(x) equals g(x)"/>
   <testcase classname="org.shop.PriceTest$Inner" name="nested"/>
   <testcase classname="org.shop.PriceTest" name="shared"/>
   <testcase classname="org.shop.CartTest" name="shared"><failure/></testcase>
@@ -45,6 +55,9 @@ func TestANameGetsTheResultOfItsOwnRecord(t *testing.T) {
 		"retried": "passed", "PriceTest$Inner#nested": "passed",
 		"shared": "passed", "CartTest#shared": "failed", "foreign": "absent",
 		"money::rounds": "failed", "shop::api money::rounds": "failed", "rounds": "absent",
+		"hopeless": "failed", "PriceTest#braces": "passed failed", "injected": "passed", "Theory": "passed",
+		`Tests\PriceTest::testSets`: "passed crashed", "Small/Price.Values": "passed",
+		"GET /prices": "absent", "f": "absent",
 		"Price.Off": "skipped", "twice": "absent",
 		"Test#maven": "absent", "CartTest#maven": "absent", "mave": "absent",
 	} {
@@ -56,6 +69,33 @@ func TestANameGetsTheResultOfItsOwnRecord(t *testing.T) {
 		}
 		if got := strings.Join(states, " "); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestOnlyTheLastTryOfARepeatedTestCounts(t *testing.T) {
+	bodies := map[rune]string{'p': "", 'f': "<failure/>", 's': "<skipped/>"}
+	for _, c := range []struct {
+		records string
+		code    int
+		want    model.State
+	}{
+		{"ffp", 0, model.Passed},
+		{"fff", 1, model.Failed},
+		{"ssf", 1, model.Failed},
+		{"fp", 1, model.Absent},
+		{"pf", 1, model.Absent},
+		{"pp", 0, model.Absent},
+		{"fs", 0, model.Absent},
+	} {
+		report := ""
+		for _, letter := range c.records {
+			report += `<testcase name="a">` + bodies[letter] + "</testcase>"
+		}
+		records, err := parse([]byte(report))
+		events := new(language).events(model.Test{Name: "a"}, records, err, scratch.Exit{Code: c.code})
+		if got := events.Cases[0].State; got != c.want {
+			t.Errorf("%s with exit code %d is %s, want %s", c.records, c.code, got, c.want)
 		}
 	}
 }

@@ -9,8 +9,18 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// arguments matches what follows a method's name in a record: "()", "[2]" or "(int, String)[2] label".
-var arguments = regexp.MustCompile(`(?s)^(.*?[^\s(\[])(\([^()]*\)|(\([^()]*\))?\[.*\].*)$`)
+// parameters is a list of types or values in parentheses or braces. It may hold quoted text, and one level of lists.
+const parameters = `(?:\((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()])*\)|\{[^{}]*\})`
+
+// rowNames match the names that writers give to rows. The first group is the name of the test.
+var rowNames = []*regexp.Regexp{
+	// PHPUnit: rounds with data set #2.
+	regexp.MustCompile(`(?s)^(.+?) with data set (?:#\d+|".*")$`),
+	// GoogleTest: Rounds/2.
+	regexp.MustCompile(`^(\w+)/\d+$`),
+	// Gradle and .NET: rounds() and Rounds(n: 2). Surefire and others: rounds[2], rounds(int)[2] label, rounds{int}[2].
+	regexp.MustCompile(`(?s)^(.*?[^\s(\[{])(?:` + parameters + `|` + parameters + `?\[.*\].*)$`),
+}
 
 // A record is one testcase element.
 type record lang.JUnitCase
@@ -30,6 +40,8 @@ func (r record) state() model.State {
 }
 
 func (r record) red() bool { return r.state() == model.Failed || r.state() == model.Crashed }
+
+func (r record) passed() bool { return r.state() == model.Passed }
 
 // output returns what the record says about the test, without the parts that its text repeats.
 func (r record) output() string {
@@ -51,8 +63,10 @@ func (r record) String() string { return strings.TrimPrefix(r.Class+"#"+r.Name, 
 
 // bare returns a name without its arguments or row.
 func bare(name string) string {
-	if m := arguments.FindStringSubmatch(name); m != nil {
-		return m[1]
+	for _, pattern := range rowNames {
+		if m := pattern.FindStringSubmatch(name); m != nil {
+			return m[1]
+		}
 	}
 	return name
 }
@@ -77,10 +91,10 @@ func (r record) answers(wanted string) (ok, qualified bool) {
 	return false, false
 }
 
-// inClass accepts the record's class with or without its package.
+// inClass accepts the record's class with or without its package, whose backslashes the report may spell as dots.
 func (r record) inClass(class string) bool {
-	head, ok := strings.CutSuffix(r.Class, class)
-	return ok && class != "" && (head == "" || strings.ContainsRune(`.$:\/`, rune(head[len(head)-1])))
+	head, ok := strings.CutSuffix(strings.ReplaceAll(r.Class, `\`, "."), strings.ReplaceAll(class, `\`, "."))
+	return ok && class != "" && (head == "" || strings.ContainsRune(`.$:/`, rune(head[len(head)-1])))
 }
 
 // from reports whether the record points to the file, by its path or by a class or binary of the same name.
@@ -90,6 +104,31 @@ func (r record) from(file string) bool {
 	}
 	outer, _, _ := strings.Cut(r.Class, "$")
 	return record{Class: outer}.inClass(stem(file))
+}
+
+// lastTries drops the earlier tries of tests that were repeated. Some writers put those inside the last try's record,
+// where nothing reads them. Others give each a record of the same name, just as they do for namesakes. Such records
+// are tries if none but the last passed, and that one is red or the command succeeded.
+func lastTries(records []record, succeeded bool) (last []record) {
+	namesakes := map[[3]string][]record{}
+	key := func(r record) [3]string { return [3]string{r.File, r.Class, r.Name} }
+	for _, r := range records {
+		namesakes[key(r)] = append(namesakes[key(r)], r)
+	}
+	for _, r := range records {
+		tries := namesakes[key(r)]
+		if tries == nil {
+			continue
+		}
+		delete(namesakes, key(r))
+		final := len(tries) - 1
+		agrees := tries[final].red() || tries[final].passed() && succeeded
+		if agrees && !slices.ContainsFunc(tries[:final], record.passed) {
+			tries = tries[final:]
+		}
+		last = append(last, tries...)
+	}
+	return last
 }
 
 // oneTest reports whether the records are one test, or distinct rows of one test.

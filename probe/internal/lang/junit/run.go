@@ -82,6 +82,7 @@ func (l *language) events(test model.Test, records []record, unread error, exit 
 			Cases: []model.Case{{Test: test.Name, State: state, Output: strings.TrimSpace(output)}},
 		}
 	}
+	records = lastTries(records, exit.Code == 0)
 	own := l.own(test, records)
 	switch {
 	case unread == nil && len(own) > 0 && oneTest(own):
@@ -106,6 +107,9 @@ func recorded(test model.Test, own, all []record, exit scratch.Exit) model.Event
 	events := model.Events{Exit: exit, Finished: true}
 	for _, r := range own {
 		c := model.Case{Test: test.Name, State: r.state(), Output: r.output()}
+		if len(own) > 1 {
+			c.Row = r.Name
+		}
 		c.Missing = missingName.FindAllString(c.Output, 1)
 		if r.red() && exit.Code == 0 {
 			c.Output += "\nThe command under `runners:` must end with the exit code of the test runner."
