@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
@@ -32,11 +31,10 @@ func (p Parser) Mark(
 		if outlines[i].Error != "" {
 			return d, false, fmt.Errorf("cannot read %s: %s", f.Path, outlines[i].Error)
 		}
-		changes, err := changedSpans(tree, f)
+		slots, all, err := plan.ChangedSlots(tree, f, outlines[i].Slots)
 		if err != nil {
 			return d, false, err
 		}
-		slots, all := outlines[i].slotsFor(changes)
 		complete = complete && all
 		at := slices.IndexFunc(files, func(other inject.File) bool { return other.Path == f.Path })
 		loaded, reached := marker(f.Path, dir, fmt.Sprint("loaded-", i)), marker(f.Path, dir, "reached")
@@ -46,68 +44,18 @@ func (p Parser) Mark(
 	return marked, complete, err
 }
 
-// changedSpans returns the parts of a file's new text that differ from the tree's, without the space around them.
-func changedSpans(tree inject.Tree, f inject.File) ([]text.Span, error) {
-	before, err := inject.Read(tree, f.Path)
-	if err != nil {
-		return nil, err
-	}
-	edits, err := inject.Rewrite(tree, f)
-	var spans []text.Span
-	shift := 0
-	for _, edit := range edits {
-		old, now, start := string(before.Data[edit.Start:edit.End]), edit.Text, edit.Start+shift
-		shift += len(now) - len(old)
-		for old != "" && now != "" && old[0] == now[0] {
-			old, now, start = old[1:], now[1:], start+1
-		}
-		for old != "" && now != "" && old[len(old)-1] == now[len(now)-1] {
-			old, now = old[:len(old)-1], now[:len(now)-1]
-		}
-		if trimmed := strings.TrimSpace(now); trimmed != "" {
-			start, now = start+strings.Index(now, trimmed), trimmed
-		}
-		spans = append(spans, text.Span{Start: start, End: start + len(now)})
-	}
-	return spans, err
-}
-
-// slotsFor returns, for each change, the innermost slot around its start and every slot that starts in it.
-// A removal lies between statements, so it takes the block around it.
-func (o outline) slotsFor(changes []text.Span) (slots []slot, complete bool) {
-	complete = true
-	for _, change := range changes {
-		var around, within []slot
-		for _, s := range o.Slots {
-			switch {
-			case change.Start <= s.Start && s.Start < change.End:
-				within = append(within, s)
-			case s.Start < change.Start && change.Start < s.End:
-				around = []slot{s}
-			}
-		}
-		if len(within) > 0 && within[0].Start == change.Start && within[0].End >= change.End {
-			around = nil
-		}
-		complete = complete && len(around)+len(within) > 0
-		slots = slices.Concat(slots, around, within)
-	}
-	return slots, complete
-}
-
 // marked returns the text with its markers. It adds no line, so that positions in stack traces hold.
-func (o outline) marked(slots []slot, loaded, reached string) []byte {
+func (o outline) marked(slots []plan.Slot, loaded, reached string) []byte {
 	if o.Inside == len(o.Data) {
 		loaded = "\n" + loaded // The file may end in a comment.
 	}
 	var nest text.Nest
 	nest.Insert(o.Inside, loaded+";")
-	for _, s := range o.Slots {
-		switch {
-		case !slices.Contains(slots, s):
-		case s.Form == "expression":
+	for _, s := range slots {
+		switch s.Form {
+		case "expression":
 			nest.Wrap(s.At, "("+reached+", ", ")")
-		case s.Form == "branch":
+		case "branch":
 			nest.Wrap(s.At, "{"+reached+";", "}")
 		default:
 			nest.Insert(s.At.Start, ";"+reached+";")

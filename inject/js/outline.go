@@ -8,7 +8,6 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
-	"github.com/guardprobe/guardprobe/inject/internal/text"
 )
 
 //go:embed scripts/outline.js
@@ -17,14 +16,7 @@ var outlineScript string
 // An outline is what the defects need to know about one file.
 type outline struct {
 	plan.File
-	Slots []slot
-}
-
-// A slot is a place for a marker, which runs whenever any code of the span does.
-type slot struct {
-	text.Span
-	Form string // statement, branch or expression.
-	At   text.Span
+	Slots []plan.Slot
 }
 
 // outlines reads files in one process.

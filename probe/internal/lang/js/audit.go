@@ -16,6 +16,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -40,7 +41,7 @@ type audit struct {
 	points   []*model.Point
 	mutants  lang.Memo[[2]int, *model.Mutant] // By site and variant. Each is made when it is first asked for.
 	hosts    lang.Memo[hostKey, *host]
-	habits   lang.Memo[string, *habit] // By test file.
+	habits   warm.Habits
 }
 
 // Audit finds the sites of the defects in the code that the tests may load.

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/inject/js/mutate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/eventlog"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -17,8 +18,8 @@ var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of 
 	`expect\.(hasA|a)ssertions|Expect test to fail|Failing test passed)`)
 
 // addLog adds to a run's events what its processes logged.
-func (a *audit) addLog(events *model.Events, req lang.Request, log *watch.Log, root string) {
-	spared := slices.IndexFunc(log.Failures, func(f watch.Failure) bool { return f.Spared })
+func (a *audit) addLog(events *model.Events, req lang.Request, log *eventlog.Log, root string) {
+	spared := slices.IndexFunc(log.Failures, func(f eventlog.Failure) bool { return f.Spared })
 	for i, c := range events.Cases {
 		switch {
 		case c.Test == "" || c.State == model.Skipped:
@@ -50,7 +51,7 @@ func (a *audit) addLog(events *model.Events, req lang.Request, log *watch.Log, r
 // failuresOf returns the logged failures, booked if the runner's report on a test has them, and those that only the
 // report shows: a soft assertion throws nothing, and a promise may carry a failure past its check.
 func (a *audit) failuresOf(
-	test model.Test, events model.Events, log *watch.Log, root string,
+	test model.Test, events model.Events, log *eventlog.Log, root string,
 ) (failures []model.Failure) {
 	reported := ""
 	for _, c := range events.Cases {
@@ -61,7 +62,7 @@ func (a *audit) failuresOf(
 		if c.State == model.Passed && events.Exit.Code != 0 && len(log.Failures) > 0 {
 			reported += events.Exit.Output // An error that came too late for the test may still fail the run.
 		}
-		logged := slices.ContainsFunc(log.Failures, func(f watch.Failure) bool { return shows(c.Output, f) })
+		logged := slices.ContainsFunc(log.Failures, func(f eventlog.Failure) bool { return f.ShownIn(c.Output) })
 		frames := framesIn(c.Output, root)
 		if c.State != model.Failed && c.State != model.Crashed || logged {
 			continue
@@ -73,33 +74,16 @@ func (a *audit) failuresOf(
 		}
 		failures = append(failures, model.Failure{Test: test.Name, Kind: model.CheckPoint, Frames: frames, Booked: true})
 	}
-	for i, f := range log.Failures {
-		failure := model.Failure{Test: test.Name, Kind: a.points[f.Points[0]-1].Kind, Masked: f.Masked}
-		for _, id := range f.Points {
-			failure.Frames = append(failure.Frames, a.points[id-1].Node.Place())
-		}
-		// Of two errors with one message, the test must have caught the first.
-		caught := slices.ContainsFunc(log.Failures[i+1:], func(later watch.Failure) bool {
-			return later.Round == f.Round && later.Message == f.Message
-		})
-		failure.Booked = f.Spared || !caught && shows(reported, f)
-		failures = append(failures, failure)
-	}
-	return failures
-}
-
-func shows(output string, f watch.Failure) bool {
-	message := strings.TrimSpace(colour.ReplaceAllString(f.Message, ""))
-	return message != "" && strings.Contains(output, message)
+	return append(failures, log.FailuresOf(test.Name, reported, a.points)...)
 }
 
 // addTrace adds what a recorded run reached and read.
-func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
+func (a *audit) addTrace(trace *model.Trace, test model.Test, log *eventlog.Log) {
 	trace.Steps, trace.Work, trace.Checked = log.Steps, log.Steps, log.Checked
 	trace.Outward = log.Notes["spawned"] != nil
 	for _, number := range slices.Sorted(maps.Keys(log.Sites)) {
 		site := log.Sites[number]
-		for _, m := range a.suiting(number, site.Types) {
+		for _, m := range a.suiting(number, mutate.Types(site.Types)) {
 			trace.Reached = append(trace.Reached, model.Reach{Mutant: m, Visit: site.Visit, Loading: !site.Called})
 		}
 	}
@@ -116,7 +100,7 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *watch.Log) {
 
 // unwatched returns the guarded files that may have run without the switch. With a build command, what was built
 // stands for all that it may be built from.
-func (a *audit) unwatched(test model.Test, log *watch.Log) []string {
+func (a *audit) unwatched(test model.Test, log *eventlog.Log) []string {
 	started, _ := a.index.Closure(lang.Where(log.Notes["spawned"], func(file string) bool {
 		return a.isLogic(file) && !slices.Contains(log.Notes["loaded"], file)
 	})...)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/eventlog"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -16,7 +16,7 @@ func TestOnlyTheTestThatRanOutOfStepsIsARunaway(t *testing.T) {
 	}}
 	events.Exit.Elapsed = time.Second
 	req := lang.Request{Tests: []model.Test{{Name: "loops"}, {Name: "waits"}}}
-	new(audit).addLog(&events, req, &watch.Log{Notes: map[string][]string{"runaway": {""}}}, "/copy")
+	new(audit).addLog(&events, req, &eventlog.Log{Notes: map[string][]string{"runaway": {""}}}, "/copy")
 	if events.Cases[0].State != model.Runaway || events.Cases[1].State != model.Late || events.Exit.Elapsed == 0 {
 		t.Errorf("got %+v", events)
 	}

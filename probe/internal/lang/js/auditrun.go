@@ -2,14 +2,16 @@ package js
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/eventlog"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -33,18 +35,10 @@ type hostKey struct {
 	observe bool
 }
 
-// A habit is what runs have shown about one test file.
-type habit struct {
-	cold    atomic.Bool // No warm runner can stand in for the real one.
-	leaky   atomic.Bool // It needs a new worker for each run.
-	reports atomic.Bool // The real runner was seen to exit with an error when one of its tests was red.
-}
-
 // A watchedRun is one request, with all that its attempts share.
 type watchedRun struct {
 	*audit
 	*host
-	*habit
 	copy *lang.Copy
 	req  lang.Request
 	tool tool
@@ -53,7 +47,6 @@ type watchedRun struct {
 // Run runs tests with their checks watched, and the switch set as the request says.
 func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events model.Events, err error) {
 	r := watchedRun{audit: a, copy: c, req: req}
-	r.habit = a.habits.Value(req.Tests[0].File, func() *habit { return &habit{} })
 	r.host, err = a.hosts.Get(hostKey{c.Root, req.Observe}, func() (*host, error) {
 		kit, err := watch.Install(c, fmt.Sprint("watch-", a.number, "-", req.Observe), a.texts(req.Observe))
 		return &host{kit: kit, root: lang.RealPath(c.Root)}, err
@@ -66,15 +59,20 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 	}
 	// A warm runner keeps what it has transformed, so it cannot run changed files.
 	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("3") || r.tool.kind == kindJest && r.tool.atLeast("28")
-	if canBeWarm && !r.cold.Load() && !req.Plain && req.Confine && c.State != "" {
-		return r.runWarm(ctx)
+	if !canBeWarm || req.Plain || !req.Confine || c.State == "" {
+		return r.runCold(ctx)
 	}
-	return r.runCold(ctx)
+	return a.habits.Run(req, warm.Ways{
+		Setup: r.tool.key(),
+		Warm:  func(fresh bool) (model.Events, error) { return r.ask(ctx, fresh) },
+		Cold:  func() (model.Events, error) { return r.runCold(ctx) },
+	})
 }
 
 // logged makes one attempt with an empty log, and adds the log to its events.
 func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, error) {
-	if err := r.kit.ClearLog(); err != nil {
+	// What an earlier run left running cannot add to a new file.
+	if err := os.RemoveAll(r.kit.Path("log")); err != nil {
 		return model.Events{}, err
 	}
 	t, err := attempt()
@@ -82,8 +80,11 @@ func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, er
 		return model.Events{}, err
 	}
 	events := r.events(r.copy, r.req, t)
-	log, err := r.kit.ReadLog()
-	r.addLog(&events, r.req, log, r.root)
+	data, err := r.copy.ReadFile(r.kit.Path("log"))
+	if errors.Is(err, fs.ErrNotExist) { // The run saw nothing.
+		err = nil
+	}
+	r.addLog(&events, r.req, eventlog.Read(data), r.root)
 	return events, err
 }
 

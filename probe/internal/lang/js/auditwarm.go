@@ -3,7 +3,6 @@ package js
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,9 +18,6 @@ import (
 // have to transform files or start a worker, and otherwise.
 const longGrace, shortGrace = 2 * time.Minute, 5 * time.Second
 
-// errRefused says that a file needs a process for each run.
-var errRefused = errors.New("no warm runner takes this file")
-
 // A reply is a server's answer to a request.
 type reply struct {
 	Report   json.RawMessage // In the form of jest's --json. Empty if the run did not get that far.
@@ -34,59 +30,10 @@ type reply struct {
 	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
 }
 
-// runWarm makes a run in the copy's warm runner. Where that could differ from the real one, the real one decides.
-func (r watchedRun) runWarm(ctx context.Context) (model.Events, error) {
-	events, err := r.ask(ctx, r.leaky.Load())
-	isClean := r.req.Switch.Mutant == nil && len(r.req.Tests) == 1
-	switch {
-	case errors.Is(err, errRefused), errors.Is(err, warm.ErrLost): // Or none would start.
-		r.cold.Store(true)
-		return r.runCold(ctx)
-	case err != nil, isGreen(events):
-	case isClean && r.req.Record:
-		return r.retryBaseline(ctx)
-	case isClean: // The result stands, since the runs before it are as doubtful.
-		r.leaky.Store(true)
-	case events.Finished && hasState(events, model.Failed) && !r.reports.Load():
-		// A warm run has no exit code of its own, so one real run shows whether a red test makes it an error.
-		cold, err := r.runCold(ctx)
-		if err == nil && cold.Finished && hasState(cold, model.Failed) {
-			r.reports.Store(cold.Exit.Code != 0)
-			r.cold.Store(cold.Exit.Code == 0)
-		}
-		return cold, err
-	}
-	return events, err
-}
-
-// retryBaseline looks for the fastest way of running a test in which it is green on clean code.
-func (r watchedRun) retryBaseline(ctx context.Context) (model.Events, error) {
-	if !r.leaky.Load() {
-		events, err := r.ask(ctx, true)
-		if err == nil && isGreen(events) {
-			r.leaky.Store(true)
-			return events, nil
-		}
-	}
-	events, err := r.runCold(ctx)
-	if err == nil && isGreen(events) {
-		r.cold.Store(true)
-	}
-	return events, err
-}
-
-func isGreen(events model.Events) bool {
-	return events.Finished && events.Exit.Code == 0 && (hasState(events, model.Passed) || hasState(events, model.Skipped))
-}
-
-func hasState(events model.Events, state model.State) bool {
-	return slices.ContainsFunc(events.Cases, func(c model.Case) bool { return c.Test != "" && c.State == state })
-}
-
 // ask makes one run, if fresh is set in a worker that has run nothing.
 func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 	if fresh && r.tool.kind == kindJest {
-		return model.Events{}, errRefused
+		return model.Events{}, warm.ErrRefused
 	}
 	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
 	if err == nil {
@@ -114,13 +61,13 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		case err != nil, answer == nil:
 			return transcript{exit: exit}, err
 		case answer.Refused != "":
-			return transcript{}, errRefused
+			return transcript{}, warm.ErrRefused
 		case answer.Ended:
 			r.server.Stop()
 		}
 		return answer.transcript(file, r.req.Record), nil
 	})
-	if err == nil && isGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil {
+	if err == nil && warm.IsGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil {
 		return r.ask(ctx, true) // A package may have kept a result of clean code.
 	}
 	return events, err

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -35,6 +34,9 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	} else {
 		events.Unbuilt, events.Missing = t.loadError, lang.Names(missing, t.loadError)
 	}
+	if t.failedElsewhere {
+		events.Cases = append(events.Cases, model.Case{State: model.Failed})
+	}
 	for _, r := range t.records {
 		ended := model.Case{State: r.state, Output: withoutRunnerFrames(r.output), Missing: lang.Names(missing, r.output)}
 		frames := framesIn(r.output, root)
@@ -45,41 +47,12 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 		if r.state == model.Crashed && (hookFrame.MatchString(r.output) || slices.ContainsFunc(frames, inHook)) {
 			ended.State = model.Unprepared
 		}
-		events.Cases = append(events.Cases, casesOf(ended, r, file, req.Tests)...)
+		events.Cases = append(events.Cases, file.Cases(ended, r.titles, r.line, req.Tests)...)
 	}
 	if !t.finished && t.loadError == "" {
 		events.Cases = append(events.Cases, unfinished(req, events.Cases)...)
 	}
 	return events
-}
-
-// casesOf returns a record's case for each requested test that it belongs to, or else one that belongs to none.
-func casesOf(ended model.Case, r record, file *source.File, tests []model.Test) (cases []model.Case) {
-	name := source.JoinTitles(r.titles)
-	owner := file.Owner(name, r.line)
-	fits := func(declared *source.Test) bool { return declared.Matches(name, source.Separator) }
-	for _, test := range tests {
-		own := ended
-		own.Test = test.Name
-		switch {
-		case r.elsewhere:
-			continue
-		case test.Holder != "" && test.Name == name, owner != nil && owner.Name == test.Name:
-		case owner == nil && test.Holder == "" && r.state != model.Skipped &&
-			slices.ContainsFunc(file.Named(test.Name), fits):
-			own.State = model.Unclear
-		default:
-			continue
-		}
-		if name != test.Name {
-			own.Row = name
-		}
-		cases = append(cases, own)
-	}
-	if cases == nil {
-		return []model.Case{ended}
-	}
-	return cases
 }
 
 // unfinished returns the cases that the death of the process adds. It counts against a test only if no other ran.

@@ -21,7 +21,7 @@ func (l *language) Gut(ctx context.Context, c *lang.Copy, file, name string) (in
 // Snapshots returns the entries that a tree stores for a listed test.
 func (l *language) Snapshots(tree lang.Tree, test model.Test) (entries string) {
 	for _, declared := range l.index.File(test.File).Named(test.Name) {
-		entries += declared.Snapshots(tree, test.File)
+		entries += source.Snapshots(tree, test.File, declared)
 	}
 	return entries
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -57,7 +58,7 @@ func (l *language) isTestSide(file string) bool { return l.SideOf(file) == model
 
 // Within returns one of node's subtests.
 func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
-	if l.setupOf(parent.File).kind != kindNode || !strings.HasPrefix(rest, source.Separator) || rest == source.Separator {
+	if l.setupOf(parent.File).kind != kindNode || !strings.HasPrefix(rest, titled.Separator) || rest == titled.Separator {
 		return parent, false
 	}
 	parent.Holder = parent.Name
@@ -67,28 +68,7 @@ func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 
 // Row returns the row of a test with a computed title that an id names, by its full name or its own title.
 func (l *language) Row(parent model.Test, id string) (model.Test, bool) {
-	file, name, located := strings.Cut(id, "::")
-	if !located {
-		name = id
-	} else if parent.File != file && !strings.HasSuffix(parent.File, "/"+file) {
-		return parent, false
-	}
-	names := []string{name}
-	if i := strings.LastIndex(parent.Name, source.Separator); i > 0 {
-		names = append(names, parent.Name[:i]+source.Separator+name)
-	}
-	for n, name := range names {
-		owner := l.index.File(parent.File).Owner(name, 0)
-		if owner == nil || owner.Name != parent.Name || !owner.Computed() {
-			continue
-		}
-		// A title that is all computed fits any id, and would hide a slip of the pen.
-		if strings.TrimSpace(strings.Join(owner.Titles[len(owner.Titles)-1].Parts, "")) != "" || located && n == 0 {
-			parent.Holder, parent.Name = parent.Name, name
-			return parent, true
-		}
-	}
-	return parent, false
+	return l.index.File(parent.File).Row(parent, id)
 }
 
 // Affected returns the tests of each file that imports one of these files, directly or not, or that may.

@@ -57,7 +57,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 				continue
 			}
 			listed[declared.Name] = true
-			test := testOf(file, read.Named(declared.Name))
+			test := read.Listed(file, declared.Name)
 			if collected != nil && !slices.Contains(collected, file) {
 				test.Excluded = "the runner's settings leave its file out"
 			}
@@ -65,20 +65,6 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 		}
 	}
 	return tests, ctx.Err()
-}
-
-// testOf makes one test of the declarations of one name, since they can only run together.
-func testOf(file string, namesakes []*source.Test) model.Test {
-	test := model.Test{File: file, Name: namesakes[0].Name, Line: namesakes[0].Line, Group: file}
-	for _, declared := range namesakes {
-		if declared.Offset >= 0 {
-			test.Bodies = append(test.Bodies, model.Position{File: file, Offset: declared.Offset})
-		}
-		for _, line := range declared.Heads {
-			test.Heads = append(test.Heads, model.Place{File: file, Line: line})
-		}
-	}
-	return test
 }
 
 // collect asks the jest or vitest of a test file which files its settings take. It returns nil where that can't be

@@ -21,6 +21,8 @@ type transcript struct {
 	finished  bool   // The runner got as far as to close its report.
 	failed    bool   // Its report has a failure of any kind.
 	exit      scratch.Exit
+
+	failedElsewhere bool // Another file ran too, and failed.
 }
 
 // A record is the end of one test or row.
@@ -29,8 +31,6 @@ type record struct {
 	line   int
 	state  model.State
 	output string
-
-	elsewhere bool // It is of another file.
 }
 
 var (
@@ -77,15 +77,13 @@ func readJestReport(data []byte, file string) (t transcript) {
 	for _, suite := range parsed.TestResults {
 		t.failed = t.failed || suite.Status == "failed"
 		if suite.Name != file && lang.RealPath(suite.Name) != lang.RealPath(file) {
-			if suite.Status == "failed" {
-				t.records = append(t.records, record{state: model.Failed, elsewhere: true})
-			}
+			t.failedElsewhere = t.failedElsewhere || suite.Status == "failed"
 			continue
 		}
 		for _, result := range suite.AssertionResults {
 			t.records = append(t.records, result.record())
 		}
-		ran := slices.ContainsFunc(t.records, func(r record) bool { return r.state != model.Skipped && !r.elsewhere })
+		ran := slices.ContainsFunc(t.records, func(r record) bool { return r.state != model.Skipped })
 		if suite.Status == "failed" && !ran {
 			t.loadError = cmp.Or(colour.ReplaceAllString(suite.Message, ""), "A hook failed before any test started.")
 		}

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -65,7 +65,7 @@ func (l *language) selection(ctx context.Context, c *lang.Copy, req lang.Request
 		return "", err
 	}
 	file := l.index.File(req.Tests[0].File)
-	var wanted []*source.Test
+	var wanted []*titled.Test
 	for _, test := range req.Tests {
 		wanted = append(wanted, file.Named(test.Name)...)
 	}
@@ -83,17 +83,17 @@ func anyOf(patterns []string) string { return `^\s*(?:` + strings.Join(patterns,
 
 // nodeSelection goes by the last title, which is all that node 20 matches. That version also skips the subtests
 // whose titles don't match, so for a test that may have some, the pattern names the other tests and rules them out.
-func nodeSelection(file *source.File, wanted []*source.Test, t tool) string {
+func nodeSelection(file *titled.File, wanted []*titled.Test, t tool) string {
 	var own, others []string
 	for _, test := range wanted {
 		own = append(own, test.Titles[len(test.Titles)-1].Pattern())
 	}
-	if t.atLeast("22") || !slices.ContainsFunc(wanted, func(test *source.Test) bool { return test.Nests }) {
+	if t.atLeast("22") || !slices.ContainsFunc(wanted, func(test *titled.Test) bool { return test.Nests }) {
 		return anyOf(own)
 	}
 	for _, test := range file.Tests {
 		last := test.Titles[len(test.Titles)-1]
-		spells := func(w *source.Test) bool { return slices.Contains(w.Strings, last.Parts[0]) }
+		spells := func(w *titled.Test) bool { return slices.Contains(w.Strings, last.Parts[0]) }
 		if len(last.Parts) == 1 && !slices.ContainsFunc(wanted, spells) {
 			others = append(others, last.Pattern())
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 )
 
 var (
@@ -37,12 +38,12 @@ type Index struct {
 	packages  func() map[string]string
 
 	mu    sync.Mutex
-	files map[string]*File
+	files map[string]*titled.File
 }
 
 // NewIndex returns the index of a tree.
 func NewIndex(tree lang.Tree) *Index {
-	x := &Index{tree: tree, files: map[string]*File{}}
+	x := &Index{tree: tree, files: map[string]*titled.File{}}
 	x.packages = sync.OnceValue(x.findPackages)
 	return x
 }

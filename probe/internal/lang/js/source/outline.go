@@ -6,6 +6,7 @@ import (
 	_ "embed" // For the scripts.
 
 	"github.com/guardprobe/guardprobe/inject/js"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -56,7 +57,7 @@ func (x *Index) Outline(
 				x.findHome(files[i], n)
 			}
 			if n.Claim != nil {
-				findOperands(files[i], n)
+				lang.FindOperands(files[i], n)
 			}
 			return true
 		})
@@ -69,19 +70,5 @@ func (x *Index) findHome(file *model.File, imported *model.Node) {
 	imported.Home = cmp.Or(target, x.packages()[PackageName(imported.Module)])
 	if js.IsCode(target) {
 		file.Needs = append(file.Needs, target)
-	}
-}
-
-// findOperands puts the nodes of the tree in place of a claim's operands, which come as mere spans.
-func findOperands(file *model.File, claimer *model.Node) {
-	for i, span := range claimer.Claim.Operands {
-		span.File = file
-		claimer.Holds(func(n *model.Node) bool {
-			fits := span.End > 0 && n.Start == span.Start && n.End == span.End
-			if fits {
-				claimer.Claim.Operands[i] = n
-			}
-			return fits
-		})
 	}
 }

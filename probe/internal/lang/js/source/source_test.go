@@ -5,13 +5,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
 	"github.com/guardprobe/guardprobe/testdata/memtree"
 )
 
 type project = memtree.Tree
 
-func read(t *testing.T, text string) *File {
+func read(t *testing.T, text string) *titled.File {
 	t.Helper()
 	x := NewIndex(project{"a.test.tsx": text})
 	if err := x.Read(t.Context(), jstools.Parser(t), "a.test.tsx"); err != nil {
@@ -73,7 +74,7 @@ func TestASnapshotBelongsToItsOwnTest(t *testing.T) {
 	const own = "exports[`group hooked: hint 1`] = `1`"
 	stored := project{"__snapshots__/a.test.js.snap": own + ";\nexports[`group hooked twice 1`] = `2`;"}
 	test := read(t, `describe("group", () => it("hooked", () => {}))`).Tests[0]
-	if got := test.Snapshots(stored, "a.test.js"); got != own {
+	if got := Snapshots(stored, "a.test.js", test); got != own {
 		t.Errorf("got %q", got)
 	}
 }

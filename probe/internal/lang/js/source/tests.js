@@ -10,7 +10,7 @@ const HOOK = /^(before|after)(Each|All)?$/;
 const ROW_PLACEHOLDER = /\0|%[sdifjopOc#$]|\$[\w#]+(?:\.\w+)*/;
 const ANY_TITLE = { text: "*", parts: ["", ""], loose: true };
 
-// listTests describes a file as read.go has it.
+// listTests describes a file as package titled has it.
 function listTests(ast, { text }) {
   const bytes = byteOffsets(text);
   const hooks = [];

@@ -1,5 +1,5 @@
 // The global __gp, which switchable code and watched tests call. What it sees goes to a log at once, one line for
-// each event, so that it survives any end of the process.
+// each event, so that it survives any end of the process. Package eventlog reads it.
 "use strict";
 const { createHash } = require("node:crypto");
 const { openSync, closeSync, writeSync } = require("node:fs");
@@ -78,7 +78,7 @@ function noteType(n, value) {
 function noteFailure(id, error, isSpared) {
   if (!errors.includes(error)) errors.push(error);
   const message = typeof error?.message === "string" ? error.message : typeof error === "string" ? error : "";
-  const [, text] = /^\s*(.{0,120})/.exec(message);
+  const [, text] = /^\s*(.{0,120})/.exec(message.replace(/\x1b\[[0-9;]*m/g, ""));
   const serial = error === undefined ? -id : errors.indexOf(error);
   note("failed", { n: id, text, round: `${pid} ${rounds}`, error: serial, masked: spared, spared: isSpared });
   failing[id] = true;

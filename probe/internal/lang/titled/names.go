@@ -1,7 +1,6 @@
-package source
+package titled
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,10 +11,10 @@ import (
 // Separator stands between the titles in a test's name.
 const Separator = " > "
 
-// anything means the same to Go and to JavaScript, as all the patterns here do.
+// anything means the same to Go and to the Perl-like engines of runners, as all the patterns here do.
 const anything = `[\s\S]*`
 
-// A Title is the first argument of a test or a describe.
+// A Title is the first argument of a test or a group.
 type Title struct {
 	Parts []string // Its text. What stands between two parts is computed.
 	Loose bool     // A helper declares it, so other titles may come before it.
@@ -75,8 +74,8 @@ func (t *Test) precision() int {
 	return n
 }
 
-// JoinTitles returns the full name of a test that a runner reported.
-func JoinTitles(titles []string) string {
+// joinTitles returns the full name of a test that a runner reported.
+func joinTitles(titles []string) string {
 	trimmed := make([]string, len(titles))
 	for i, title := range titles {
 		trimmed[i] = strings.Trim(title, " \t\n")
@@ -113,28 +112,4 @@ func (f *File) Named(name string) []*Test {
 		return f.Named(name[:i])
 	}
 	return nil
-}
-
-var (
-	snapshotEntry = regexp.MustCompile("(?s)exports\\[`((?:[^`\\\\]|\\\\.)*) \\d+`\\] = `((?:[^`\\\\]|\\\\.)*)`")
-	escaped       = regexp.MustCompile(`\\(.)`)
-)
-
-// Snapshots returns the entries that a tree stores for a test of a file.
-func (t *Test) Snapshots(tree lang.Tree, file string) (entries string) {
-	inFolder := path.Join(path.Dir(file), "__snapshots__", path.Base(file)+".snap")
-	for _, stored := range []string{inFolder, file + ".snap", file + ".snapshot"} {
-		for _, entry := range snapshotEntry.FindAllStringSubmatch(lang.Content(tree, stored), -1) {
-			if t.ownsSnapshot(escaped.ReplaceAllString(entry[1], "$1")) {
-				entries += entry[0]
-			}
-		}
-	}
-	return entries
-}
-
-// ownsSnapshot allows for a hint or a subtest's title after the test's name.
-func (t *Test) ownsSnapshot(name string) bool {
-	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, Separator))
-	return t.Matches(name, `(?: > | )`) || end >= 0 && t.ownsSnapshot(name[:end])
 }

@@ -1,15 +1,14 @@
-package watch
+// Package eventlog reads what instrumented code logs in a watched run: one line of JSON for each event, from any
+// number of processes.
+package eventlog
 
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
+	"strings"
 
-	"github.com/guardprobe/guardprobe/inject/js/mutate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -50,39 +49,32 @@ type Failure struct {
 // A Site sums up the times that a site ran.
 type Site struct {
 	model.Visit
-	Called bool // It also ran when no file of the guarded code was being loaded.
-	Types  mutate.Types
+	Called bool   // It also ran when no file of the guarded code was being loaded.
+	Types  uint16 // The kinds of value that it had, as bits that its language defines.
 }
 
-// A line is one event, as runtime.cjs writes it.
+// A line is one event.
 type line struct {
 	Kind, Text, Round, Shown string
 	N, Error                 int
 	Step                     uint32
-	Types                    mutate.Types
+	Types                    uint16
 	Sort                     model.Sort
 	Spared, Masked           bool
 }
 
-// ClearLog removes the log, so that what an earlier run left running cannot add to the next one's.
-func (k Kit) ClearLog() error { return os.RemoveAll(k.Path("log")) }
-
-// ReadLog reads the log. A run that saw nothing has none.
-func (k Kit) ReadLog() (*Log, error) {
+// Read sums up a log. A run that saw nothing has an empty one.
+func Read(data []byte) *Log {
 	log := &Log{
 		Sites:   map[int]Site{},
 		Checked: map[int]model.Visit{},
 		Seen:    map[int]model.Sighting{},
 		Notes:   map[string][]string{},
 	}
-	data, err := k.place.ReadFile(k.Path("log"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return log, nil
-	}
 	for _, event := range lang.JSONLines[line](data) {
 		log.add(event)
 	}
-	return log, err
+	return log
 }
 
 func (l *Log) add(e line) {
@@ -121,4 +113,27 @@ func (l *Log) add(e line) {
 
 func extended(visit model.Visit, step uint32) model.Visit {
 	return model.Visit{First: cmp.Or(visit.First, step), Last: max(visit.Last, step)}
+}
+
+// ShownIn reports whether a runner's output has the failure's message.
+func (f Failure) ShownIn(output string) bool {
+	message := strings.TrimSpace(f.Message)
+	return message != "" && strings.Contains(output, message)
+}
+
+// FailuresOf returns the logged failures as a test's. Each is booked if what the runner reported of the test shows it.
+func (l *Log) FailuresOf(test, reported string, points []*model.Point) (failures []model.Failure) {
+	for i, f := range l.Failures {
+		failure := model.Failure{Test: test, Kind: points[f.Points[0]-1].Kind, Masked: f.Masked}
+		for _, id := range f.Points {
+			failure.Frames = append(failure.Frames, points[id-1].Node.Place())
+		}
+		// Of two errors with one message, the test must have caught the first.
+		caught := slices.ContainsFunc(l.Failures[i+1:], func(later Failure) bool {
+			return later.Round == f.Round && later.Message == f.Message
+		})
+		failure.Booked = f.Spared || !caught && f.ShownIn(reported)
+		failures = append(failures, failure)
+	}
+	return failures
 }

@@ -1,0 +1,34 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
+)
+
+var (
+	snapshotEntry = regexp.MustCompile("(?s)exports\\[`((?:[^`\\\\]|\\\\.)*) \\d+`\\] = `((?:[^`\\\\]|\\\\.)*)`")
+	escaped       = regexp.MustCompile(`\\(.)`)
+)
+
+// Snapshots returns the entries that a tree stores for a test of a file.
+func Snapshots(tree lang.Tree, file string, t *titled.Test) (entries string) {
+	inFolder := path.Join(path.Dir(file), "__snapshots__", path.Base(file)+".snap")
+	for _, stored := range []string{inFolder, file + ".snap", file + ".snapshot"} {
+		for _, entry := range snapshotEntry.FindAllStringSubmatch(lang.Content(tree, stored), -1) {
+			if ownsSnapshot(t, escaped.ReplaceAllString(entry[1], "$1")) {
+				entries += entry[0]
+			}
+		}
+	}
+	return entries
+}
+
+// ownsSnapshot allows for a hint or a subtest's title after the test's name.
+func ownsSnapshot(t *titled.Test, name string) bool {
+	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, titled.Separator))
+	return t.Matches(name, `(?: > | )`) || end >= 0 && ownsSnapshot(t, name[:end])
+}
