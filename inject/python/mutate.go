@@ -18,7 +18,6 @@ const (
 
 // A Mutant is a generated defect: one edit of one file.
 type Mutant struct {
-	File       string
 	Kind       string
 	Rank       int // From 0, the likeliest to be noticed.
 	Line       int
@@ -39,10 +38,10 @@ func Mutants(ctx context.Context, run Interpreter, tree inject.Tree, paths []str
 		return nil, err
 	}
 	code, mutants := codeOf(files), map[string][]Mutant{}
-	answers, err := Each[[]Mutant](ctx, run, "guardprobe_inject.mutate.mutants", code, nil)
+	answers, err := Each[struct{ Mutants []Mutant }](ctx, run, "guardprobe_inject.mutate.mutants", code, nil)
 	for i, answer := range answers {
-		if answer.Value != nil {
-			mutants[code[i].Path] = answer.Value
+		if answer.Mutants != nil {
+			mutants[code[i].Path] = answer.Mutants
 		}
 	}
 	return mutants, err

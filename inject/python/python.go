@@ -3,11 +3,9 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -27,7 +25,7 @@ type Interpreter func(ctx context.Context, args []string, stdin []byte) ([]byte,
 
 // bootstrap imports packages from standard input, so that nothing has to be written to a disk.
 const bootstrap = `
-import importlib.util, json, sys
+import binascii, importlib.util, json, sys
 job = json.load(sys.stdin.buffer)
 class Embedded:
     def find_spec(self, name, path=None, target=None):
@@ -35,7 +33,7 @@ class Embedded:
             return importlib.util.spec_from_loader(name, self, is_package="." not in name)
     def create_module(self, spec): pass
     def exec_module(self, module):
-        exec(compile(job["modules"][module.__name__], module.__name__, "exec"), vars(module))
+        exec(compile(binascii.a2b_base64(job["modules"][module.__name__]), module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Embedded())
 sys.setrecursionlimit(10_000)
 from guardprobe_inject.text import answer
@@ -44,32 +42,27 @@ function = getattr(importlib.import_module(module), name)
 sys.stdout.write(json.dumps([answer(function, file, job["option"]) for file in job["files"]]))
 `
 
-// An Answer is what a Python function makes of one file.
-type Answer[T any] struct {
-	Value T
-	Error string // Why the file does not parse. The value is then zero.
-}
-
 // Each calls PACKAGE.MODULE.FUNCTION with each file as a guardprobe_inject.text.Source, and with one option. The
-// package is a top-level folder of [Programs], or of one of more.
+// package is a top-level folder of [Programs], or of one of more. For a file that does not parse, the answer has only
+// a field named Error.
 func Each[T any](
 	ctx context.Context, run Interpreter, function string, files []inject.File, option any, more ...fs.FS,
-) (answers []Answer[T], err error) {
+) (answers []T, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	modules := map[string]string{}
+	modules := map[string][]byte{}
 	for _, programs := range append(more, Programs) {
 		names, _ := fs.Glob(programs, "*/*.py") // Only a bad pattern is an error.
 		for _, name := range names {
-			text, unread := fs.ReadFile(programs, name)
-			modules[moduleOf(name)[1:]] = string(text)
-			err = errors.Join(err, unread)
+			if modules[moduleOf(name)[1:]], err = fs.ReadFile(programs, name); err != nil {
+				return nil, err
+			}
 		}
 	}
-	job, bad := json.Marshal(map[string]any{"modules": modules, "function": function, "files": files, "option": option})
-	if err != nil || bad != nil {
-		return nil, errors.Join(err, bad)
+	job, err := json.Marshal(map[string]any{"modules": modules, "function": function, "files": files, "option": option})
+	if err != nil {
+		return nil, err
 	}
 	out, err := run(ctx, []string{"-I", "-S", "-B", "-W", "ignore", "-c", bootstrap}, job)
 	if err != nil {
@@ -86,12 +79,8 @@ func Each[T any](
 func (run Interpreter) language(ctx context.Context) plan.Language {
 	return plan.Language{
 		IsCode: isCodeFile,
-		Outline: func(files []inject.File, _ int) (outlines []*plan.File, err error) {
-			answers, err := Each[*plan.File](ctx, run, "guardprobe_inject.outline.outline", files, nil)
-			for _, answer := range answers {
-				outlines = append(outlines, cmp.Or(answer.Value, &plan.File{Error: answer.Error}))
-			}
-			return outlines, err
+		Outline: func(files []inject.File, _ int) ([]*plan.File, error) {
+			return Each[*plan.File](ctx, run, "guardprobe_inject.outline.outline", files, nil)
 		},
 		Digests: func(files []inject.File) ([]string, error) { return run.digests(ctx, files, false) },
 	}
@@ -99,9 +88,9 @@ func (run Interpreter) language(ctx context.Context) plan.Language {
 
 // digests returns the digest of each file, with or without its imports, or "" for one that does not parse.
 func (run Interpreter) digests(ctx context.Context, files []inject.File, imports bool) (digests []string, err error) {
-	answers, err := Each[string](ctx, run, "guardprobe_inject.outline.file_digest", files, imports)
+	answers, err := Each[struct{ Digest string }](ctx, run, "guardprobe_inject.outline.file_digest", files, imports)
 	for _, answer := range answers {
-		digests = append(digests, answer.Value)
+		digests = append(digests, answer.Digest)
 	}
 	return digests, err
 }

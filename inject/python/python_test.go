@@ -109,6 +109,28 @@ func TestMarkersTellALoadedFileFromAReachedLine(t *testing.T) {
 	}
 }
 
+func TestAMarkerStandsWhereAStatementWasRemoved(t *testing.T) {
+	run := interpreter(t)
+	const arm, function = "    else:\n        n += 1\n", "def g():\n    pass\n"
+	on := tree{"a.py": "def f(n):\n    if n == 0:\n        n -= 1\n" + arm + "    return n\n" + function}
+	for _, c := range []struct {
+		removed, call     string
+		reached, complete bool
+	}{{arm, "f(0)", false, true}, {arm, "f(1)", true, true}, {function, "", true, false}} {
+		d, err := inject.Replace(on, "a.py", c.removed, "")
+		must(t, err)
+		dir := t.TempDir()
+		marked, complete, err := python.Mark(t.Context(), run, on, d, dir)
+		must(t, err)
+		_, err = run(t.Context(), []string{"-"}, []byte(changed(t, marked, on)["a.py"]+c.call))
+		must(t, err)
+		_, absent := os.Stat(filepath.Join(dir, "reached"))
+		if (absent == nil) != c.reached || complete != c.complete {
+			t.Errorf("%+v: complete is %t, and the marker gives %v", c, complete, absent)
+		}
+	}
+}
+
 const specimen = `
 import functools
 LIMIT: int = 3

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -32,26 +31,11 @@ func OldSource(
 	if err != nil {
 		return d, nil, err
 	}
-	tests, err := plan.ReadAll(c.Subject, testSide)
-	if err != nil {
-		return d, nil, err
-	}
-	added := compared.NewExports(func(file string) string { return lastWord(moduleOf(file)) })
-	outlines, err := compared.Read(nil, slices.DeleteFunc(tests, func(f inject.File) bool {
-		return !slices.ContainsFunc(added, func(name string) bool { return bytes.Contains(f.Data, []byte(name)) })
-	}))
-	if err != nil {
-		return d, nil, err
-	}
-	d, err = OldFiles(c)
-	leftOut = map[string][]string{}
-	unserved := func(imp plan.Import, b plan.Binding) bool { return lacks(compared, imp, b) }
-	for _, f := range outlines {
-		if edits, users := compared.Prune(f, unserved, spell); edits != nil {
-			d.Edits, leftOut[f.Path] = append(d.Edits, edits...), users
-		}
-	}
-	return d, leftOut, err
+	return compared.OldSource(testSide, plan.Importing{
+		Module: func(file string) string { return lastWord(moduleOf(file)) },
+		Lacks:  func(imp plan.Import, b plan.Binding) bool { return lacks(compared, imp, b) },
+		Spell:  spell,
+	})
 }
 
 // OldBodies keeps new declarations and files, gives changed ones their old form, and brings removed ones back.

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
@@ -19,32 +18,15 @@ func Gut(ctx context.Context, run Interpreter, tree inject.Tree, file, name stri
 func Mark(
 	ctx context.Context, run Interpreter, tree inject.Tree, d inject.Defect, dir string,
 ) (marked inject.Defect, complete bool, err error) {
-	before, files, err := plan.Applied(tree, d)
-	if err != nil {
-		return marked, false, err
-	}
-	code := codeOf(files)
-	answers, err := Each[struct {
-		Text     string
-		Complete bool
-	}](ctx, run, "guardprobe_inject.mark.mark", code, map[string]any{"before": before, "folder": dir})
-	if err != nil {
-		return marked, false, err
-	}
-	complete = !slices.ContainsFunc(files, func(f inject.File) bool { return f.Absent && isCode(f.Path) })
-	for i, answer := range answers {
-		complete = complete && answer.Value.Complete
-		if answer.Error == "" {
-			code[i].Data = []byte(answer.Value.Text)
-		}
-	}
-	marked, err = plan.Rewrite(d.Kind, tree, append(slices.DeleteFunc(files, isCodeFile), code...))
-	return marked, complete, err
+	return run.language(ctx).Mark(tree, d, func(before, after []inject.File) ([]plan.Marking, error) {
+		option := map[string]any{"before": before, "folder": dir}
+		return Each[plan.Marking](ctx, run, "guardprobe_inject.mark.mark", after, option)
+	})
 }
 
 // Rejects returns the compiler's complaint about the first of the Python files that does not compile, or "".
 func Rejects(ctx context.Context, run Interpreter, files []inject.File) (complaint string, err error) {
-	answers, err := Each[any](ctx, run, "guardprobe_inject.text.compiles", codeOf(files), nil)
+	answers, err := Each[struct{ Error string }](ctx, run, "guardprobe_inject.text.compiles", codeOf(files), nil)
 	for _, answer := range answers {
 		complaint = cmp.Or(complaint, answer.Error)
 	}

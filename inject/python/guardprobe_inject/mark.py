@@ -4,20 +4,22 @@ import ast
 import base64
 import difflib
 import os
+from collections.abc import Iterator
 from typing import Any
 
-from .text import FUNCTIONS, IMPORTS, Source, blocks, first_line, is_prose, last_line, preamble
+from .outline import digest
+from .text import DECLARATIONS, FUNCTIONS, IMPORTS, Source, blocks, is_prose, preamble
 
 
 def mark(source: Source, option: dict[str, Any]) -> dict[str, Any]:
     """The option has the folder for the markers, and each inject.File as it was before the change."""
     before = {file["Path"]: file["Data"] for file in option["before"]}
     folder, body = option["folder"], source.tree.body
-    lines, placed = changed_lines(base64.b64decode(before[source.path] or "").splitlines(), source)
-    marked = mark_statements(source.tree, lines, os.path.join(folder, "reached"))
+    old = ast.parse(base64.b64decode(before[source.path] or ""))
+    placed = set(mark_changes(old, source.tree, os.path.join(folder, "reached")))
     body.insert(len(preamble(body)), marker(os.path.join(folder, f"loaded-{list(before).index(source.path)}")))
     shebang = source.lines[0].decode(errors="replace") if source.data.startswith(b"#!") else ""
-    return {"text": shebang + ast.unparse(source.tree) + "\n", "complete": placed and marked}
+    return {"text": shebang + ast.unparse(source.tree) + "\n", "complete": placed == {True}}
 
 
 def marker(path: str) -> ast.stmt:
@@ -26,46 +28,34 @@ def marker(path: str) -> ast.stmt:
     return ast.parse(f"{posix}.close({posix}.open({path!r}, {os.O_CREAT | os.O_WRONLY}))").body[0]
 
 
-def changed_lines(old: list[bytes], source: Source) -> tuple[set[int], bool]:
-    """Return the lines that stand for the change, and whether every removal has one: a neighbour in its block."""
-    new, lines, placed = source.data.splitlines(), set[int](), True
-    for tag, i, j, start, end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        removed = [line for line in old[i:j] if is_code(line)]
-        if tag == "equal":
-            continue
-        if any(map(is_code, new[start:end])):
-            lines.update(range(start + 1, end + 1))
-        elif removed:
-            following = next((n for n in range(end, len(new)) if is_code(new[n])), None)
-            preceding = next((n for n in reversed(range(start)) if is_code(new[n])), None)
-            near = [n + 1 for n in (preceding, following) if n is not None and depth(new[n]) == depth(removed[0])]
-            lines.update(near[:1])
-            declares = removed[0].lstrip().startswith((b"def ", b"async def ", b"class ", b"@"))
-            placed = placed and bool(near) and not declares
-    return lines, placed
+def mark_changes(old: ast.AST, new: ast.AST, path: str) -> Iterator[bool]:
+    """Put a marker before each statement that differs in more than its blocks, and where one was removed.
+    Yield for each marker whether it shows all of its change, as it can't for a declaration that is gone."""
+    for was, now in zip(blocks(old), blocks(new)):
+        matcher = difflib.SequenceMatcher(None, heads(was), heads(now), autojunk=False)
+        for tag, i, j, start, end in reversed(matcher.get_opcodes()):
+            if tag == "equal":
+                for pair in zip(was[i:j], now[start:end]):
+                    yield from mark_changes(*pair, path)
+            elif any(map(is_code, now[start:end])):
+                now[start:end] = [part for node in now[start:end] for part in marked(node, path)]
+                yield True
+            elif any(map(is_code, was[i:j])):
+                now.insert(max(start, len(preamble(now))), marker(path))
+                yield not any(isinstance(node, DECLARATIONS) for node in was[i:j])
 
 
-def is_code(line: bytes) -> bool:
-    return line.strip()[:1] not in (b"", b"#")
+def heads(block: list[ast.stmt]) -> list[str]:
+    return [digest(node, without=(ast.stmt,)) for node in block]
 
 
-def depth(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+def is_code(node: ast.stmt) -> bool:
+    return not is_prose(node) and not isinstance(node, IMPORTS)
 
 
-def mark_statements(node: ast.AST, lines: set[int], path: str) -> bool:
-    """Put a marker before each statement with a changed line of its own, and report whether there was one."""
-    marked = False
-    for block in blocks(node):
-        for index, statement in reversed(list(enumerate(block))):
-            own = lines.intersection(range(first_line(statement), last_line(statement) + 1))
-            if not own or is_prose(statement) or isinstance(statement, IMPORTS):
-                continue
-            for inner in blocks(statement):
-                own -= set(range(first_line(inner[0]), last_line(inner[-1]) + 1)) - {statement.lineno}
-            marked = mark_statements(statement, lines, path) or marked or bool(own)
-            if own and isinstance(statement, FUNCTIONS):
-                statement.body.insert(int(is_prose(statement.body[0])), marker(path))
-            elif own:
-                block.insert(index, marker(path))
-    return marked
+def marked(node: ast.stmt, path: str) -> list[ast.stmt]:
+    """A function is reached when it is called, and not when it is declared."""
+    if not isinstance(node, FUNCTIONS):
+        return [marker(path), node] if is_code(node) else [node]
+    node.body.insert(len(preamble(node.body)), marker(path))
+    return [node]

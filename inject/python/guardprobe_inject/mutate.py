@@ -15,11 +15,11 @@ SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Ra
 CHATTER = re.compile(r"(self\.)?_*(log|logger|logging)\.", re.IGNORECASE)
 
 
-def mutants(source: Source, _option: None) -> list[dict[str, Any]]:
+def mutants(source: Source, _option: None) -> dict[str, Any]:
     source.data.decode()  # An edit's text is UTF-8, so a file that is not counts as unreadable.
     walker = Walker(source)
     walker.block(source.tree.body, "", None)
-    return [{"file": source.path, **mutant} for mutant in walker.found.values()]
+    return {"mutants": list(walker.found.values())}
 
 
 class Walker(values.Collector):

@@ -92,8 +92,8 @@ def digest(node: ast.AST, without: tuple[type, ...] = ()) -> str:
     return hashlib.sha256(ascii(of(node)).encode()).hexdigest()
 
 
-def file_digest(source: Source, with_imports: bool) -> str:
-    return digest(source.tree, () if with_imports else IMPORTS)
+def file_digest(source: Source, with_imports: bool) -> Record:
+    return {"digest": digest(source.tree, () if with_imports else IMPORTS)}
 
 
 def key_of(node: ast.stmt, names: list[str]) -> str:

@@ -55,10 +55,10 @@ class Source:
         return None if before.strip() else before
 
 
-def answer(function: Callable[[Source, Any], object], file: dict[str, Any], option: object) -> dict[str, object]:
+def answer(function: Callable[[Source, Any], object], file: dict[str, Any], option: object) -> object:
     """Apply a function to an inject.File of Go's."""
     try:
-        return {"value": function(Source(file["Path"], binascii.a2b_base64(file["Data"] or "")), option)}
+        return function(Source(file["Path"], binascii.a2b_base64(file["Data"] or "")), option)
     except UNREADABLE as error:
         place = f"{file['Path']}:{getattr(error, 'lineno', 1)}"
         return {"error": f"{place}: {type(error).__name__}: {getattr(error, 'msg', error)}"}
@@ -93,7 +93,7 @@ def blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
     for part in [node, *getattr(node, "handlers", []), *getattr(node, "cases", [])]:
         for field in ("body", "orelse", "finalbody"):
             block = getattr(part, field, None)
-            if isinstance(block, list) and block:
+            if isinstance(block, list):
                 yield block
 
 

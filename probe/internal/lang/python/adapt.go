@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/guardprobe/guardprobe/inject/python"
@@ -25,7 +23,8 @@ var shim, _ = fs.Sub(embedded, "shim")
 func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, error) {
 	facts, err := l.installed.Get(c.Store, func() ([]byte, error) { return l.install(c) })
 	described := c.Ensure(filepath.Join(shimHome(c), "copy.json"), facts) // Other trees take turns in the same copy.
-	if err = errors.Join(err, described, l.sweep(c)); err != nil {
+	// Bytecode may be tracked, or written by a child. Python would trust it for a source of the same size and second.
+	if err = errors.Join(err, described, c.Sweep(l.layout().folders, "__pycache__")); err != nil {
 		return lang.Adaptation{}, fmt.Errorf("preparing the copy for Python: %w", err)
 	}
 	// Without bytecode nothing can be stale, and nothing is written to an environment in the checkout.
@@ -45,25 +44,13 @@ func shimHome(c *lang.Copy) string { return filepath.Join(c.Store, "python") }
 func (l *language) install(c *lang.Copy) ([]byte, error) {
 	root, err := filepath.EvalSymlinks(c.Root)
 	tests := lang.Where(l.Tree.Paths(), func(file string) bool { return l.SideOf(file) == model.TestSide })
-	facts := map[string]any{"checkout": l.Checkout, "root": root, "packages": l.layout().packages, "tests": tests}
-	data, _ := json.Marshal(facts) // Strings always encode.
+	data, _ := json.Marshal(map[string]any{ // Strings always encode.
+		"checkout": l.Checkout,
+		"root":     root,
+		"temp":     filepath.Join(c.Temp, "pytest"),
+		"packages": l.layout().packages,
+		"tests":    tests,
+	})
 	err = errors.Join(err, c.Install(shim, ".", shimHome(c)), c.Install(python.Programs, ".", shimHome(c)))
 	return data, errors.Join(err, c.Ensure(filepath.Join(shimHome(c), "bytecode", "keep"), nil))
-}
-
-// sweep removes bytecode that is tracked, or that a child with its own environment wrote. Python would trust it
-// for a source of the same size and second.
-func (l *language) sweep(c *lang.Copy) error {
-	root, err := os.OpenRoot(c.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, dir := range l.layout().folders {
-		cache := path.Join(dir, "__pycache__")
-		if _, absent := root.Lstat(cache); absent == nil {
-			err = errors.Join(err, root.RemoveAll(cache))
-		}
-	}
-	return err
 }

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -35,7 +34,7 @@ func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) 
 	for file, found := range edits {
 		a.mutants[file] = make([]*model.Mutant, len(found))
 		for i := range found {
-			a.mutants[file][i] = mutantOf(&found[i])
+			a.mutants[file][i] = mutantOf(file, &found[i])
 		}
 	}
 	return a, err
@@ -46,9 +45,9 @@ var payloadPrefixes = map[model.PayloadKind]string{
 	model.ErrorPayload:  python.PayloadRaise,
 }
 
-func mutantOf(edit *python.Mutant) *model.Mutant {
+func mutantOf(file string, edit *python.Mutant) *model.Mutant {
 	return &model.Mutant{
-		Place:  model.Place{File: edit.File, Line: edit.Line},
+		Place:  model.Place{File: file, Line: edit.Line},
 		Kind:   edit.Kind,
 		Rank:   edit.Rank,
 		Scope:  edit.Scope,
@@ -56,7 +55,7 @@ func mutantOf(edit *python.Mutant) *model.Mutant {
 		Number: edit.Slot != "" && edit.Kind != model.ErrorForced,
 		Handle: edit,
 		Defect: func(payload model.Payload) inject.Defect {
-			change := edit.Edit(edit.File, payloadPrefixes[payload.Kind]+payload.Value)
+			change := edit.Edit(file, payloadPrefixes[payload.Kind]+payload.Value)
 			return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
 		},
 	}
@@ -76,43 +75,9 @@ func (a *audit) Mutants() (mutants []*model.Mutant) {
 	return mutants
 }
 
-// A watched is a point as the Python side takes it.
-type watched struct {
-	ID         int
-	Kind       model.PointKind
-	Start, End int
-	From, To   int    // The lines at which any exception is the test's own failure.
-	Raises     string // The class of error that it raises, if it does.
-}
-
-// Watch keeps the points. Gates are not passed on, since the trace of lines shows them. Any exception is the test's own
-// failure where it raises one, and where it hands something to a library.
+// Watch keeps the points, for the Python side to wrap as it compiles their files.
 func (a *audit) Watch(points []*model.Point) {
-	byFile := map[string][]watched{}
-	for _, point := range points {
-		n, wrapped := point.Node, point.Node
-		if point.Kind == model.GatePoint {
-			continue
-		} else if point.Kind != model.ValuePoint {
-			wrapped = n.Statement()
-		}
-		w := watched{ID: point.ID, Kind: point.Kind, Start: wrapped.Start, End: wrapped.End, To: -1}
-		if point.Kind == model.RaisePoint {
-			w.From, w.To, w.Raises = n.Line, n.EndLine, cmp.Or(n.Kids[0].Called(), n.Kids[0].Text)
-		} else if point.Kind == model.CheckPoint && n.Claim == nil && isLibrary(n.Root()) {
-			w.From, w.To = n.Line, n.EndLine
-		}
-		byFile[n.File.Path] = append(byFile[n.File.Path], w)
-	}
 	a.points = points
-	a.watched, _ = json.Marshal(byFile) // Strings and numbers always encode.
+	a.watched, _ = json.Marshal(lang.Sites(points)) // Strings and numbers always encode.
 	a.digest = sha256.Sum256(a.watched)
-}
-
-// isLibrary reports whether a name, which may be nil, is imported from outside the repository.
-func isLibrary(name *model.Node) bool {
-	if name == nil || name.Symbol == nil {
-		return false
-	}
-	return name.Symbol.Writes[0].Has(model.Import) && name.Symbol.Writes[0].Home == ""
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,25 +52,19 @@ func (l *language) change(change lang.Change) python.Change {
 	return python.Change{Subject: l.Tree, Base: change.Base, Source: change.Source}
 }
 
-// Snapshots returns a test's entries in syrupy's file for its module, and the files that are named after it in a folder
-// that is named after its module.
+// Snapshots returns a test's entries in syrupy's file for its module, and the files that are named after it.
 func (l *language) Snapshots(tree lang.Tree, test model.Test) (stored string) {
-	module := strings.TrimSuffix(path.Base(test.File), ".py")
 	name := strings.ReplaceAll(cmp.Or(test.Holder, test.Name), "::", ".")
-	last := name[strings.LastIndexByte(name, '.')+1:]
-	own := regexp.MustCompile(`^(` + regexp.QuoteMeta(name) + `|` + regexp.QuoteMeta(last) + `)([^a-zA-Z0-9]|$)`)
 	for _, file := range lang.Below(tree.Paths(), path.Dir(test.File)) {
-		if path.Base(file) == module+".ambr" {
-			data, _ := tree.ReadFile(file)
-			for entry := range strings.SplitSeq(string(data), "# name: ") {
-				if rest, ok := strings.CutPrefix(entry, name); ok && strings.IndexAny(rest, "[.\r\n") == 0 {
-					stored += strings.TrimSpace(entry)
-				}
+		if path.Base(file) != strings.TrimSuffix(path.Base(test.File), ".py")+".ambr" {
+			continue
+		}
+		for entry := range strings.SplitSeq(lang.Content(tree, file), "# name: ") {
+			if rest, ok := strings.CutPrefix(entry, name); ok && strings.IndexAny(rest, "[.\r\n") == 0 {
+				stored += strings.TrimSpace(entry)
 			}
-		} else if lang.InFolder(file, module) && own.MatchString(path.Base(file)) {
-			data, _ := tree.ReadFile(file)
-			stored += file + string(data)
 		}
 	}
-	return stored
+	method := name[strings.LastIndexByte(name, '.')+1:]
+	return stored + lang.NamedAfter(tree, test.File, name, method)
 }

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"path"
@@ -73,8 +72,8 @@ func (m modules) resolve(file *model.File, n *model.Node) {
 
 // declares reports whether a package has a function or a class of a name, which hides its module of that name.
 func (m modules) declares(file, name string) bool {
-	data, _ := m.tree.ReadFile(file)
-	return name != "" && (bytes.Contains(data, []byte("def "+name+"(")) || bytes.Contains(data, []byte("class "+name)))
+	text := lang.Content(m.tree, file)
+	return name != "" && (strings.Contains(text, "def "+name+"(") || strings.Contains(text, "class "+name))
 }
 
 var (

@@ -3,7 +3,6 @@ package python
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -39,19 +38,14 @@ type interpreter struct {
 }
 
 // Tools names the interpreters and their pytest.
-func (l *language) Tools(ctx context.Context, c *lang.Copy) (tools []report.Tool, trouble error) {
-	for _, dir := range l.layout().suites {
+func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
+	return lang.Tools(l.layout().suites, func(dir string) ([]report.Tool, error) {
 		found, err := l.withPytest(ctx, c, dir)
-		trouble = errors.Join(trouble, err)
-		if err == nil {
-			tools = append(tools, report.Tool{Name: "python", Version: found.Version})
-			tools = append(tools, report.Tool{Name: "pytest", Version: found.Pytest})
+		if err != nil {
+			return nil, err
 		}
-	}
-	if tools != nil {
-		return tools, nil // A project that lacks them says so when its tests are listed.
-	}
-	return nil, trouble
+		return []report.Tool{{Name: "python", Version: found.Version}, {Name: "pytest", Version: found.Pytest}}, nil
+	})
 }
 
 func (l *language) withPytest(ctx context.Context, c *lang.Copy, dir string) (*interpreter, error) {
@@ -93,11 +87,10 @@ func (l *language) identify(ctx context.Context, c *lang.Copy, dir, program stri
 	if err != nil {
 		return nil, err
 	}
-	var found interpreter
-	if err := json.Unmarshal([]byte(lastLine(out)), &found); err != nil {
-		return nil, fmt.Errorf("%s is no Python interpreter", program)
+	if found := lang.JSONLines[interpreter](out); found != nil {
+		return &found[len(found)-1], nil
 	}
-	return &found, nil
+	return nil, fmt.Errorf("%s is no Python interpreter", program)
 }
 
 // candidates lists the interpreters to try. A project that has an environment of its own gets no other.
@@ -115,7 +108,7 @@ func (l *language) candidates(ctx context.Context, c *lang.Copy, dir string) []s
 		// Poetry names its environments after the project's path, so it has to be asked about the checkout.
 		args := []string{"poetry", "--directory", filepath.Join(l.Checkout, home), "env", "info", "--executable"}
 		if out, err := c.Output(ctx, scratch.Command{Args: args, Dir: home, Env: c.Env}); err == nil {
-			found = append(found, lastLine(out))
+			found = strings.Split(strings.TrimSpace(string(out)), "\n") // Notices may come first, and are no programs.
 		}
 	}
 	if found != nil {
@@ -161,9 +154,4 @@ func (l *language) parser(c *lang.Copy, file string) python.Interpreter {
 		args = append([]string{found.Path}, args...)
 		return c.Output(ctx, scratch.Command{Args: args, Env: c.Env, Stdin: bytes.NewReader(stdin)})
 	}
-}
-
-func lastLine(out []byte) string {
-	text := strings.TrimSpace(string(out))
-	return text[strings.LastIndexByte(text, '\n')+1:]
 }

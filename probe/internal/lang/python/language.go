@@ -25,7 +25,7 @@ type language struct {
 	installed    lang.Memo[string, []byte]       // What install gave, by the store of a copy.
 	listings     lang.Memo[string, []model.Test] // By project folder.
 	reversals    lang.Memo[string, lang.Reversal]
-	servers      lang.Memo[[2]string, *warm.Slot] // By the root of a copy, and their use.
+	servers      warm.Forkers
 }
 
 // New returns Python for a project, or nil if it has no Python files.

@@ -65,9 +65,12 @@ func (l *layout) readSettings(file string) {
 	if !slices.Contains(settingsFiles, name) {
 		return
 	}
-	if data, _ := l.tree.ReadFile(file); strings.Contains(name, "pytest") || pytestSection.Match(data) {
+	if text := lang.Content(l.tree, file); strings.Contains(name, "pytest") || pytestSection.MatchString(text) {
 		l.configured = append(l.configured, dir)
-		for _, setting := range nameSetting.FindAllStringSubmatch(string(data), -1) {
+		if strings.Contains(text, "--doctest-") && !slices.Contains(l.suites, dir) {
+			l.suites = append(l.suites, dir)
+		}
+		for _, setting := range nameSetting.FindAllStringSubmatch(text, -1) {
 			for _, pattern := range namePattern.FindAllString(setting[2], -1) {
 				isFile := strings.HasSuffix(pattern, ".py") || strings.Contains(pattern, "*")
 				if setting[1] == "functions" {
@@ -133,8 +136,7 @@ func (l *layout) holdsTests(file string) bool {
 	if l.namedAsTest(file) && slices.Contains(l.configured, l.home(file)) {
 		return true
 	}
-	data, _ := l.tree.ReadFile(file)
-	return declaresTest.Match(data)
+	return declaresTest.MatchString(lang.Content(l.tree, file))
 }
 
 // incidental reports whether a folder's Python is a stray part of a project in another language.

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,26 +35,27 @@ func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) (
 	return tests, nil
 }
 
-// listIn adds to the collected tests of a project those that only seem to be there. If their file could not be
-// collected they count, so that a run shows why. Otherwise they are excluded.
-func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) (tests []model.Test, err error) {
-	files := lang.Where(l.code(model.TestSide), l.layout().namedAsTest)
+// listIn returns the tests of one project. Those of a file that could not be collected count, so that a run shows why.
+func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]model.Test, error) {
+	files := lang.Where(l.code(model.TestSide), l.layout().holdsTests)
 	rec, err := l.execute(ctx, c, lang.Request{Memory: c.Memory}, request{Op: "list", Dir: dir, Files: files})
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))
 	}
-	seen := map[string]bool{}
-	for i, t := range slices.Concat(rec.Listed, rec.Apparent) {
-		t.Group, t.Suite = t.File, "pytest "+dir
-		if i >= len(rec.Listed) && rec.Listed != nil && rec.uncollected(t.File).State == "" {
-			t.Excluded = leftOut
-		}
-		if _, inTree := l.Tree.Mode(t.File); inTree && !seen[t.ID()] && l.layout().home(t.File) == dir {
-			seen[t.ID()] = true
-			tests = append(tests, t)
-		}
+	for _, t := range rec.Deselected {
+		t.Excluded = leftOut
+		rec.Listed = append(rec.Listed, t)
 	}
-	slices.SortStableFunc(tests, func(a, b model.Test) int { return cmp.Compare(a.File, b.File) })
-	return tests, err
+	tests := lang.Census(rec.Listed, rec.Apparent, func(t model.Test) string {
+		if rec.Listed == nil || rec.uncollected(t.File).State != "" {
+			return ""
+		}
+		return leftOut
+	})
+	for i, t := range tests {
+		tests[i].Group, tests[i].Suite = t.File, "pytest "+dir
+	}
+	isOwn := func(t model.Test) bool { return lang.Has(l.Tree, ".", t.File) && l.layout().home(t.File) == dir }
+	return lang.Where(tests, isOwn), err
 }

@@ -52,8 +52,10 @@ func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, pa
 	const read = "guardprobe_read.outline.read"
 	roots, err := python.Each[*model.Node](ctx, l.parser(c, code[0].Path), read, code, l.layout().functions, shim)
 	for i, root := range roots {
-		owned[i].Root = root.Value
-		root.Value.Walk(func(n *model.Node) bool {
+		if root.Kind == model.Block { // Or else the file does not parse.
+			owned[i].Root = root
+		}
+		root.Walk(func(n *model.Node) bool {
 			if l.coroutines()[n.Called()] {
 				n.Facts = append(n.Facts, model.Truthy)
 			}
@@ -77,10 +79,9 @@ var definedName = regexp.MustCompile(`(?m)^[ \t]*(@.*\n[ \t]*)?(async )?def (\w+
 func (l *language) findCoroutines() map[string]bool {
 	async := map[string]bool{}
 	for _, file := range lang.Where(l.Tree.Paths(), isOwnCode) {
-		data, _ := l.Tree.ReadFile(file)
-		for _, match := range definedName.FindAllSubmatch(data, -1) {
-			always, seen := async[string(match[3])]
-			async[string(match[3])] = (always || !seen) && match[1] == nil && match[2] != nil
+		for _, match := range definedName.FindAllStringSubmatch(lang.Content(l.Tree, file), -1) {
+			always, seen := async[match[3]]
+			async[match[3]] = (always || !seen) && match[1] == "" && match[2] != ""
 		}
 	}
 	return async

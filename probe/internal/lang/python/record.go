@@ -1,9 +1,7 @@
 package python
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -22,45 +20,27 @@ var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|
 
 // A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {
-	Listed, Apparent []model.Test         // The tests that pytest collected, and the functions that look like tests.
-	Uncollected      growing[model.Case]  // The Row of each is a file or a folder.
-	Cases            map[int][]model.Case // By the number of a selected row, as they stood last.
-	Failures         growing[model.Failure]
-	NeedsImport      bool // The defect could not be switched on in modules that are loaded already.
-	Done             bool
+	Listed      []model.Test // The tests that pytest collected.
+	Deselected  []model.Test
+	Apparent    []lang.Declared          // The functions that look like tests.
+	Uncollected lang.Growing[model.Case] // The Row of each is a file or a folder.
+	Cases       map[int][]model.Case     // By the number of a selected row, as they stood last.
+	Failures    lang.Growing[model.Failure]
+	NeedsImport bool // The defect could not be switched on in modules that are loaded already.
+	Done        bool // pytest has run all that it was going to, so the exit code is its own.
 
-	Visits growing[struct {
-		model.Place
-		model.Visit
-	}]
-	Early    map[string][]int // For each file, the sorted lines that ran before the test, as modules were imported.
-	Unhooked growing[string]  // Files that ran without being imported, so that no switch reaches them.
-	Opened   growing[string]
-	Lost     bool // Something else took the trace, so any line may have run.
-
-	Outward     bool
-	Steps, Work int64
-	Seen        map[int]model.Sighting
+	model.Trace
+	lang.LineTrace
+	Unhooked lang.Growing[string] // Files that ran without being imported, so that no switch reaches them.
+	Opened   lang.Growing[string]
+	Twins    []string // The folders of packages that were imported from somewhere else.
 
 	exit scratch.Exit
 }
 
-// A growing list is added to by each line of a log, where any other field is replaced.
-type growing[T any] []T
-
-// UnmarshalJSON appends to the list.
-func (g *growing[T]) UnmarshalJSON(data []byte) error {
-	var more []T
-	err := json.Unmarshal(data, &more)
-	*g = append(*g, more...)
-	return err
-}
-
 func readRecord(log []byte, exit scratch.Exit) record {
 	r := record{exit: exit}
-	for line := range bytes.Lines(log) {
-		_ = json.Unmarshal(line, &r) // A process that was killed may leave half a line, which sets nothing.
-	}
+	lang.Patch(&r, log)
 	return r
 }
 
@@ -75,7 +55,13 @@ func (r record) uncollected(file string) model.Case {
 }
 
 func (r record) events(tests []model.Test) model.Events {
-	events := model.Events{Exit: r.exit, Finished: r.Done, Fresh: report.Held, Failures: r.Failures}
+	events := model.Events{
+		Exit:     r.exit,
+		Finished: r.Done && !r.exit.TimedOut && !r.exit.OutOfMemory,
+		Fresh:    report.Held,
+		Failures: r.Failures,
+		Trace:    r.Trace,
+	}
 	events.Opened = r.Opened
 	events.Cases = lang.Where(r.Uncollected, func(c model.Case) bool { return c.State == model.Unloadable })
 	for _, row := range slices.Sorted(maps.Keys(r.Cases)) {
@@ -103,6 +89,8 @@ func (r record) addAbsent(events *model.Events, test model.Test) {
 		c.Output = uncollected.Output
 	case uncollected.State != "":
 		c.State, events.Unbuilt = model.Absent, uncollected.Output
+	case r.Cases != nil && test.Excluded != "":
+		c.Output = test.Excluded
 	case r.Cases != nil:
 		c.State, c.Output = model.Absent, "pytest collected no such test"
 	case r.exit.TimedOut || r.exit.OutOfMemory:

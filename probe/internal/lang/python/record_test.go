@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/scratch"
@@ -74,10 +75,50 @@ for phase, name in (word.split(":") for word in sys.argv[1:]):
         print(describe(error, phase, {})["state"])
 `
 
-func TestOnlyATestsOwnAssertionIsAFailure(t *testing.T) {
+// besideShim returns what a program prints in a folder that has the shim and some files, with test_a.py for its tests.
+func besideShim(t *testing.T, files map[string]string, program string, args ...string) string {
+	t.Helper()
 	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("there is no python3")
 	}
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	const facts = `{"checkout": "", "root": %q, "temp": "", "packages": {}, "tests": ["test_a.py"]}`
+	files["../copy.json"] = fmt.Sprintf(facts, filepath.Join(root, "copy"))
+	for name, text := range files {
+		name = filepath.Join(root, "copy", name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600))
+	}
+	if err = errors.Join(err, os.CopyFS(root, shim), os.CopyFS(root, python.Programs)); err != nil {
+		t.Fatal(err)
+	}
+	command := exec.CommandContext(t.Context(), "python3", append([]string{"-BS", "-c", program}, args...)...)
+	command.Dir = filepath.Join(root, "copy")
+	command.Env = append(os.Environ(), "PYTHONPATH="+root)
+	out, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return string(out)
+}
+
+func TestOnlyTheFoldersThatTheCopyListsItselfAreOpened(t *testing.T) {
+	const watching = `
+import os, sys
+from guardprobe_run.watch import Watch
+seen = Watch()
+sys.addaudithook(seen.on_event)
+os.listdir("runner")
+import test_a
+print(*sorted(filter(os.path.isdir, seen.opened)))
+`
+	files := map[string]string{"runner/a": "", "data/a": "", "data/deep/a": "", "imported/a.py": ""}
+	files["test_a.py"] = "import os, imported.a\nos.listdir()\nos.listdir('..')\nlist(os.walk('data'))"
+	if got := besideShim(t, files, watching); got != ". data data/deep\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyATestsOwnAssertionIsAFailure(t *testing.T) {
 	want := map[string]model.State{
 		"call:own":                      model.Failed,
 		"call:raised":                   model.Failed,
@@ -91,25 +132,11 @@ func TestOnlyATestsOwnAssertionIsAFailure(t *testing.T) {
 		"call:slow":                     model.Late,
 		"call:missing":                  model.Unloadable,
 	}
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	facts := fmt.Sprintf(`{"checkout": "", "root": %q, "packages": {}, "tests": ["test_a.py"]}`, root)
-	files := map[string]string{"a.py": guarded, "test_a.py": failing, "copy.json": facts}
-	files["pytest_timeout.py"] = "def stop(): assert False"
-	for name, text := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(root, name), []byte(text), 0o600))
-	}
-	if err = errors.Join(err, os.CopyFS(root, shim)); err != nil {
-		t.Fatal(err)
-	}
+	files := map[string]string{"a.py": guarded, "test_a.py": failing, "pytest_timeout.py": "def stop(): assert False"}
 	calls := slices.Sorted(maps.Keys(want))
-	command := exec.CommandContext(t.Context(), "python3", append([]string{"-ES", "-c", describing}, calls...)...)
-	command.Dir = root
-	out, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	out := besideShim(t, files, describing, calls...)
 	got := map[string]model.State{}
-	for i, state := range strings.Fields(string(out)) {
+	for i, state := range strings.Fields(out) {
 		got[calls[i]] = model.State(state)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -1,12 +1,10 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -16,10 +14,9 @@ import (
 
 // A request is what a warm Python process is to do in a fork of itself.
 type request struct {
-	Op      string // run, list, host or leave.
+	Op      string // run, list or host.
 	Host    string // Where a host stops, to answer in its server's place.
 	Dir     string
-	Temp    string
 	Path    string   // What pytest is to collect, if not the whole suite.
 	Files   []string // Where a listing looks for tests that pytest does not collect.
 	File    string
@@ -30,7 +27,13 @@ type request struct {
 	lang.Watch // Its Work is microseconds of processor time.
 	Audit      bool
 	Points     json.RawMessage // A fork of a host has them already.
-	Switch     *python.Mutant  // With its payload in its Text.
+	Switch     *switched
+}
+
+// A switched mutant has its payload in its Text.
+type switched struct {
+	python.Mutant
+	File string
 }
 
 var companies = map[model.Company]string{model.Siblings: "siblings", model.Group: "file", model.Suite: "suite"}
@@ -61,11 +64,12 @@ func (l *language) execute(ctx context.Context, c *lang.Copy, req lang.Request, 
 	if err != nil {
 		return record{}, err
 	}
-	return ask(ctx, c, s, r, req.Timeout)
+	log, exit, err := s.Meet(ctx, r, req.Timeout)
+	return readRecord(log, exit), err
 }
 
 // server returns the copy's server for one purpose, started within a request's limits.
-func (l *language) server(ctx context.Context, c *lang.Copy, req lang.Request, dir, use string) (*warm.Slot, error) {
+func (l *language) server(ctx context.Context, c *lang.Copy, req lang.Request, dir, use string) (*warm.Forker, error) {
 	found, err := l.withPytest(ctx, c, dir)
 	if err != nil {
 		return nil, err
@@ -74,26 +78,5 @@ func (l *language) server(ctx context.Context, c *lang.Copy, req lang.Request, d
 	if len(req.Env) > 0 { // The guard may have set its own search path.
 		command.Env = append(command.Env, c.Prepended("PYTHONPATH", shimHome(c), req.Env...))
 	}
-	s, _ := l.servers.Get([2]string{c.Root, use}, func() (*warm.Slot, error) { return &warm.Slot{}, nil })
-	return s, s.Open(ctx, c.Copy, command, "")
-}
-
-// ask returns the record of a request. The server stays Ready only while a host answers in its place.
-func ask(ctx context.Context, c *lang.Copy, s *warm.Slot, r request, limit time.Duration) (record, error) {
-	log := filepath.Join(shimHome(c), "events")
-	if err := c.WriteFile(log, nil); err != nil {
-		return record{}, err
-	}
-	var reply struct {
-		Code    int
-		Hosting bool
-	}
-	r.Temp = filepath.Join(c.Temp, "pytest")
-	exit, err := s.Ask(ctx, r, cmp.Or(limit, lang.ToolLimit), &reply)
-	exit.Code = cmp.Or(reply.Code, exit.Code)
-	if !reply.Hosting {
-		s.Ready = ""
-	}
-	data, _ := c.ReadFile(log) // With no log, no test has a result.
-	return readRecord(data, exit), err
+	return l.servers.Open(ctx, c, use, command, filepath.Join(shimHome(c), "events"))
 }

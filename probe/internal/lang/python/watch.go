@@ -1,10 +1,8 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -28,9 +26,8 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	r := a.request(req)
 	r.Audit, r.Watch = true, req.Watch
 	if req.Switch.Mutant != nil {
-		filled := *req.Switch.Handle.(*python.Mutant)
-		filled.Text = req.Switch.Edits().Edits[0].Text
-		r.Switch = &filled
+		r.Switch = &switched{*req.Switch.Handle.(*python.Mutant), req.Switch.File}
+		r.Switch.Text = req.Switch.Edits().Edits[0].Text
 	}
 	rec, done, err := a.runFrom(ctx, c, req, r, collected)
 	req.Timeout += importRoom
@@ -42,7 +39,6 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 		rec, err = a.execute(ctx, c, req, r)
 	}
 	events := rec.events(req.Tests)
-	events.Steps, events.Work, events.Outward, events.Seen = rec.Steps, rec.Work, rec.Outward, rec.Seen
 	if req.Record {
 		a.addReach(&events.Trace, rec)
 	}
@@ -60,19 +56,17 @@ func (a *audit) runFrom(
 		return rec, false, nil
 	}
 	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(point, r.Observe))
-	if err == nil && s.Ready != key && s.Ready != "" {
-		_, err = ask(ctx, c, s, request{Op: "leave"}, 0)
+	if err != nil {
+		return rec, false, err
 	}
-	if err == nil && s.Ready == "" {
-		host := request{Op: "host", Host: point, Dir: r.Dir, Path: r.Path, Audit: true, Points: a.watched}
-		host.Observe, s.Ready = r.Observe, key
-		_, err = ask(ctx, c, s, host, 0)
-	}
-	if err != nil || s.Ready != key {
+	host := request{Op: "host", Host: point, Dir: r.Dir, Path: r.Path, Audit: true, Points: a.watched}
+	host.Observe = r.Observe
+	if hosting, err := s.Host(ctx, key, host); !hosting {
 		a.cold.Store(key, nil)
 		return rec, false, err
 	}
-	rec, err = ask(ctx, c, s, r, req.Timeout)
+	log, exit, err := s.Meet(ctx, r, req.Timeout)
+	rec = readRecord(log, exit)
 	if rec.NeedsImport {
 		a.cold.Store([...]any{key, req.Switch.Mutant}, nil)
 	}
@@ -81,42 +75,20 @@ func (a *audit) runFrom(
 
 // addReach adds the points and the mutants that a recorded run came to.
 func (a *audit) addReach(into *model.Trace, t record) {
-	visits, loaded := map[model.Place]model.Visit{}, map[string]bool{}
-	for file := range t.Early {
-		loaded[file] = false
+	lines := t.Lines()
+	into.Checked = lines.Checked(a.points)
+	for _, folder := range t.Twins {
+		into.Unwatched = append(into.Unwatched, lang.Below(a.code(model.SourceSide), folder)...)
 	}
-	for _, v := range t.Visits {
-		visits[v.Place], loaded[v.File] = v.Visit, true
-	}
-	// span returns the first and the last step on some lines, and whether one of them ran before the test.
-	span := func(file string, from, to int) (all model.Visit, early bool) {
-		for line := from; line <= to; line++ {
-			if v, ok := visits[model.Place{File: file, Line: line}]; ok {
-				all = model.Visit{First: min(cmp.Or(all.First, v.First), v.First), Last: max(all.Last, v.Last)}
-			}
-		}
-		next, _ := slices.BinarySearch(t.Early[file], from)
-		return all, next < len(t.Early[file]) && t.Early[file][next] <= to
-	}
-	into.Checked = map[int]model.Visit{}
-	for _, point := range a.points {
-		n := point.Node
-		if _, ok := loaded[n.File.Path]; !ok || point.Kind == model.ValuePoint {
-			continue
-		}
-		if visit, early := span(n.File.Path, n.Line, n.EndLine); visit.First > 0 || t.Lost || early {
-			into.Checked[point.ID] = cmp.Or(visit, model.Visit{First: 1, Last: 1})
-		}
-	}
-	for _, file := range slices.Sorted(maps.Keys(loaded)) {
+	for _, file := range lines.Files() {
 		mutants, changeable := a.mutants[file]
-		if !changeable && loaded[file] && a.SideOf(file) == model.SourceSide {
+		if !changeable && lines.Ran(file) && a.SideOf(file) == model.SourceSide {
 			into.Unwatched = append(into.Unwatched, file)
 		}
 		written := slices.Contains(t.Unhooked, file)
 		for _, mutant := range mutants {
 			edit := mutant.Handle.(*python.Mutant)
-			visit, early := span(file, edit.From, edit.To)
+			visit, early := lines.Span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
 				into.Reached = append(into.Reached, reach)

@@ -9,6 +9,8 @@ with open(os.path.join(HOME, "copy.json"), encoding="utf-8") as _file:
 
 CHECKOUT: str = _copy["checkout"]
 ROOT: str = _copy["root"]
+TEMP: str = _copy["temp"]
+CACHE = TEMP + "-cache"  # What pytest remembers of one run is kept out of the next.
 PACKAGES: dict[str, str] = _copy["packages"]  # For each top-level name of the project, the folder that holds it.
 TEST_SIDE = frozenset(_copy["tests"] or ())  # The files of the tests, with their helpers.
 EVENTS = os.path.join(HOME, "events")

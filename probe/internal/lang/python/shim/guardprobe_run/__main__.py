@@ -8,7 +8,7 @@ import os
 import sys
 import traceback
 
-from . import ROOT, checks, emit, in_copy, loader, redirect, watch
+from . import CACHE, ROOT, TEMP, checks, emit, in_copy, loader, redirect, watch
 from .failure import Record
 from .serve import Channel
 
@@ -35,9 +35,8 @@ def meet(request: Record, channel: Channel) -> int:
     os.chdir(os.path.join(ROOT, request["Dir"]))
     os.environ["PWD"] = os.getcwd()
     sys.path.insert(0, os.getcwd())  # As python -m pytest has it.
-    temp = request["Temp"]  # What pytest remembers of one run is kept out of the next.
-    options = ["--color=no", "--tb=short", f"--basetemp={temp}", "-o", f"cache_dir={temp}-cache"]
-    sys.argv[:] = ["pytest", *options, *filter(None, [request["Path"]])]
+    options = [f"--basetemp={TEMP}", "-o", f"cache_dir={CACHE}", *filter(None, [request["Path"]])]
+    sys.argv[:] = ["pytest"]  # The code under test may parse these.
     sys.path_importer_cache.clear()
     loader.mutant, checks.points, checks.observing = request["Switch"], request["Points"] or {}, request["Observe"]
     loader.install()
@@ -53,7 +52,7 @@ def meet(request: Record, channel: Channel) -> int:
     if request["Op"] == "list":
         emit(apparent=listing.apparent(request["Files"] or []))
     loader.cache_rewriting()
-    return int(pytest.main(sys.argv[1:], plugins=[plugin.Plugin(request, channel, seen)]))
+    return int(pytest.main(options, plugins=[plugin.Plugin(request, channel, seen)]))
 
 
 def main() -> None:

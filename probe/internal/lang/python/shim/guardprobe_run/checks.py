@@ -14,7 +14,7 @@ from . import failure, values
 
 NAME = "__guardprobe__"  # The built-in name by which changed code finds this module.
 
-points: dict[str, list[Any]] = {}  # For each watched file, as Go's type watched has them.
+points: dict[str, list[Any]] = {}  # The lang.Site values of each watched file.
 observing = False  # Whether the points of values are watched too.
 lenient = False  # Whether a failed check is let through.
 held: dict[FrameType, list[list[BaseException]]] = {}  # For each block that a frame is in, the failures let through.

@@ -15,7 +15,7 @@ from . import ROOT, TEST_SIDE, emit, local
 Record = dict[str, Any]
 MOST_FRAMES = 24
 MOST_TEXT = 4000
-HOOKS = ("setUp", "asyncSetUp", "tearDown", "asyncTearDown")  # pytest runs these as part of the test itself.
+HOOKS = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "doCleanups"}  # pytest runs these as part of the test.
 
 tests: list[str] = []  # The requested tests that the present row belongs to.
 reported: set[str] = set()  # Its failures so far.
@@ -27,8 +27,10 @@ def is_assertion(error: BaseException) -> bool:
 
 
 def telling(error: BaseException) -> BaseException:
-    """Return the failed assertion in a group of exceptions, if there is one."""
+    """Return the failed assertion in a group of exceptions, or behind pytest's warning about a thread, if any."""
     members = getattr(error, "exceptions", ()) if type(error).__name__.endswith("Group") else ()
+    if type(error).__module__ == "pytest" and error.__cause__:
+        members = [error.__cause__]
     return next(filter(is_assertion, map(telling, members)), error)
 
 
@@ -51,7 +53,7 @@ def is_own(frames: list[Record]) -> bool:
 
 def point_at(frames: list[Record], points: dict[str, list[Record]]) -> Record:
     """Return the point around the innermost frame at which any exception is the test's own failure, or {}."""
-    found = [p for at in frames[:1] for p in points.get(at["file"], []) if p["From"] <= at["line"] <= p["To"]]
+    found = [p for at in frames[:1] for p in points.get(at["file"], []) if 0 < p["From"] <= at["line"] <= p["To"]]
     return found[-1] if found else {}
 
 
@@ -79,9 +81,9 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     """Return the fields of a model.Case and the kind and frames to report."""
     error = telling(error)
     frames = frames_of(error)
-    innermost = list(traceback.walk_tb(error.__traceback__))[-2:]  # pytest.fail, and what called it.
+    stack = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     case: Record = {"at": frames[0] if frames else {}, "output": text_of(error, frames)}
-    if any(frame.f_globals.get("__name__") == "pytest_timeout" for frame, _ in innermost):
+    if any(frame.f_globals.get("__name__") == "pytest_timeout" for frame in stack[-2:]):  # It calls pytest.fail.
         return {**case, "state": "late", "kind": ""}
     broken = isinstance(error, SyntaxError) and str(error.filename).endswith(".py") and local(str(error.filename))
     if isinstance(error, ImportError) or broken or any(frame["function"] == "<module>" for frame in frames):
@@ -89,7 +91,11 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     asserts, point = is_assertion(error) and is_own(frames), point_at(frames, points)
     if isinstance(error, (NameError, AttributeError, TypeError)) and point.get("Raises") != type(error).__name__:
         point = {}  # A missing name or a wrong type is a crash, unless the line raises that very error.
-    in_hook = phase != "call" or any(frame["function"] in HOOKS for frame in frames[-1:])
+    if point.get("OnObject") and local(stack[-1].f_code.co_filename):
+        point = {}  # The line went wrong by itself, and no library has objected.
+    runner = itertools.takewhile(lambda code: not local(code.co_filename), (frame.f_code for frame in stack))
+    entries = [code.co_name for code in runner] + [frame["function"] for frame in frames[-1:]]
+    in_hook = phase != "call" or not HOOKS.isdisjoint(entries)
     raised = len(frames) == 1 and frames[0]["file"] in TEST_SIDE and re.match(r".*\n    raise [A-Z]", case["output"])
     case["state"] = "unprepared" if in_hook else "crashed"
     if asserts or (raised and not in_hook):

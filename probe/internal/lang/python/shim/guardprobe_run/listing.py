@@ -27,7 +27,10 @@ def declared(file: str) -> dict[str | int, Record]:
         test["heads"] = [{"file": file, "line": line} for line in (first, node.lineno)]
         test["excluded"] = "it only times code" if only_times(node) else ""
         test["apparent"] = is_test(node) and (not classes or is_suite(classes[-1]))
-        found |= dict.fromkeys((name, *range(first, node.lineno + 1)), test)  # It replaces an earlier namesake.
+        for earlier in found.values() if name in found else ():
+            if f"{earlier['name']}::".startswith(f"{name}::"):
+                earlier["replaced"] = True
+        found |= dict.fromkeys((name, *range(first, node.lineno + 1)), test)
     return found
 
 
@@ -43,4 +46,4 @@ def locate(file: str, name: str, home: str, line: int) -> Record:
 
 
 def apparent(files: list[str]) -> list[Record]:
-    return [test for file in files for key, test in declared(file).items() if test["apparent"] and key == test["name"]]
+    return [test for file in files for key, test in declared(file).items() if test["apparent"] and key == test["line"]]

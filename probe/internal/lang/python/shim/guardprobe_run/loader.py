@@ -16,7 +16,7 @@ from typing import Any
 
 from . import HOME, checks, in_copy
 
-Mutant = dict[str, Any]  # A python.Mutant of Go's.
+Mutant = dict[str, Any]  # As Go's type switched has it.
 
 mutant: Mutant | None = None
 loaded: set[str] = set()  # The files that came through here, from the copy's root.

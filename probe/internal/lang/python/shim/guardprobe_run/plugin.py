@@ -21,9 +21,21 @@ from .serve import Channel
 from .swap import Functions
 
 SPARE_TIME = 0.05  # Seconds of processor time for explaining a failure, which a clean run never does.
-# Options of other plugins that would move tests to other processes, take the trace, or shuffle the order.
-OVERRIDES = {"numprocesses": 0, "dist": "no", "tx": [], "no_cov": True, "cov_source": []}
-OVERRIDES |= {"randomly_reorganize": False, "usepdb": False}
+# Options that would move tests to other processes, take the trace, shuffle the order, stop early or garble the output.
+OVERRIDES = {
+    "numprocesses": 0,
+    "dist": "no",
+    "tx": [],
+    "no_cov": True,
+    "cov_source": [],
+    "randomly_reorganize": False,
+    "usepdb": False,
+    "maxfail": 0,
+    "color": "no",
+    "tbstyle": "short",
+}
+XDIST_WORKER = {"PYTEST_XDIST_WORKER": "gw0", "PYTEST_XDIST_WORKER_COUNT": "1", "PYTEST_XDIST_TESTRUNUID": "0"}
+NO_FUNCTION = {"excluded": "it is a doctest, or another item that is no function"}
 DESELECTED = {"state": "skipped", "output": "pytest's settings deselect it"}
 RUNAWAY = {"state": "runaway", "output": "It was stopped: it took far more processor time than on clean code.\n"}
 
@@ -36,13 +48,16 @@ class Row:
     """One item of pytest's: a test, or one case of a parametrized test. The bare name is the test's."""
 
     def __init__(self, item: pytest.Item) -> None:
-        self.item, self.file, self.name = item, file_of(item), item.nodeid.partition("::")[2]
+        self.item, self.file = item, file_of(item)
+        holders = item.parent.nodeid.split("::")[1:] if item.parent else []  # A hook may rewrite the item's own id.
+        self.name = "::".join([*holders, item.name])
         self.bare = self.name.removesuffix(item.name) + getattr(item, "originalname", item.name.partition("[")[0])
 
     def test(self) -> Record:
         path, line, _ = self.item.location
         home = local(os.path.join(self.item.config.rootdir, path))  # type: ignore[attr-defined]
-        return listing.locate(self.file, self.bare, home, (line or 0) + 1)
+        test = listing.locate(self.file, self.bare, home, (line or 0) + 1)
+        return test if isinstance(self.item, pytest.Function) else test | NO_FUNCTION
 
 
 def spelled(name: str) -> str:
@@ -67,6 +82,7 @@ class Plugin:
         self.errors: list[Record] = []  # Those that pytest counts against the present row.
         self.outcome: Record = {}  # How it ends if there are none.
         self.runaway = False
+        self.distributed = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
@@ -77,8 +93,8 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+        self.distributed = bool(getattr(config.option, "numprocesses", None))
         override(config.option)
-        config.option.maxfail = 0
         yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -90,6 +106,8 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, None]:
+        if self.distributed:  # This process has done the controller's set-up, and goes on as the only worker.
+            os.environ.update(XDIST_WORKER)
         if self.request["Host"] == "configured":
             self.seen.begin_tests()
             self.host(session)
@@ -101,16 +119,19 @@ class Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.seen.begin_tests()
-        self.rows = [Row(item) for item in session.items]
+        if session.config.option.collectonly:
+            self.pytest_deselected(session.items)
+        else:
+            self.rows = [Row(item) for item in session.items]
         if self.request["Op"] == "list":
-            emit(listed=[row.test() for row in self.rows if isinstance(row.item, pytest.Function)])
+            emit(listed=[row.test() for row in self.rows], deselected=[row.test() for row in self.deselected])
             os._exit(0)
         if self.request["Host"] == "collected":
             self.host(session)
         self.run(session)
+        emit(done=True)  # However the process ends from here on, that is pytest's verdict.
         if self.request["Audit"] and not self.request["Record"] and not last_words(session.config):
-            emit(done=True)  # Nothing but pytest's own summary is left, and that takes longer than most tests do.
-            os._exit(int(session.testsfailed > 0))
+            os._exit(int(session.testsfailed > 0))  # pytest's own summary would take longer than most tests do.
         return True
 
     def host(self, session: pytest.Session) -> None:
@@ -118,7 +139,7 @@ class Plugin:
         cleans_up = any(map(local, last_words(session.config)))
         if session.testsfailed or cleans_up or self.seen.left_traces() or has_threads():
             os._exit(0)
-        silence(session.config)
+        silence(session.config.pluginmanager)
         folder = os.getcwd()
         seeded = random.getstate()
         functions = Functions(self.seen.early)
@@ -189,8 +210,10 @@ class Plugin:
 
     def run_item(self, item: pytest.Item, following: pytest.Item | None) -> None:
         self.errors, self.outcome, self.runaway = [], {"state": "skipped"}, False
-        # The description that pytest would make of a failure takes longer than most tests do.
-        vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda error, *_, **__: error.typename))
+        # pytest's description of a failure takes longer than most tests do. A hook of the project may go by it, though.
+        readers = files_of(item.ihook.pytest_runtest_makereport, item.ihook.pytest_runtest_logreport)
+        if self.request["Audit"] and not any(map(local, readers)):
+            vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda info, *_, **__: info.typename))
         if self.request["Work"]:
             signal.signal(signal.SIGVTALRM, self.stop)
             signal.setitimer(signal.ITIMER_VIRTUAL, self.request["Work"] / 1e6 + SPARE_TIME, SPARE_TIME)
@@ -216,41 +239,33 @@ class Plugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
+        is_subtest = hasattr(report, "context")
         if report.outcome == "rerun":
             self.errors = []
-        elif report.failed:
-            state = "crashed" if report.when == "call" else "unprepared"
+        elif report.failed and (hasattr(report, "guardprobe") or not self.errors):  # Or it only sums up its subtests.
+            state = "unprepared" if report.when in ("setup", "teardown") else "crashed"
             error: Record = {"state": state, "kind": "", "frames": [], "output": f"E   {report.longrepr}\n"}
             error |= getattr(report, "guardprobe", {})
+            if is_subtest:
+                error["output"] = f"{report.head_line}\n{error['output']}"
             error["output"] += "".join(f"--- {title}\n{text[-2000:]}\n" for title, text in report.sections)
             self.errors.append(error)
-        elif report.skipped:
+        elif not is_subtest and report.when != "teardown" and (report.skipped or hasattr(report, "wasxfail")):
             why = report.longrepr[-1] if isinstance(report.longrepr, tuple) else "it is expected to fail"
-            self.outcome["output"] = str(why)
-        elif report.when == "call":
-            self.outcome["state"] = "skipped" if hasattr(report, "wasxfail") else "passed"
+            self.outcome = {"state": "skipped", "output": str(why)}
+        elif not is_subtest and report.when == "call":
+            self.outcome = {"state": "passed"}
 
 
 def override(options: object) -> None:
     vars(options).update({name: value for name, value in OVERRIDES.items() if hasattr(options, name)})
 
 
-class Muted:
-    """Stands in for a plugin, with its attributes and none of its hooks."""
-
-    def __init__(self, plugin: object) -> None:
-        self.plugin = plugin
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self.plugin, name)
-
-
-def silence(config: pytest.Config) -> None:
-    """Save the time that progress output takes, since nobody reads it."""
-    reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter:
-        config.pluginmanager.unregister(reporter)
-        config.pluginmanager.register(Muted(reporter), "terminalreporter")
+def silence(plugins: Any) -> None:
+    """Save the time that progress output takes, since nobody reads it. The reporter stays, without its hooks."""
+    reporter = plugins.get_plugin("terminalreporter")
+    for hook in plugins.get_hookcallers(reporter) if reporter else ():
+        hook._remove_plugin(reporter)
 
 
 def has_threads() -> bool:
@@ -262,9 +277,14 @@ def has_threads() -> bool:
 
 
 def last_words(config: pytest.Config) -> list[str]:
-    """Return the files of the hooks, other than pytest's own, that may clean up or change the exit code at the end."""
-    hooks = [*config.hook.pytest_sessionfinish.get_hookimpls(), *config.hook.pytest_unconfigure.get_hookimpls()]
-    wrappers = config.hook.pytest_cmdline_main.get_hookimpls() + config.hook.pytest_runtestloop.get_hookimpls()
-    hooks += [hook for hook in wrappers if hook.hookwrapper or getattr(hook, "wrapper", False)]
+    """Return the files of the hooks that may clean up or change the exit code at the end."""
+    around = files_of(config.hook.pytest_cmdline_main, config.hook.pytest_runtestloop, only_wrappers=True)
+    return around + files_of(config.hook.pytest_sessionfinish, config.hook.pytest_unconfigure)
+
+
+def files_of(*callers: Any, only_wrappers: bool = False) -> list[str]:
+    """Return the files that implement some hooks, other than pytest's and this one."""
+    hooks = [hook for caller in callers for hook in caller.get_hookimpls()]
+    hooks = [hook for hook in hooks if not only_wrappers or hook.hookwrapper or getattr(hook, "wrapper", False)]
     files = [getattr(getattr(hook.function, "__code__", None), "co_filename", "<>") for hook in hooks]
     return [file for file in files if "/_pytest/" not in file and file != __file__]

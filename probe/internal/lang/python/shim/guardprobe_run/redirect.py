@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 WATCH = "GUARDPROBE_PYTHON_WATCH"  # Tells child processes what to record, and which defect is on.
 inherited = {"PYTHONDONTWRITEBYTECODE": "1"}  # What a child gets even with an environment of its own.
-twins: set[str] = set()  # The project's packages that were imported from somewhere else.
+twins: set[str] = set()  # The folders of the project's packages that were imported from somewhere else.
 
 
 def moved(path: str) -> str:
@@ -36,7 +36,7 @@ class Finder:
             return from_copy(name, moved(origin))
         if name in PACKAGES and (spec is None or (origin and "-packages/" in origin)):
             if spec and has_extensions(spec):
-                twins.add(name)
+                twins.add(os.path.normpath(os.path.join(PACKAGES[name], name)))
                 return spec
             return PathFinder.find_spec(name, [os.path.join(ROOT, PACKAGES[name])]) or spec
         return spec

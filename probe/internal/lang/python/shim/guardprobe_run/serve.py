@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 
+from . import CACHE
 from .failure import Record
 
 
@@ -26,7 +27,7 @@ class Channel:
             request: Record = json.loads(self.requests.readline() or os._exit(0))
             if request["Op"] == "leave":
                 os._exit(0)
-            shutil.rmtree(request["Temp"] + "-cache", ignore_errors=True)
+            shutil.rmtree(CACHE, ignore_errors=True)
             pid = os.fork()
             if pid == 0:
                 if request["Op"] != "host":  # A host answers in this process's place until it leaves.

@@ -16,6 +16,7 @@ from . import HOME, emit, in_copy, loader, local, redirect
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
+SEARCHERS = ("<frozen importlib", "/importlib/metadata", "/_pytest/")  # They list folders for their own ends.
 
 
 class Watch:
@@ -89,20 +90,26 @@ class Watch:
         if event in ("open", "os.mkdir") and isinstance(args[0], (str, bytes, os.PathLike)) and not loader.reading:
             path = os.fsdecode(args[0])
             if event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR):
-                callers = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
                 # What pytest or a plugin makes alone does not count. A nameless temporary file is opened by its folder.
-                if any(map(in_copy, callers)) and not os.path.isdir(path):
+                if is_called_by_copy() and not os.path.isdir(path):
                     self.made.add(path)
-            elif local(path) and local(path) not in self.opened:
-                self.opened.add(local(path))
-                if self.child:
-                    emit(opened=[local(path)])
+            else:
+                self.note_read(local(path))
+        elif event in ("os.scandir", "os.listdir") and not isinstance(args[0], int) and is_called_by_copy(SEARCHERS):
+            entry = local(os.path.join(os.fsdecode(args[0] or "."), "entry"))
+            self.note_read(entry and (os.path.dirname(entry) or "."))
         elif event in SPAWNS:
             self.spawned = True
         elif event in ("socket.connect", "socket.bind") and not self.testing:
             self.sockets.append(args[0])
         elif event == "sqlite3.connect":
             self.connected = True
+
+    def note_read(self, file: str) -> None:
+        if file and file not in self.opened:
+            self.opened.add(file)
+            if self.child:
+                emit(opened=[file])
 
     def left_traces(self) -> bool:
         """Report whether the process has made something outside its memory, which its forks would share."""
@@ -113,7 +120,14 @@ class Watch:
         lost = self.pause()
         visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
         emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
-        emit(steps=self.step(), work=work, outward=self.spawned or bool(redirect.twins))
+        emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
+
+
+def is_called_by_copy(unless_through: tuple[str, ...] = ()) -> bool:
+    """Report whether the copy's code has led here, and not through a file with one of some texts in its path."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    deciding = (file for file in files if in_copy(file) or any(text in file for text in unless_through))
+    return bool(in_copy(next(deciding, "")))
 
 
 def pass_on(request: dict[str, Any]) -> None:
