@@ -29,7 +29,7 @@ type Log struct {
 	//   runaway  a test ran out of steps
 	//   loaded   a file that ran with the switch
 	//   bare     a file that ran without it
-	//   opened   a file that something other than a loader read
+	//   opened   a file that something other than a loader read, or a folder that it listed
 	//   emptied  a file whose import gave an empty string
 	//   spawned  a file that a child process was given, or "" for the child itself
 	Notes map[string][]string
@@ -136,4 +136,27 @@ func (l *Log) FailuresOf(test, reported string, points []*model.Point) (failures
 		failures = append(failures, failure)
 	}
 	return failures
+}
+
+// Amend corrects the runner's records by what only the log shows: that a test ran out of steps, that it was let go on
+// after a failure, or that nothing watched it.
+func (l *Log) Amend(events *model.Events, req lang.Request) {
+	spared := slices.IndexFunc(l.Failures, func(f Failure) bool { return f.Spared })
+	for i, c := range events.Cases {
+		switch {
+		case c.Test == "" || c.State == model.Skipped:
+			continue
+		case l.Notes["runaway"] != nil && (req.Alone() || strings.Contains(c.Output, "guardprobe stopped the code")):
+			c.State = model.Runaway
+		case spared >= 0 && req.Alone():
+			c.State, c.Output = model.Failed, l.Failures[spared].Message+"\n"+c.Output
+		case req.Record && c.State == model.Passed && l.Notes["start"] == nil:
+			// A run that nothing watched would pass for one that reaches nothing.
+			c.State, c.Output = model.Crashed, "The runner loads the file in a way that guardprobe cannot watch."
+		default:
+			continue
+		}
+		events.Cases[i] = c
+		events.Finished = false // The exit code knows nothing of this.
+	}
 }

@@ -19,24 +19,7 @@ var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of 
 
 // addLog adds to a run's events what its processes logged.
 func (a *audit) addLog(events *model.Events, req lang.Request, log *eventlog.Log, root string) {
-	spared := slices.IndexFunc(log.Failures, func(f eventlog.Failure) bool { return f.Spared })
-	for i, c := range events.Cases {
-		switch {
-		case c.Test == "" || c.State == model.Skipped:
-			continue
-		case log.Notes["runaway"] != nil && (isAlone(req) || strings.Contains(c.Output, "guardprobe stopped the code")):
-			c.State = model.Runaway
-		case spared >= 0 && isAlone(req):
-			c.State, c.Output = model.Failed, log.Failures[spared].Message+"\n"+c.Output
-		case req.Record && c.State == model.Passed && log.Notes["start"] == nil:
-			// A run that nothing watched would pass for one that reaches nothing.
-			c.State, c.Output = model.Crashed, "The runner loads the file in a way that guardprobe cannot watch."
-		default:
-			continue
-		}
-		events.Cases[i] = c
-		events.Finished = false // The exit code knows nothing of this.
-	}
+	log.Amend(events, req)
 	for _, test := range req.Tests {
 		events.Failures = append(events.Failures, a.failuresOf(test, *events, log, root)...)
 	}
@@ -88,8 +71,11 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *eventlog.Log)
 		}
 	}
 	trace.Opened = log.Notes["opened"]
+	mayBeLoaded := func(data string) bool { // Only node shows each data file that it loads.
+		return a.setupOf(test.File).kind != kindNode || slices.Contains(log.Notes["bare"], data)
+	}
 	for _, file := range slices.Concat(a.index.Helpers(a.isTestSide, test.File), log.Notes["loaded"]) {
-		trace.Opened = append(trace.Opened, a.index.Data(file)...)
+		trace.Opened = append(trace.Opened, lang.Where(a.index.Data(file), mayBeLoaded)...)
 	}
 	slices.Sort(trace.Opened)
 	trace.Opened = slices.DeleteFunc(slices.Compact(trace.Opened), func(file string) bool {

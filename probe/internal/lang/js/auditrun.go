@@ -105,7 +105,7 @@ func (r watchedRun) settings() watch.Settings {
 		Log:      r.kit.Path("log"),
 		Plain:    r.req.Plain,
 		Record:   r.req.Record,
-		Lenient:  r.req.Lenient && isAlone(r.req),
+		Lenient:  r.req.Lenient && r.req.Alone(),
 		Steps:    r.req.Work,
 		Tests:    len(r.req.Tests),
 	}

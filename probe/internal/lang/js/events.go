@@ -13,7 +13,8 @@ import (
 var (
 	stackFrame  = regexp.MustCompile(`(?m)^\s*at (?:.*? \()?(?:async )?(?:file://)?(.+?):(\d+):\d+\)?$`)
 	runnerFrame = regexp.MustCompile(`(?m)^[ \t]*at (.*(/node_modules/|node:).*|[^:\n]+)\n`)
-	hookFrame   = regexp.MustCompile(`\bat (async )?(_callCircusHook|callSuiteHook|callFixtureCleanup)\b`)
+	ofHook      = regexp.MustCompile(`\bat (async )?(_callCircusHook|callSuiteHook|callFixtureCleanup)\b|` +
+		`Hook timed out in|ms for a hook|hook timed out for this test`)
 
 	// missing matches the ways in which the engines and runners say that a name is not there. The groups hold it.
 	missing = regexp.MustCompile(`(\S+(?: \S+\))?) is not (?:a function|a constructor|defined|iterable)|` +
@@ -29,6 +30,7 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	file, root := l.index.File(path), lang.RealPath(c.Root)
 	// Every runner keys its caches by content.
 	events := model.Events{Exit: t.exit, Finished: t.finished, Fresh: report.Held}
+	events.Exit.Output = colour.ReplaceAllString(t.exit.Output, "")
 	if strings.Contains(t.loadError, ".only is disabled in CI") {
 		events.Cases = req.Each(model.Skipped, t.loadError).Cases
 	} else {
@@ -38,33 +40,23 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 		events.Cases = append(events.Cases, model.Case{State: model.Failed})
 	}
 	for _, r := range t.records {
-		ended := model.Case{State: r.state, Output: withoutRunnerFrames(r.output), Missing: lang.Names(missing, r.output)}
+		ended := model.Case{State: r.state, Output: readable(r.output), Missing: lang.Names(missing, r.output)}
 		frames := framesIn(r.output, root)
 		if len(frames) > 0 {
 			ended.At = frames[0]
 		}
 		inHook := func(frame model.Place) bool { return frame.File == path && file.InHook(frame.Line) }
-		if r.state == model.Crashed && (hookFrame.MatchString(r.output) || slices.ContainsFunc(frames, inHook)) {
+		brokeOff := r.state == model.Crashed || r.state == model.Late
+		if brokeOff && (ofHook.MatchString(r.output) || slices.ContainsFunc(frames, inHook)) {
 			ended.State = model.Unprepared
 		}
 		events.Cases = append(events.Cases, file.Cases(ended, r.titles, r.line, req.Tests)...)
 	}
 	if !t.finished && t.loadError == "" {
-		events.Cases = append(events.Cases, unfinished(req, events.Cases)...)
+		events.Cases = append(events.Cases, req.Unfinished(events.Cases)...)
 	}
 	return events
 }
-
-// unfinished returns the cases that the death of the process adds. It counts against a test only if no other ran.
-func unfinished(req lang.Request, reported []model.Case) []model.Case {
-	ended := slices.ContainsFunc(reported, func(c model.Case) bool { return c.Test != "" && c.State != model.Skipped })
-	if isAlone(req) && !ended {
-		return req.Each(model.Running, "").Cases
-	}
-	return req.Each(model.CutOff, "").Cases
-}
-
-func isAlone(req lang.Request) bool { return len(req.Tests) == 1 && req.Company < model.Group }
 
 // framesIn returns the places in the copy's own files that a stack trace names, innermost first.
 func framesIn(output, root string) []model.Place {
@@ -74,7 +66,8 @@ func framesIn(output, root string) []model.Place {
 	})
 }
 
-// withoutRunnerFrames keeps the part of a stack trace that lies in the project.
-func withoutRunnerFrames(message string) string {
+// readable keeps the part of a stack trace that lies in the project, and calls vitest's time-out by its name.
+func readable(message string) string {
+	message = strings.ReplaceAll(message, "STACK_TRACE_ERROR", "timed out")
 	return strings.TrimPrefix(runnerFrame.ReplaceAllString(strings.TrimSuffix(message, "\n")+"\n", ""), "\n")
 }

@@ -21,12 +21,13 @@ type language struct {
 	lang.Project
 	index *source.Index
 
-	testFiles func() []string // The files that look as if one of the runners takes them.
-	setups    lang.Memo[string, setup]
-	tools     lang.Memo[string, tool]
-	collected lang.Memo[string, []string]
-	parsing   lang.Memo[bool, scratch.Command]
-	changes   lang.Memo[string, *js.Change]
+	testFiles   func() []string // The files that look as if one of the runners takes them.
+	hasPackages func() bool
+	setups      lang.Memo[string, setup]
+	tools       lang.Memo[string, tool]
+	collected   lang.Memo[string, []string]
+	parsing     lang.Memo[bool, scratch.Command]
+	changes     lang.Memo[string, *js.Change]
 }
 
 // New returns the language for a project, or nil if it has no such files.
@@ -37,6 +38,7 @@ func New(project lang.Project) lang.Language {
 		return nil
 	}
 	l.testFiles = sync.OnceValue(l.findTestFiles)
+	l.hasPackages = sync.OnceValue(l.findPackages)
 	return l
 }
 
@@ -107,9 +109,4 @@ func (l *language) preloaded() []string {
 		return l.Owns(file) && strings.Contains(strings.ToLower(path.Base(file)), "setup") && !source.Foreign(file)
 	})...)
 	return files
-}
-
-// Prepare changes nothing: the copy's node_modules already leads to the copy's workspace packages.
-func (l *language) Prepare(context.Context, *lang.Copy) (lang.Adaptation, error) {
-	return lang.Adaptation{}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,12 +14,30 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// findTestFiles leaves out built copies of tests, and files that no runner of ours takes.
+// unsupported is said of a file of tests that none of the runners takes.
+const unsupported = "neither its imports nor its package show bun, jest, vitest or node --test as its runner\n" +
+	"If it is one of them, name it under `js: {runner: ...}` in the guard file. " +
+	"Otherwise declare its defects with `runners:` or `run:`, and leave it out of the audit's paths"
+
+var (
+	typeTests     = regexp.MustCompile(`[.-](test|spec)-d\.[cm]?tsx?$`)
+	inSourceTests = regexp.MustCompile(`(?m)^if \(import\.meta\.vitest\b`)
+)
+
+// findTestFiles returns the files that a runner of ours may take, but for built copies of tests.
 func (l *language) findTestFiles() []string {
-	return lang.Where(lang.Where(l.Tree.Paths(), l.index.HoldsTests), func(file string) bool {
-		k := l.setupOf(file).kind
-		return k != "" && (k != kindBun || source.NamedAsTest(file)) && !l.builtCopy(file)
+	return lang.Where(l.Tree.Paths(), func(file string) bool {
+		if !l.Owns(file) || source.Foreign(file) {
+			return false
+		}
+		declares := l.index.HoldsTests(file) || typeTests.MatchString(file) || l.testsItself(file)
+		return declares && l.setupOf(file).kind != "" && !l.builtCopy(file)
 	})
+}
+
+func (l *language) testsItself(file string) bool {
+	text := lang.Content(l.Tree, file)
+	return strings.Contains(text, "import.meta.vitest") && inSourceTests.MatchString(text) && !l.isTestSide(file)
 }
 
 // builtCopy reports whether a file in a folder such as dist was made from a test file elsewhere in its package.
@@ -29,7 +48,8 @@ func (l *language) builtCopy(file string) bool {
 	})
 }
 
-// List returns the tests that the files declare. A test with a computed title stands for all its rows.
+// List returns the tests that the files declare. A test with a computed title stands for all its rows, and a
+// nameless one for a file of another runner.
 func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
 	files, asked := slices.Clone(l.testFiles()), map[string]bool{}
 	for _, file := range l.testFiles() {
@@ -42,7 +62,13 @@ func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error)
 		asked[key] = true
 	}
 	slices.Sort(files)
-	return l.list(ctx, c, slices.Compact(files))
+	tests, err := l.list(ctx, c, slices.Compact(files))
+	for _, file := range l.Tree.Paths() {
+		if l.index.HoldsTests(file) && l.setupOf(file).kind == "" && !l.builtCopy(file) {
+			tests = append(tests, model.Test{File: file, Line: 1, Excluded: "its runner is unknown", Unsupported: unsupported})
+		}
+	}
+	return tests, err
 }
 
 func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (tests []model.Test, err error) {
@@ -51,6 +77,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 	}
 	for _, file := range files {
 		collected, read, listed := l.collect(ctx, c, file), l.index.File(file), map[string]bool{}
+		excluded := l.whyLeftOut(file, collected)
 		for _, declared := range read.Tests {
 			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.Titles[0].Loose
 			if forOtherFiles || listed[declared.Name] {
@@ -58,13 +85,25 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			}
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
-			if collected != nil && !slices.Contains(collected, file) {
-				test.Excluded = "the runner's settings leave its file out"
-			}
+			test.Excluded = excluded
 			tests = append(tests, test)
 		}
 	}
 	return tests, ctx.Err()
+}
+
+// whyLeftOut returns why a file's tests are not measured, or "". collected is nil if the runner lists no files.
+func (l *language) whyLeftOut(file string, collected []string) string {
+	switch {
+	case typeTests.MatchString(file):
+		return "its file only checks types"
+	case collected != nil && !slices.Contains(collected, file),
+		l.setupOf(file).kind == kindBun && !source.NamedAsTest(file):
+		return "the runner's settings leave its file out"
+	case l.testsItself(file):
+		return "no check can be watched in the guarded code's own file"
+	}
+	return ""
 }
 
 // collect asks the jest or vitest of a test file which files its settings take. It returns nil where that can't be

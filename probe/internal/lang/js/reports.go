@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -39,7 +38,7 @@ var (
 		`^(Error: )?(expect[.(]|assert[.(]|Snapshot |expected |promise (resolved|rejected) |Property failed |` +
 		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
 	// vitest reports a time-out with the stack of the test's declaration, under the name STACK_TRACE_ERROR.
-	lateness = regexp.MustCompile(`^TimeoutError: test timed out|` +
+	lateness = regexp.MustCompile(`^TimeoutError: (test|this test|a \S+ hook) timed out|` +
 		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of)`)
 )
 
@@ -55,10 +54,10 @@ func failure(message string) model.State {
 	return model.Crashed
 }
 
-func readReport(k kind, data []byte, file string) transcript {
+func readReport(k kind, data []byte, file, dir, console string) transcript {
 	switch k {
 	case kindBun:
-		return readBunReport(data)
+		return readBunReport(data, dir, console)
 	case kindNode:
 		return readNodeReport(data)
 	}
@@ -114,30 +113,6 @@ func (j jestResult) record() record {
 	return r
 }
 
-// readBunReport reads bun's JUnit XML, where the outermost suite is the file.
-func readBunReport(data []byte) (t transcript) {
-	cases, err := lang.ReadJUnit(data)
-	t.finished = err == nil && bytes.Contains(data, []byte("<testsuites"))
-	for _, c := range cases {
-		r := record{titles: append(c.Suites[min(1, len(c.Suites)):], c.Name), state: model.Passed}
-		r.line, _ = strconv.Atoi(c.Line)
-		if c.Failures != nil {
-			t.failed = true
-			message := c.Failures[0].Type + ": " + c.Failures[0].Message
-			r.state, r.output = failure(message), cmp.Or(c.Failures[0].Text, message)
-		} else if c.Skips != nil {
-			r.state = model.Skipped
-		}
-		// An error while loading, or in a hook for a whole group, is reported as a test with no line.
-		if c.Failures != nil && r.line == 0 && (c.Name == "(unhandled error)" || c.Name == "(unnamed)") {
-			t.loadError = r.output
-			continue
-		}
-		t.records = append(t.records, r)
-	}
-	return t
-}
-
 // readNodeReport reads the lines of reporter.mjs. A test that fails through its subtests has them for its rows.
 func readNodeReport(data []byte) (t transcript) {
 	type line struct {
@@ -148,6 +123,7 @@ func readNodeReport(data []byte) (t transcript) {
 	}
 	for _, event := range lang.JSONLines[line](data) {
 		t.finished = event.End
+		t.failed = t.failed || event.Failure != "" && !event.Skipped
 		r := record{titles: event.Titles, line: event.Line, state: failure(event.Message), output: event.Message}
 		switch {
 		case event.Group && event.Failure != "" && event.Failure != "subtestsFailed":
@@ -181,7 +157,8 @@ func (t *transcript) redBelow(test record) (own []record) {
 	for _, r := range t.records {
 		isBelow := len(r.titles) == len(titles)+1 && slices.Equal(r.titles[:len(titles)], titles)
 		if isBelow && r.state != model.Passed && r.state != model.Skipped {
-			own = append(own, record{titles: titles, line: test.line, state: r.state, output: r.output})
+			output := r.output + "\nin the subtest " + r.titles[len(titles)]
+			own = append(own, record{titles: titles, line: test.line, state: r.state, output: output})
 		}
 	}
 	return own

@@ -75,13 +75,13 @@ func runSpecimen(t *testing.T, k kind, start []string) transcript {
 	}
 	args := tool{setup: setup{kind: k}}.arguments(file, out, "")
 	cmd := exec.Command(start[0], append(args, start[1:]...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), runEnv...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), asInCI...)
 	output, _ := cmd.CombinedOutput()
 	data, err := os.ReadFile(out)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	return readReport(k, data, file)
+	return readReport(k, data, file, dir, string(output))
 }
 
 func FuzzEveryRecordOfAReportHasAResult(f *testing.F) {
@@ -92,7 +92,7 @@ func FuzzEveryRecordOfAReportHasAResult(f *testing.F) {
 	f.Add([]byte(`{"titles":["a","b"],"failure":"x"}` + "\n" + `{"titles":["a"],"failure":"subtestsFailed"}` + "\n" +
 		`{"end":true}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, read := range []transcript{readJestReport(data, "a.js"), readBunReport(data), readNodeReport(data)} {
+		for _, read := range []transcript{readJestReport(data, "a.js"), readBunReport(data, "", ""), readNodeReport(data)} {
 			for _, r := range read.records {
 				if r.state == "" {
 					t.Errorf("%q has the result %q", r.titles, r.state)

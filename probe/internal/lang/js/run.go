@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,7 +111,8 @@ func (l *language) start(
 		return transcript{}, err
 	}
 	defer os.RemoveAll(dir)
-	file, out := filepath.Join(lang.RealPath(c.Root), req.Tests[0].File), filepath.Join(dir, "report")
+	root := lang.RealPath(c.Root)
+	file, out := filepath.Join(root, req.Tests[0].File), filepath.Join(dir, "report")
 	if t.kind == kindNode {
 		t, err = l.forTypeScript(t, file)
 		err = errors.Join(err, c.WriteFile(reporterFor(out), nodeReporter))
@@ -120,11 +122,14 @@ func (l *language) start(
 	}
 	exit, err := c.Run(ctx, t.command(c, req, t.arguments(file, out, pattern)...))
 	data, _ := c.ReadFile(out)
-	ran := readReport(t.kind, data, file)
+	ran := readReport(t.kind, data, file, filepath.Join(root, t.dir), colour.ReplaceAllString(exit.Output, ""))
 	ran.exit = exit
 	settings := lang.Content(l.Tree, path.Join(t.dir, "bunfig.toml"))
 	if t.kind == kindBun && !ran.failed && strings.Contains(settings, "coverageThreshold") {
 		ran.exit.Code = 0 // Nothing turns bun's threshold off, and it is meant for the whole suite.
+	}
+	if t.kind == kindNode && ran.failed {
+		ran.exit.Code = cmp.Or(exit.Code, 1) // node --test goes by the report too.
 	}
 	return ran, err
 }
@@ -158,16 +163,18 @@ func (t tool) arguments(file, out, pattern string) (args []string) {
 // reporterFor returns where node finds the reporter that writes this report.
 func reporterFor(out string) string { return out + ".mjs" }
 
+var loaderFlag = regexp.MustCompile(`-(r|require|import|loader|types|env-file)\b`)
+
 // forTypeScript returns node with tsx, if it needs that to load the file and the project names no loader.
 func (l *language) forTypeScript(t tool, file string) (tool, error) {
-	hasLoader := t.nodeFlags != nil || t.env != nil || os.Getenv("NODE_OPTIONS") != "" || t.atLeast("22.18")
-	if hasLoader || !strings.Contains(path.Ext(file), "t") {
+	hasLoader := loaderFlag.MatchString(strings.Join(t.nodeFlags, " ")) || t.env != nil || os.Getenv("NODE_OPTIONS") != ""
+	if hasLoader || t.atLeast("22.18") || !strings.Contains(path.Ext(file), "t") {
 		return t, nil
 	}
 	if l.installed(t.dir, "tsx").pkg == "" {
 		return t, fmt.Errorf("node %s cannot run TypeScript such as %s; use Node.js 22.18 or later, or install tsx",
 			t.version, filepath.Base(file))
 	}
-	t.nodeFlags = []string{"--import", "tsx"}
+	t.nodeFlags = slices.Concat(t.nodeFlags, []string{"--import", "tsx"})
 	return t, nil
 }

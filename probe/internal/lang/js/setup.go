@@ -45,16 +45,6 @@ var (
 		`(jsr:)?@std/testing.*|https://deno\.land/.*)$`)
 	otherScript = regexp.MustCompile(`(^|[\s/])(_?mocha|ava|tape?|uvu|jasmine|karma|qunit|deno)(\s|$)`)
 	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=[^$]*$`)
-
-	// carried are the flags that say how code is loaded. Those that select, report, watch or update are left behind.
-	carried = map[kind]*regexp.Regexp{
-		kindNode: regexp.MustCompile(`^(-r|-C|--(import|require|loader|conditions|env-file.*|expose-gc|no-warnings|` +
-			`(no-)?experimental-.*|test-force-exit))$`),
-		kindBun:    regexp.MustCompile(`^--(preload|timeout|conditions|env-file|define|tsconfig-override)$`),
-		kindJest:   regexp.MustCompile(`^(-c|--(config|env|testEnvironment|testTimeout|rootDir|setupFiles.*))$`),
-		kindVitest: regexp.MustCompile(`^(-c|-r|--(config|root|dir|environment|globals|dom|pool|mode|project|testTimeout))$`),
-	}
-	switches = regexp.MustCompile(`^--(globals|dom|expose-gc|test-force-exit|no-.*|experimental-.*)$`)
 )
 
 func withExtensions(stems ...string) (names []string) {
@@ -221,19 +211,4 @@ func readCommand(k kind, words []string) (setup, bool) {
 		s.nodeFlags = append(s.nodeFlags, "--import", "tsx")
 	}
 	return s, true
-}
-
-// carry returns the flags among the words that are carried over, with their values.
-func carry(k kind, words []string) (flags []string) {
-	for i, word := range words {
-		name, _, joined := strings.Cut(word, "=")
-		switch {
-		case !carried[k].MatchString(name) || strings.Contains(name, "coverage") || strings.Contains(name, "isolation"):
-		case joined || switches.MatchString(name) && name != "--experimental-loader":
-			flags = append(flags, word)
-		case i+1 < len(words):
-			flags = append(flags, word, words[i+1])
-		}
-	}
-	return flags
 }

@@ -25,6 +25,8 @@ func TestTheRunnerAndItsFolderAreFoundFromTheProject(t *testing.T) {
 		{test: `require("node:test")`, manifest: script("lint && c8 tsx --test"), want: "{node . [] [--import tsx] []}"},
 		{manifest: script("vitest --project unit --ui"), want: "{vitest . [] [] [--project unit]}"},
 		{manifest: `{"scripts": {"test": "npx jest", "test:bun": "bun test"}}`, want: "{jest . [] [] []}"},
+		{manifest: script("jest --selectProjects a b --verbose src"), want: "{jest . [] [] [--selectProjects a b]}"},
+		{manifest: script("vitest --retry=2 src --dom lib"), want: "{vitest . [] [] [--retry=2 --dom]}"},
 		{manifest: script("jest"), setting: "vitest", want: "{vitest . [] [] []}"},
 		{manifest: script("mocha"), other: "bun.lock", want: "{  [] [] []}"},
 		{test: `import "ava"`, manifest: script("jest"), want: "{  [] [] []}"},

@@ -18,9 +18,8 @@ import (
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// runEnv keeps every runner from writing a snapshot, from colouring its messages, and from taking itself
-// for the child of another run.
-var runEnv = []string{"CI=true", "UPDATE_SNAPSHOT=", "NO_COLOR=1", "GITHUB_ACTIONS="}
+// asInCI keeps a runner that has no flag for it from writing a snapshot, and undoes what else it would do in CI.
+var asInCI = []string{"CI=true", "NO_COLOR=1", "GITHUB_ACTIONS="}
 
 // A tool is an installed runner, and how the project starts it.
 type tool struct {
@@ -107,8 +106,8 @@ func (l *language) installed(dir, name string) tool {
 
 // command returns the runner's process, with the PATH that a package's script would have.
 func (t tool) command(c *lang.Copy, req lang.Request, args ...string) scratch.Command {
-	// env removes a variable that makes node skip every test, and that can't be overridden.
-	words := slices.Concat([]string{"env", "-u", "NODE_TEST_CONTEXT", t.program}, t.nodeFlags)
+	// One of these variables makes node skip every test, and the other has vitest write snapshots.
+	words := slices.Concat([]string{"env", "-u", "NODE_TEST_CONTEXT", "-u", "UPDATE_SNAPSHOT", t.program}, t.nodeFlags)
 	if t.entry != "" {
 		words = append(words, t.entry)
 	}
@@ -117,6 +116,9 @@ func (t tool) command(c *lang.Copy, req lang.Request, args ...string) scratch.Co
 		search = append(search, filepath.Join(c.Root, dir, "node_modules", ".bin"))
 	}
 	path := c.Prepended("PATH", strings.Join(search, string(os.PathListSeparator)))
-	req.Env = slices.Concat([]string{path}, t.env, req.Env, runEnv, t.lastEnv)
+	req.Env = slices.Concat([]string{path}, t.env, req.Env, t.lastEnv)
+	if t.kind == kindBun || t.kind == kindVitest && !t.atLeast("4.1") {
+		req.Env = append(req.Env, asInCI...)
+	}
 	return req.Command(c, t.dir, slices.Concat(words, args, t.flags)...)
 }

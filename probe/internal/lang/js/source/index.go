@@ -18,11 +18,12 @@ import (
 
 var (
 	testName    = regexp.MustCompile(`[._](test|spec)\.[cm]?[jt]sx?$`)
-	nearTest    = regexp.MustCompile(`(^|[.-])(test|spec)\.[cm]?[jt]sx?$|^test-`)
+	nearTest    = regexp.MustCompile(`(^|[.-])(test|spec|cy)\.[cm]?[jt]sx?$|^test-`)
 	supportName = regexp.MustCompile(`^(jest|vitest)[.-].*(config|setup|workspace|projects).*\.(json|[cm]?[jt]sx?)$|` +
 		`^(setupTests|setup-tests|test-?[sS]etup|test-?[uU]tils?|test-?[hH]elpers?)\.[cm]?[jt]sx?$|` +
 		`^(jest|vitest)\.(config|setup|workspace)\.|\.(test|spec)-d\.ts$|\.[cm]?[jt]sx?\.snap(shot)?$`)
-	testCall = regexp.MustCompile(`(?m)(^|[^\w.$])(test|it|describe|suite)(\.\w+)*\s*[(\x60]`)
+	testCall = regexp.MustCompile(`(?m)(^|[^\w.$])(test|it|describe|suite)(\.\w+)*\s*[(\x60]|` +
+		`\b(QUnit|Deno)\.test\(|(from |require\()['"]tape?['"]`)
 
 	testFolders = []string{"test", "tests", "__tests__", "spec"}
 	// notProjects hold other people's code, or data that looks like a project.

@@ -15,6 +15,7 @@ const LOADER_PACKAGES =
 const LOADERS = new RegExp(`node:internal/modules/|\\bloadAndTransform\\b|/node_modules/(${LOADER_PACKAGES})/`);
 const GO_BETWEENS = /hook\.cjs|\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
+const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
 
 // What a warm worker cannot load afresh: packages, and the project's files that node itself took as ES modules.
@@ -26,7 +27,7 @@ function below(root, file) {
   const full = isURL ? fileURLToPath(`${file}`) : typeof file === "string" ? path.resolve(file) : "";
   if (full.includes("/node_modules/")) kept.packages ||= !RUNNERS.test(full);
   const isInside = full.startsWith(`${root}/`) && !full.includes("/node_modules/", root.length);
-  return isInside ? full.slice(root.length + 1) : "";
+  return isInside ? full.slice(root.length + 1) : full === root ? "." : "";
 }
 
 const inProject = (file) => below(runtime.settings().root, file);
@@ -57,7 +58,7 @@ function callers() {
   return [frames].flat().filter((frame) => !GO_BETWEENS.test(frame));
 }
 
-// opened notes a file that is read for the tests' sake, and not by the runner for its own.
+// opened notes a file that is read, or a folder that is listed, for the tests' sake and not for the runner's.
 function opened(file) {
   if (!file || !runtime.settings().record) return;
   const frames = process.versions.bun ? [runtime.settings().root] : callers();
@@ -98,8 +99,8 @@ function watchFiles() {
     opened(inProject(args[0]));
     return Reflect.apply(open, self, args);
   };
-  for (const name of ["readFile", "createReadStream"]) around(fs, name, opening);
-  around(fs.promises, "open", opening);
+  for (const name of ["readFile", "createReadStream", ...LISTINGS]) around(fs, name, opening);
+  for (const name of ["open", ...LISTINGS]) around(fs.promises, name, opening);
   if (process.versions.bun) around(globalThis.Bun, "file", opening);
 }
 
