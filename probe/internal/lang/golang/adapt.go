@@ -52,7 +52,7 @@ func (l *language) repoint(c *lang.Copy, data []byte, dir string, inCopy bool) (
 	changed := false
 	for _, word := range folderWords(manifest.Syntax) {
 		old := strings.Trim(*word, "\"`")
-		target := absolute(dir, old)
+		target := lang.Absolute(dir, old)
 		if resolved, err := filepath.EvalSymlinks(target); err == nil && filepath.IsAbs(old) {
 			target = resolved
 		}
@@ -143,13 +143,5 @@ func cgoBuster(c *lang.Copy) []string {
 	if key == nil {
 		return nil
 	}
-	return []string{"CGO_CPPFLAGS=" + os.Getenv("CGO_CPPFLAGS") + " -DGUARDPROBE_" + digest(key...)}
-}
-
-// absolute returns what a name means in a folder.
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
+	return []string{"CGO_CPPFLAGS=" + os.Getenv("CGO_CPPFLAGS") + " -DGUARDPROBE_" + lang.Digest(key...)}
 }

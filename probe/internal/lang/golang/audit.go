@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"go/types"
@@ -44,8 +43,8 @@ type audit struct {
 
 	mu       sync.Mutex // Guards repairs, and what they change in the sources.
 	repairs  int
-	switched lang.Memo[string, testBinary]
-	overlays lang.Memo[string, string]
+	switched lang.Memo[string, lang.Binary]
+	overlays lang.Memo[string, overlay]
 }
 
 // A switchable is one file of the guarded code.
@@ -73,7 +72,16 @@ func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) 
 			return nil, err
 		}
 	}
-	a.choose(tests)
+	tools, err := l.toolchain(ctx, c, ".", nil)
+	if err != nil {
+		return nil, err
+	}
+	a.chosen = lang.WithParts(tests, func(file string) []lang.Part {
+		if a.typed[file].File == nil {
+			return nil
+		}
+		return lang.Where(a.typed[file].Tests(), func(part lang.Part) bool { return tools.flags.leavesOut(part.Name) == "" })
+	}, "/")
 	return a, nil
 }
 
@@ -158,38 +166,6 @@ func (a *audit) addSource(code mutate.Source) {
 	}
 	a.sources = append(a.sources, s)
 	a.sites += s.Sites
-}
-
-// choose takes each test with its parts. A subtest whose holder is taken comes with that, unless it is a row.
-func (a *audit) choose(tests []model.Test) {
-	taken, parts := map[string]bool{}, map[string][]syntax.Test{}
-	for _, test := range tests {
-		taken[test.ID()] = test.Holder == ""
-		if file := a.typed[test.File]; file.File != nil && parts[test.File] == nil {
-			parts[test.File] = file.Tests()
-		}
-	}
-	seen := map[string]bool{}
-	for _, test := range tests {
-		if test.Holder != "" && taken[test.TopID()] {
-			continue
-		}
-		family := []model.Test{test}
-		for _, part := range parts[test.File] {
-			switch {
-			case part.Row:
-			case strings.HasPrefix(test.Name+"/", part.Name+"/"): // A row is judged by the closest part around it.
-				family[0].Bodies, family[0].Heads = part.Bodies, part.Heads
-			case strings.HasPrefix(part.Name, test.Name+"/") && part.Holder == cmp.Or(test.Holder, test.Name):
-				family = append(family, part.Test)
-			}
-		}
-		for _, member := range family {
-			if !seen[member.ID()] {
-				seen[member.ID()], a.chosen = true, append(a.chosen, member)
-			}
-		}
-	}
 }
 
 func (a *audit) Tests() []model.Test { return a.chosen }

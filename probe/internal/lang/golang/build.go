@@ -1,108 +1,77 @@
 package golang
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"encoding/json"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// keptBinaries bounds the test binaries of one copy. Keeping some lets go skip the link for bytes that it has seen.
-const keptBinaries = 12
-
-// A testBinary is a compiled test package, or the reason why there is none.
-type testBinary struct {
-	path      string
-	root      string // The copy that it was built in, which runtime.Caller names.
-	complaint string
+// An overlay is what makes the go command build with the hooks, and with other content for some files.
+// The copy keeps the original text, for tests that read it.
+type overlay struct {
+	flags, env []string
 }
 
-// build compiles the tests of dir as the copy has them. Within one run, equal bytes give the same binary.
-func (l *language) build(
-	ctx context.Context, c *lang.Copy, tools *toolchain, dir string, env []string, flags ...string,
-) (testBinary, error) {
-	folder := filepath.Join(c.Store, "go", digest(slices.Concat([]string{dir, c.State}, env, flags)...))
-	compile := func() (testBinary, error) {
-		if err := makeRoom(folder); err != nil {
-			return testBinary{}, err
-		}
-		return l.compile(ctx, c, tools, dir, env, folder, flags...)
-	}
-	if c.State == "" {
-		return compile()
-	}
-	b, err := l.binaries.Get(folder, compile)
-	if _, missing := os.Stat(b.path); err == nil && b.complaint == "" && missing != nil {
-		return compile()
-	}
-	return b, err
-}
-
-// compile puts the test binary of dir into a folder.
-func (l *language) compile(
-	ctx context.Context, c *lang.Copy, tools *toolchain, dir string, env []string, folder string, flags ...string,
-) (testBinary, error) {
-	out := filepath.Join(folder, path.Base(path.Join(c.Root, dir))+".test")
-	args := append([]string{"go", "test", "-c", "-vet=off", "-o", out}, flags...)
-	if !tools.flags.has("ldflags") {
-		args = append(args, "-ldflags=-s -w") // As go test does for a binary that it only runs.
-	}
-	// Go trusts a binary by its header, so one that a kill cut short or that was damaged since must go first.
-	if sealed, _ := c.ReadFile(out + ".seal"); string(sealed) != seal(out) {
-		if err := os.RemoveAll(out); err != nil {
-			return testBinary{}, err
+// overlay writes the hooks and some files, by their absolute names, into a folder of the copy's store.
+// env is the environment that it adds to.
+func (t *toolchain) overlay(c *lang.Copy, folder string, files map[string][]byte, env ...string) (o overlay, _ error) {
+	root := t.GOROOT
+	// The go command refuses overlays in the module cache, so a toolchain that it has downloaded gets a link.
+	if _, downloaded := lang.Inside(t.GOMODCACHE, root); downloaded {
+		root = filepath.Join(c.Store, "goroot-"+lang.Digest(root))
+		o.env = []string{"GOROOT=" + root, "GOTOOLCHAIN=local", t.onPath(c, env...)}
+		if _, missing := os.Stat(root); missing != nil {
+			_ = os.RemoveAll(root) // If that fails, so does the link.
+			if err := os.Symlink(t.GOROOT, root); err != nil {
+				return overlay{}, err
+			}
 		}
 	}
-	command := scratch.Command{Args: append(args, "."), Dir: dir, Env: l.env(c, tools, env...), Timeout: lang.ToolLimit}
-	exit, err := c.Run(ctx, command)
-	switch {
-	case err != nil:
-		return testBinary{}, err
-	case exit.Code != 0, strings.Contains(exit.Output, "[no test files]"):
-		return testBinary{complaint: strings.TrimSpace(exit.Output) + "\n"}, nil
-	}
-	return testBinary{path: out, root: c.Root}, c.WriteFile(out+".seal", []byte(seal(out)))
-}
-
-// seal describes a file closely enough to tell that it has been written to.
-func seal(file string) string {
-	info, err := os.Lstat(file)
+	all, err := hooks.Overlay(root)
 	if err != nil {
-		return "missing"
+		return overlay{}, err
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	maps.Copy(all, files)
+	folder = filepath.Join(c.Store, folder, lang.Digest(root))
+	replace := map[string]string{}
+	for name, data := range all {
+		replace[name] = filepath.Join(folder, name)
+		err = cmp.Or(err, c.Ensure(replace[name], data))
+	}
+	list, _ := json.Marshal(map[string]any{"Replace": replace})
+	o.flags = []string{"-overlay=" + folder + ".json"}
+	return o, cmp.Or(err, c.Ensure(folder+".json", list))
 }
 
-// makeRoom makes the folder for a binary, and removes the least recently used ones beside it.
-func makeRoom(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	now := time.Now()
-	if err := os.Chtimes(dir, now, now); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(filepath.Dir(dir))
-	if err != nil || len(entries) <= keptBinaries {
-		return err
-	}
-	oldest, since := "", now
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().Before(since) {
-			oldest, since = filepath.Join(filepath.Dir(dir), entry.Name()), info.ModTime()
+// build compiles the tests of dir as the copy has them.
+func (l *language) build(ctx context.Context, c *lang.Copy, tools *toolchain, dir string, o overlay) (lang.Binary, error) {
+	key := slices.Concat([]string{dir}, o.env, o.flags)
+	return l.binaries.Get(c, binaryName(c, dir), key, l.compiler(ctx, c, tools, dir, o))
+}
+
+func binaryName(c *lang.Copy, dir string) string { return path.Base(path.Join(c.Root, dir)) + ".test" }
+
+func (l *language) compiler(ctx context.Context, c *lang.Copy, tools *toolchain, dir string, o overlay) lang.Compiler {
+	return func(file string) (string, error) {
+		args := append([]string{"go", "test", "-c", "-vet=off", "-o", file}, o.flags...)
+		if !tools.flags.has("ldflags") {
+			args = append(args, "-ldflags=-s -w") // As go test does for a binary that it only runs.
 		}
+		env := l.env(c, tools, o.env...)
+		exit, err := c.Run(ctx, scratch.Command{Args: append(args, "."), Dir: dir, Env: env, Timeout: lang.ToolLimit})
+		if exit.Code != 0 || strings.Contains(exit.Output, "[no test files]") {
+			return strings.TrimSpace(exit.Output) + "\n", err
+		}
+		return "", err
 	}
-	return os.RemoveAll(oldest)
-}
-
-func digest(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))[:16]
 }

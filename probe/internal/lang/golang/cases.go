@@ -15,15 +15,15 @@ import (
 // framing matches what the testing package prints only for test2json.
 var framing = regexp.MustCompile("\x16===.*\n?|[\x16\x0e\x0f]")
 
-// closest returns the record of a test, or else of the innermost test that would hold it, or nil. twin picks among
+// closest returns the record of a test, or else of the innermost test that would hold it, or nil. try picks among
 // top-level tests of one name.
-func (t *transcript) closest(name string, twin int) *record {
+func (t *transcript) closest(name string, try int) *record {
 	top, _, _ := strings.Cut(name, "/")
 	twins := slices.DeleteFunc(slices.Clone(t.root.children), func(r *record) bool { return r.name != top })
-	if twin >= len(twins) {
+	if try >= len(twins) {
 		return nil
 	}
-	return twins[twin].closest(name)
+	return twins[try].closest(name)
 }
 
 func (r *record) closest(name string) *record {
@@ -49,9 +49,9 @@ func (t *transcript) diedEarly(exit scratch.Exit) bool {
 }
 
 // caseOf reads one test's outcome. A process that died counts against a test only if it was the one running.
-func (t *transcript) caseOf(name string, twin int, exit scratch.Exit) model.Case {
+func (t *transcript) caseOf(name string, try int, exit scratch.Exit) model.Case {
 	c := model.Case{Test: name, Output: exit.Output}
-	switch r := t.closest(name, twin); {
+	switch r := t.closest(name, try); {
 	case t.twinsDisagree(name):
 		c.State, c.Output = model.Unclear, "Packages p and p_test both have a parallel test of this name. Rename one."
 	case t.diedEarly(exit):
@@ -60,6 +60,9 @@ func (t *transcript) caseOf(name string, twin int, exit scratch.Exit) model.Case
 		c.State, c.Output = t.stateOf(r), r.text()
 		if c.State == model.CutOff || c.State == model.Running && c.Output == "" {
 			c.Output = exit.Output
+		}
+		for outer := r.parent; outer != nil && r.blamed && r.end != "FAIL"; outer = outer.parent {
+			c.Output += outer.output.String() // It failed through the t of one of those.
 		}
 	case r != nil && r.end == "SKIP":
 		c.State = model.Skipped
@@ -96,6 +99,8 @@ func (t *transcript) stateOf(r *record) model.State {
 		return model.Skipped
 	case r.paused || slices.ContainsFunc(t.running, isBystander):
 		return model.CutOff
+	case t.late:
+		return model.Late
 	case t.ranAway:
 		return model.Runaway
 	}

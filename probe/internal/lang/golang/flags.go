@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// unsoundFlags choose which tests run, or which bytes get compiled, or where results go. guardprobe decides those.
-var unsoundFlags = strings.Fields(`run skip list count failfast shuffle json v bench fuzz timeout cpu exec c o args
+// unsoundFlags choose the order of tests, or which bytes get compiled, or where results go. guardprobe decides those.
+var unsoundFlags = strings.Fields(`list failfast shuffle json bench fuzz exec c o args
 	overlay cover covermode coverpkg coverprofile vet n x a work outputdir cpuprofile memprofile trace`)
 
 // buildFlags are the flags of go build that may stand in the guard file. The others there go to the test binary.
@@ -19,7 +19,7 @@ var buildFlags = strings.Fields(`asan asmflags buildmode buildvcs compiler gccgo
 var toolFlags = strings.Fields(`asmflags gccgoflags gcflags ldflags`)
 
 // testFlags are known to go test, which passes them on with a prefix.
-var testFlags = strings.Fields(`short parallel fullpath`)
+var testFlags = strings.Fields(`count cpu fullpath parallel run short skip timeout v`)
 
 var goflagsWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 
@@ -28,16 +28,19 @@ type flags struct {
 	build  []string
 	binary []string
 	tags   []string
+
+	run, skip string // The patterns that choose the tests.
+	verbose   bool
 }
 
-// newFlags merges GOFLAGS with the guard file's settings. Test flags in GOFLAGS are dropped, since they can skip tests.
+// newFlags merges GOFLAGS with the guard file's settings.
 func newFlags(goflags string, tags, extra []string) flags {
 	var f flags
 	for _, word := range goflagsWord.FindAllString(goflags, -1) {
 		if word[0] == '\'' || word[0] == '"' {
 			word = word[1 : len(word)-1]
 		}
-		if slices.Contains(buildFlags, flagName(word)) {
+		if name := flagName(word); slices.Contains(buildFlags, name) || slices.Contains(testFlags, name) {
 			f.add(word)
 		}
 	}
@@ -52,10 +55,16 @@ func newFlags(goflags string, tags, extra []string) flags {
 }
 
 func (f *flags) add(word string) {
+	_, value, _ := strings.Cut(word, "=")
 	switch name := flagName(word); {
+	case name == "run":
+		f.run = value
+	case name == "skip":
+		f.skip = value
+	case name == "v":
+		f.verbose = value != "false"
 	case name == "tags":
-		_, list, _ := strings.Cut(word, "=")
-		f.tags = append(f.tags, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
+		f.tags = append(f.tags, strings.Fields(strings.ReplaceAll(value, ",", " "))...)
 	case slices.Contains(buildFlags, name):
 		f.build = append(f.build, word)
 	case slices.Contains(testFlags, name):
@@ -67,20 +76,17 @@ func (f *flags) add(word string) {
 
 // goflags is never empty, because an empty GOFLAGS would not override the go env file.
 // -count=1 keeps the result cache out of any go test that a guard starts.
-func (f flags) goflags() string {
-	value := "GOFLAGS="
-	for _, word := range f.build {
-		value += quoted(word) + " "
-	}
-	return value + "-count=1"
-}
+func (f flags) goflags() string { return "GOFLAGS=" + strings.TrimSpace(quoted(f.build)+" -count=1") }
 
-// quoted returns a word as GOFLAGS wants it.
-func quoted(word string) string {
-	if strings.ContainsFunc(word, unicode.IsSpace) {
-		return "'" + word + "'"
+// quoted returns words as GOFLAGS wants them, each after a space.
+func quoted(words []string) (text string) {
+	for _, word := range words {
+		if strings.ContainsFunc(word, unicode.IsSpace) {
+			word = "'" + word + "'"
+		}
+		text += " " + word
 	}
-	return word
+	return text
 }
 
 func (f flags) has(name string) bool {

@@ -2,8 +2,8 @@
 package golang
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,9 +18,9 @@ type language struct {
 	lang.Project
 	index *source.Index
 
-	tests      lang.Memo[string, []syntax.Test] // By file.
+	tests      lang.Memo[string, []lang.Part] // By file.
 	toolchains lang.Memo[string, *toolchain]
-	binaries   lang.Memo[string, testBinary]
+	binaries   lang.Binaries
 	reversals  lang.Memo[string, reversal]
 }
 
@@ -59,7 +59,14 @@ func (l *language) Outline(_ context.Context, _ *lang.Copy, tree lang.Tree, file
 
 // List returns the tests, fuzz targets and examples with output, and the subtests whose names are spelled out.
 func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
-	return l.list(ctx, c, l.index.Dirs(l.index.HasTests))
+	tests, err := l.list(ctx, c, l.index.Dirs(l.index.HasTests))
+	for _, file := range l.index.Hidden {
+		for _, test := range l.testsIn(file) {
+			test.Excluded = "./... passes over names that start with a dot or an underscore"
+			tests = append(tests, test.Test)
+		}
+	}
+	return tests, err
 }
 
 // Affected returns the tests of the packages that hold these files or import them, directly or not.
@@ -77,10 +84,10 @@ func (l *language) list(ctx context.Context, c *lang.Copy, dirs []string) (tests
 		for _, file := range l.index.Files(dir, true) {
 			excluded := l.constrained(tools, file)
 			if l.index.Ignored(dir) {
-				excluded = fmt.Sprintf("An ignore directive in go.mod leaves %s out.", dir)
+				excluded = "an ignore directive in go.mod leaves " + dir + " out"
 			}
 			for _, test := range l.testsIn(file) {
-				test.Excluded = excluded
+				test.Excluded = cmp.Or(excluded, tools.flags.leavesOut(test.Name))
 				tests = append(tests, test.Test)
 			}
 		}
@@ -88,11 +95,8 @@ func (l *language) list(ctx context.Context, c *lang.Copy, dirs []string) (tests
 	return tests, nil
 }
 
-func (l *language) testsIn(file string) []syntax.Test {
-	tests, _ := l.tests.Get(file, func() ([]syntax.Test, error) {
-		return syntax.Source{File: l.index.File(file), Index: l.index}.Tests(), nil
-	})
-	return tests
+func (l *language) testsIn(file string) []lang.Part {
+	return l.tests.Value(file, syntax.Source{File: l.index.File(file), Index: l.index}.Tests)
 }
 
 // constrained says why build constraints leave a file out, with the cure. It is empty if they do not.
@@ -100,7 +104,7 @@ func (l *language) constrained(tools *toolchain, file string) string {
 	if tools.includes(l.Tree, file) {
 		return ""
 	}
-	return "Build constraints leave " + file + " out. Set `go: {tags: [...]}` in the guard file, or the guard's `env`."
+	return "build constraints leave " + file + " out (set `go: {tags: [...]}` in the guard file, or the guard's `env`)"
 }
 
 func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {

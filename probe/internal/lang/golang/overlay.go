@@ -3,9 +3,7 @@ package golang
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -23,7 +21,7 @@ const mostRepairs = 5
 
 var compilerError = regexp.MustCompile(`(?m)^(\S[^:\n]*\.go):(\d+)(?::\d+)?: `)
 
-// An edition is one way to build tests with the hooks. The copy keeps the original text, for tests that read it.
+// An edition is one way to build the tests of an audit.
 type edition struct {
 	switched  bool // Every defect is behind the switch.
 	observing bool // Values pass through the hooks.
@@ -33,28 +31,28 @@ type edition struct {
 // refuses is left out, and a file that it keeps refusing gets no switch.
 func (a *audit) hookedBinary(
 	ctx context.Context, c *lang.Copy, tools *toolchain, dir string, e edition,
-) (testBinary, error) {
-	compile := func() (testBinary, error) {
-		overlay, err := a.overlay(c, tools, e)
+) (lang.Binary, error) {
+	compile := func() (lang.Binary, error) {
+		o, err := a.overlay(c, tools, e)
 		if err != nil {
-			return testBinary{}, err
+			return lang.Binary{}, err
 		}
-		flags := []string{"-overlay=" + overlay}
 		if !tools.flags.has("gcflags") {
-			flags = append(flags, "-gcflags=-dwarf=false -e") // Debugging information takes a fifth of the time.
+			o.flags = append(slices.Clip(o.flags), "-gcflags=-dwarf=false -e") // DWARF takes a fifth of the time.
 		}
 		if !e.switched {
-			return a.build(ctx, c, tools, dir, tools.hookedEnv(c), flags...)
+			return a.build(ctx, c, tools, dir, o)
 		}
-		return a.compile(ctx, c, tools, dir, tools.hookedEnv(c), a.stored(c, "bin", digest(dir, fmt.Sprint(e))), flags...)
+		file := filepath.Join(c.Store, a.name, lang.Digest(dir, fmt.Sprint(e)), binaryName(c, dir))
+		return c.Compile(file, a.compiler(ctx, c, tools, dir, o))
 	}
 	if !e.switched {
 		return compile()
 	}
-	return a.switched.Get(fmt.Sprint(dir, e), func() (testBinary, error) {
+	return a.switched.Get(fmt.Sprint(dir, e), func() (lang.Binary, error) {
 		for repairs := 0; ; repairs++ {
 			built, err := compile()
-			if err != nil || e.observing || repairs == mostRepairs || !a.repair(c, dir, built.complaint) {
+			if err != nil || e.observing || repairs == mostRepairs || !a.repair(c, dir, built.Complaint) {
 				return built, err
 			}
 		}
@@ -66,10 +64,10 @@ func (a *audit) repair(c *lang.Copy, dir, complaint string) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	refused := map[*switchable][]int{}
-	inFull := func(file string) (string, bool) { return absolute(filepath.Join(c.Root, dir), file), true }
+	inFull := func(file string) (string, bool) { return lang.Absolute(filepath.Join(c.Root, dir), file), true }
 	for _, at := range lang.Places(compilerError, complaint, inFull) {
 		for _, s := range a.sources {
-			if !s.plain && (at.File == filepath.Join(c.Root, s.Path) || at.File == a.stored(c, "switched", s.Path)) {
+			if !s.plain && strings.HasSuffix(at.File, filepath.Join(c.Root, s.Path)) { // Or its stand-in in the overlay.
 				refused[s] = append(refused[s], at.Line)
 			}
 		}
@@ -84,70 +82,19 @@ func (a *audit) repair(c *lang.Copy, dir, complaint string) bool {
 	return len(refused) > 0
 }
 
-// stored returns a path in the audit's folder of a copy's store.
-func (a *audit) stored(c *lang.Copy, kind, file string) string {
-	return filepath.Join(c.Store, a.name, kind, filepath.FromSlash(file))
-}
-
-// overlay writes an edition's replacement files for one copy, and returns the file that lists them.
-func (a *audit) overlay(c *lang.Copy, tools *toolchain, e edition) (string, error) {
+// overlay writes an edition's replacement files for one copy.
+func (a *audit) overlay(c *lang.Copy, tools *toolchain, e edition) (overlay, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	list := a.stored(c, "lists", digest(tools.GOROOT, fmt.Sprint(e))+".json")
-	return a.overlays.Get(fmt.Sprint(list, a.repairs), func() (string, error) {
-		inRoot, err := tools.hookFiles(c)
-		if err != nil {
-			return "", err
-		}
-		replace, contents := map[string]string{}, map[string][]byte{}
-		lay := func(over, file string, data []byte) { replace[over], contents[file] = file, data }
-		for file, data := range inRoot {
-			lay(file, a.stored(c, digest(tools.GOROOT), filepath.Base(file)), data)
-		}
-		for file, data := range a.instrumented(e.observing) {
-			lay(filepath.Join(c.Root, file), a.stored(c, fmt.Sprint("observing-", e.observing), file), data)
-		}
+	return a.overlays.Get(fmt.Sprint(c.Store, tools.GOROOT, e, a.repairs), func() (overlay, error) {
+		files := a.instrumented(c.Root, e.observing)
 		for _, s := range a.sources {
 			if e.switched && !s.plain && s.Sites > 0 {
-				lay(filepath.Join(c.Root, s.Path), a.stored(c, "switched", s.Path), s.Switchable("testing", s.first, s.skip))
+				files[filepath.Join(c.Root, s.Path)] = s.Switchable("testing", s.first, s.skip)
 			}
 		}
-		contents[list], err = json.Marshal(map[string]any{"Replace": replace})
-		for file, data := range contents {
-			if err == nil {
-				err = c.Ensure(file, data)
-			}
-		}
-		return list, err
+		return tools.overlay(c, filepath.Join(a.name, lang.Digest(fmt.Sprint(e))), files)
 	})
-}
-
-// hookedRoot returns the GOROOT to lay the hooks over. The go command refuses overlays in the module cache, so a
-// toolchain that it has downloaded is reached through a link.
-func (t *toolchain) hookedRoot(c *lang.Copy) string {
-	if t.GOMODCACHE == "" || !strings.HasPrefix(t.GOROOT, t.GOMODCACHE+string(filepath.Separator)) {
-		return t.GOROOT
-	}
-	return filepath.Join(c.Store, "goroot-"+digest(t.GOROOT))
-}
-
-func (t *toolchain) hookFiles(c *lang.Copy) (map[string][]byte, error) {
-	root := t.hookedRoot(c)
-	if _, missing := os.Stat(root); missing != nil && root != t.GOROOT {
-		_ = os.RemoveAll(root) // If that fails, so does the link.
-		if err := os.Symlink(t.GOROOT, root); err != nil {
-			return nil, err
-		}
-	}
-	return hooks.Overlay(root)
-}
-
-// hookedEnv makes the go command use hookedRoot.
-func (t *toolchain) hookedEnv(c *lang.Copy) []string {
-	if t.hookedRoot(c) == t.GOROOT {
-		return nil
-	}
-	return []string{"GOROOT=" + t.hookedRoot(c), "GOTOOLCHAIN=local", t.onPath(c)}
 }
 
 func (a *audit) Watch(points []*model.Point) { a.points = points }
@@ -157,8 +104,8 @@ func (a *audit) unmarked(point *model.Point) bool {
 	return point.Node.Statement().Around(model.Function) == nil || a.index.Embedded(point.Node.File.Path)
 }
 
-// instrumented returns the test-side files with calls of the hooks at their points. No line moves.
-func (a *audit) instrumented(observe bool) map[string][]byte {
+// instrumented returns the test-side files under a root, with calls of the hooks at their points. No line moves.
+func (a *audit) instrumented(root string, observe bool) map[string][]byte {
 	files := map[string][]byte{}
 	for file, points := range lang.ByFile(a.points) {
 		if a.index.Embedded(file.Path) {
@@ -176,7 +123,7 @@ func (a *audit) instrumented(observe bool) map[string][]byte {
 			data = bytes.ReplaceAll(data, []byte("//go:build "), []byte("// go build"))
 			data = append([]byte("//go:build go1.21\n\n//line :1:1\n"), data...)
 		}
-		files[file.Path] = data
+		files[filepath.Join(root, file.Path)] = data
 	}
 	return files
 }

@@ -10,12 +10,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/syntax"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
+
+// plainTimeout is the deadline that go test gives a package's tests.
+const plainTimeout = 10 * time.Minute
 
 // Run compiles the tests' package and runs the binary itself, so that no result cache and no vet check takes part.
 func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
@@ -27,11 +31,16 @@ func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (mod
 	if why := l.constrained(tools, req.Tests[0].File); why != "" {
 		return req.Each(model.Absent, why), nil
 	}
-	built, err := l.build(ctx, c, tools, dir, req.Env)
-	if err != nil || built.complaint != "" {
-		return model.Events{Unbuilt: built.complaint}, err
+	hooked, unfit := tools.overlay(c, "hooks", nil, req.Env...)
+	hooked.env = slices.Concat(req.Env, hooked.env)
+	built, err := l.build(ctx, c, tools, dir, hooked)
+	if err == nil && (unfit != nil || strings.Contains(built.Complaint, "# testing\n")) {
+		built, err = l.build(ctx, c, tools, dir, overlay{env: req.Env}) // Only an audit cannot do without the hooks.
 	}
-	events, log, err := l.execute(ctx, c, tools, built, req)
+	if err != nil || built.Complaint != "" {
+		return model.Events{Unbuilt: built.Complaint}, err
+	}
+	events, log, err := l.execute(ctx, c, tools, built, req, hooks.Env(req.Watch, "")...)
 	if err == nil && log.diedEarly(events.Exit) {
 		return model.Events{Exit: events.Exit, Unbuilt: cmp.Or(events.Exit.Output, "The test binary did not start.")}, nil
 	}
@@ -40,35 +49,42 @@ func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (mod
 
 // execute runs a test binary, with some more variables, and reads each test's own record.
 func (l *language) execute(
-	ctx context.Context, c *lang.Copy, tools *toolchain, built testBinary, req lang.Request, env ...string,
+	ctx context.Context, c *lang.Copy, tools *toolchain, built lang.Binary, req lang.Request, env ...string,
 ) (model.Events, *transcript, error) {
-	args := []string{built.path, "-test.v=test2json", "-test.paniconexit0"}
+	timeout := "-test.timeout=" + max(req.Timeout, plainTimeout).String()
+	args := []string{built.Path, "-test.v=test2json", "-test.paniconexit0", timeout}
 	if req.Company < model.Group {
 		args = append(args, "-test.run="+selector(req))
 	}
 	if req.Trace {
 		args = append(args, "-test.testlogfile="+testLog(c))
 	}
+	if tools.flags.skip != "" && tools.flags.leavesOut(req.Tests[0].Name) == "" { // A test that is asked for by name runs.
+		args = append(args, "-test.skip="+tools.flags.skip)
+	}
 	log := &transcript{}
 	command := req.Command(c, path.Dir(req.Tests[0].File), append(args, tools.flags.binary...)...)
 	command.Env = slices.Concat(command.Env, []string{l.goflags(c, tools), tools.onPath(c, req.Env...)}, env)
-	command.Writable = append(command.Writable, built.root, tools.GOCACHE, filepath.Join(tools.GOMODCACHE, "cache"))
+	command.Env = append(command.Env, fmt.Sprint("GUARDPROBE_VERBOSE=", tools.flags.verbose))
+	command.Writable = append(command.Writable, built.Root, tools.GOCACHE, filepath.Join(tools.GOMODCACHE, "cache"))
 	command.Tee = log
 	exit, err := c.Run(ctx, command)
 	if err != nil {
 		const problem = "running the tests of %s (they are built for %s/%s): %w"
 		return model.Events{}, nil, fmt.Errorf(problem, command.Dir, tools.GOOS, tools.GOARCH, err)
 	}
-	log.close()
+	log.conclude(exit)
 	events := model.Events{Exit: exit, Finished: log.finished, Fresh: report.Held}
 	for _, test := range req.Tests {
-		own := log.caseOf(test.Name, l.twinOrder(tools, test), exit)
-		own.Missing = missingNames(c, own.Output)
-		_, trace, _ := strings.Cut(own.Output, "\ngoroutine ")
-		if places := l.places(built, trace); own.State == model.Crashed && len(places) > 0 {
-			own.At = places[0]
+		for _, try := range l.tries(tools, log, test) {
+			own := log.caseOf(test.Name, try, exit)
+			own.Missing = missingNames(c, own.Output)
+			_, trace, _ := strings.Cut(own.Output, "\ngoroutine ")
+			if places := l.places(built, trace); own.State == model.Crashed && len(places) > 0 {
+				own.At = places[0]
+			}
+			events.Cases = append(events.Cases, own)
 		}
-		events.Cases = append(events.Cases, own)
 	}
 	for _, other := range log.root.children {
 		if other.end == "FAIL" {
@@ -76,21 +92,38 @@ func (l *language) execute(
 		}
 	}
 	if req.Trace {
-		events.Opened = openedFiles(c, command.Dir)
+		log.opened = openedFiles(c, command.Dir)
+	}
+	for _, file := range log.opened {
+		if rel, inCopy := lang.Inside(c.Root, file); inCopy {
+			events.Opened = append(events.Opened, rel)
+		}
 	}
 	return events, log, nil
 }
 
-// twinOrder is 1 for a test of package p_test whose name package p has too, and else 0. The binary runs p's first.
-func (l *language) twinOrder(tools *toolchain, test model.Test) int {
+// tries returns where a test's records stand among the top-level ones of its name, at least one. A flag or TestMain may
+// run the tests several times, and each time a namesake in package p goes before that in p_test.
+func (l *language) tries(tools *toolchain, log *transcript, test model.Test) []int {
+	top := cmp.Or(test.Holder, test.Name)
 	isExternal := func(file string) bool { return strings.HasSuffix(l.index.File(file).AST.Name.Name, "_test") }
-	isTwin := func(other syntax.Test) bool { return other.Name == cmp.Or(test.Holder, test.Name) }
-	if isExternal(test.File) && slices.ContainsFunc(l.index.Files(path.Dir(test.File), true), func(file string) bool {
-		return !isExternal(file) && slices.ContainsFunc(l.testsIn(file), isTwin) && tools.includes(l.Tree, file)
-	}) {
-		return 1
+	hasTwin := slices.ContainsFunc(l.index.Files(path.Dir(test.File), true), func(file string) bool {
+		isTwin := func(other lang.Part) bool { return other.Name == top }
+		isOther := isExternal(file) != isExternal(test.File)
+		return isOther && slices.ContainsFunc(l.testsIn(file), isTwin) && tools.includes(l.Tree, file)
+	})
+	first, stride := 0, 1
+	if hasTwin {
+		stride = 2
 	}
-	return 0
+	if hasTwin && isExternal(test.File) {
+		first = 1
+	}
+	tries := []int{first}
+	for next := first + stride; log.closest(top, next) != nil; next += stride {
+		tries = append(tries, next)
+	}
+	return tries
 }
 
 // selector returns the -run pattern for one test, or for the whole of several tests' top-level functions.
@@ -111,9 +144,9 @@ var stackFrame = regexp.MustCompile(`\t([^\t\n]+\.go):(\d+)`)
 
 // places returns those frames of a stack that are in the repository. Each starts with the root of the copy in which
 // the binary was built, or under -trimpath with an import path.
-func (l *language) places(built testBinary, stack string) []model.Place {
+func (l *language) places(built lang.Binary, stack string) []model.Place {
 	return lang.Places(stackFrame, stack, func(file string) (string, bool) {
-		if rel, inCopy := strings.CutPrefix(file, built.root+"/"); inCopy {
+		if rel, inCopy := strings.CutPrefix(file, built.Root+"/"); inCopy {
 			return rel, true
 		}
 		dir := l.index.Folder(path.Dir(file))
@@ -123,18 +156,17 @@ func (l *language) places(built testBinary, stack string) []model.Place {
 
 func testLog(c *lang.Copy) string { return filepath.Join(c.Store, "testlog.txt") }
 
-// openedFiles reads, and removes, the log in which the testing package notes what the process opened.
+// openedFiles reads, and removes, the log in which the testing package notes what the process opened or started.
 func openedFiles(c *lang.Copy, dir string) (opened []string) {
 	data, _ := c.ReadFile(testLog(c))
 	_ = os.Remove(testLog(c))
 	cwd := filepath.Join(c.Root, dir)
 	for line := range strings.Lines(string(data)) {
-		verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		switch rel, inCopy := lang.Inside(c.Root, absolute(cwd, name)); {
-		case verb == "chdir":
-			cwd = absolute(cwd, name)
-		case verb == "open" && inCopy:
-			opened = append(opened, rel)
+		switch verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); verb {
+		case "chdir":
+			cwd = lang.Absolute(cwd, name)
+		case "open":
+			opened = append(opened, filepath.Clean(lang.Absolute(cwd, name)))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(opened)))

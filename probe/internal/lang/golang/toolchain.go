@@ -93,8 +93,8 @@ func (l *language) env(c *lang.Copy, tools *toolchain, more ...string) []string 
 	return slices.Concat(c.Env, more, []string{l.goflags(c, tools)})
 }
 
-func (l *language) goflags(c *lang.Copy, tools *toolchain) string {
-	return strings.ReplaceAll(tools.flags.goflags(), l.Checkout+"/", c.Root+"/")
+func (l *language) goflags(c *lang.Copy, tools *toolchain, more ...string) string {
+	return strings.ReplaceAll(tools.flags.goflags(), l.Checkout+"/", c.Root+"/") + quoted(more)
 }
 
 // onPath puts the toolchain first on PATH, as go test does for test binaries.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
+	"github.com/guardprobe/guardprobe/scratch"
 )
 
 const (
@@ -17,10 +18,13 @@ const (
 
 // A transcript reads a test binary's output as it comes, and keeps a bounded part of each test's.
 type transcript struct {
-	root     record // Its children are the top-level tests. Packages p and p_test may each have one of a name.
+	root     record // Its children are the top-level tests. Several may have one name.
 	events   []event
-	finished bool // The binary printed its closing line.
-	ranAway  bool // The hooks ended it, because it took too many steps.
+	finished bool     // The binary printed its closing line.
+	ranAway  bool     // The hooks ended it, because it took too many steps.
+	late     bool     // The testing package ended it, because its time was up.
+	round    int      // How many closing lines there were. TestMain may run the tests again.
+	opened   []string // By their absolute names, in a run that is traced.
 
 	partial  []byte
 	running  []*record
@@ -31,6 +35,7 @@ type transcript struct {
 // A record is what a test binary said about one test.
 type record struct {
 	name     string
+	round    int
 	parent   *record
 	children []*record
 	output   lang.Excerpt
@@ -69,6 +74,7 @@ func (t *transcript) Write(p []byte) (int, error) {
 func (t *transcript) close() {
 	line := t.partial
 	t.partial = t.partial[:0]
+	t.late = t.late || bytes.HasPrefix(line, []byte("panic: test timed out after "))
 	switch {
 	case len(line) == 0:
 	case line[0] == frame:
@@ -84,15 +90,27 @@ func (t *transcript) close() {
 	}
 }
 
+// conclude takes the last line. If the binary has exited with 0, a test that TestMain ran again counts as it last ended.
+func (t *transcript) conclude(exit scratch.Exit) {
+	t.close()
+	last := map[string]int{}
+	for _, r := range t.root.children {
+		last[r.name] = r.round
+	}
+	t.root.children = lang.Where(t.root.children, func(r *record) bool { return exit.Code != 0 || r.round == last[r.name] })
+}
+
 func (t *transcript) framed(line string) {
 	words := append(strings.Fields(line), "", "", "")
 	if line == "PASS" || line == "FAIL" {
 		t.finished, t.current = true, nil
+		t.round++
 	}
 	switch verb, name := words[1], words[2]; verb {
 	case "HOOK":
 		t.hooked(hooks.Parse(line))
 	case "RUN":
+		t.finished = false
 		t.start(name)
 	case "NAME":
 		if r := t.find(name); r != nil || len(t.justLost) == 0 {
@@ -110,7 +128,7 @@ func (t *transcript) framed(line string) {
 
 // start adds a test under the running one with the longest name that its own continues. A paused test starts nothing.
 func (t *transcript) start(name string) {
-	r := &record{name: name, parent: &t.root, overlaps: t.find(name) != nil}
+	r := &record{name: name, round: t.round, parent: &t.root, overlaps: t.find(name) != nil}
 	for _, outer := range t.running {
 		if !outer.paused && strings.HasPrefix(name, outer.name+"/") && len(outer.name) >= len(r.parent.name) {
 			r.parent = outer
@@ -146,6 +164,9 @@ func (t *transcript) finish(r *record, end string) {
 // hooked gives an event to the test that it names, or to the subtest of that which alone is running.
 func (t *transcript) hooked(reported hooks.Event) {
 	named := t.find(reported.Test)
+	if named == nil && (reported.Kind == hooks.Failed || reported.Kind == hooks.Spared) {
+		return // The T is one that a test has made, to see a helper fail.
+	}
 	if named == nil {
 		named = &t.root
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,12 +22,12 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 		return model.Events{}, err
 	}
 	built, err := a.hookedBinary(ctx, c, tools, dir, edition{switched: !req.Plain, observing: req.Observe})
-	if err == nil && built.complaint != "" && req.Observe {
+	if err == nil && built.Complaint != "" && req.Observe {
 		req.Observe = false // Nothing is seen then, and so nothing is held against a test.
 		return a.Run(ctx, c, req)
 	}
-	if err != nil || built.complaint != "" {
-		return model.Events{Unbuilt: built.complaint}, err
+	if err != nil || built.Complaint != "" {
+		return model.Events{Unbuilt: built.Complaint}, err
 	}
 	env, err := a.switchEnv(c, tools, req)
 	if err != nil {
@@ -38,9 +37,12 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	if err != nil {
 		return events, err
 	}
-	for i, test := range req.Tests {
-		if r := log.closest(test.Name, a.twinOrder(tools, test)); r != nil && r.name == test.Name {
-			events.Failures = append(events.Failures, a.failures(built, log, r, events.Cases[i])...)
+	for _, test := range req.Tests {
+		for _, try := range a.tries(tools, log, test) {
+			if r := log.closest(test.Name, try); r != nil && r.name == test.Name {
+				own := log.caseOf(test.Name, try, events.Exit)
+				events.Failures = append(events.Failures, a.failures(built, log, r, own)...)
+			}
 		}
 	}
 	return events, a.readSites(c, req, log, &events.Trace)
@@ -60,13 +62,12 @@ func (a *audit) switchEnv(c *lang.Copy, tools *toolchain, req lang.Request) ([]s
 	if req.Plain || !a.spawns(req.Tests[0].Group) {
 		return env, nil
 	}
-	overlay, err := a.overlay(c, tools, edition{switched: true}) // A program that the test builds gets the switch too.
-	goflags := a.goflags(c, tools) + " " + quoted("-overlay="+overlay)
-	return slices.Concat(env, tools.hookedEnv(c), []string{goflags}), err
+	o, err := a.overlay(c, tools, edition{switched: true}) // A program that the test builds gets the switch too.
+	return slices.Concat(env, o.env, []string{a.goflags(c, tools, o.flags...)}), err
 }
 
 // failures returns what the hooks saw go wrong during one test.
-func (a *audit) failures(built testBinary, log *transcript, r *record, own model.Case) (failures []model.Failure) {
+func (a *audit) failures(built lang.Binary, log *transcript, r *record, own model.Case) (failures []model.Failure) {
 	events := slices.DeleteFunc(slices.Clone(log.events), func(e event) bool { return !e.during.within(r) })
 	died := own.State == model.Crashed || own.State == model.Running
 	for i, e := range events {
@@ -92,13 +93,8 @@ func (a *audit) failures(built testBinary, log *transcript, r *record, own model
 	return failures
 }
 
-const (
-	siteBytes          = 8  // A site's record: its first step and its last, or the digest of its values.
-	mostProgramDefects = 24 // Bounds the builds for a program that the switch does not get into.
-)
-
-// goBuild matches the go command's verbs that compile a program.
-var goBuild = regexp.MustCompile(`"(build|run|install)"|go (build|run|install) `)
+// siteBytes is the size of a site's record: its first step and its last, or the digest of its values.
+const siteBytes = 8
 
 func sitesFile(c *lang.Copy) string { return filepath.Join(c.Store, "reach") }
 
@@ -137,6 +133,7 @@ func (a *audit) readSites(c *lang.Copy, req lang.Request, log *transcript, trace
 	if req.Record {
 		a.readChecks(records, trace)
 		a.readReach(records, req, trace)
+		a.readUnwatched(log, trace)
 	}
 	return nil
 }
@@ -181,27 +178,17 @@ func (a *audit) readReach(records siteRecords, req lang.Request, trace *model.Tr
 			}
 		}
 	}
+}
+
+// readUnwatched notes the code that may have run in a program without the switch: one that the test built with flags of
+// its own, or found built. Where any of the project's code was seen to run, the switch is taken to have got there.
+func (a *audit) readUnwatched(log *transcript, trace *model.Trace) {
 	ranCode := slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool { return !reach.Loading })
-	if trace.Outward && !ranCode && a.runsGo(dir) {
-		trace.Reached = append(trace.Reached, a.programReach()...)
-	}
-}
-
-// runsGo reports whether a folder's tests seem to build a program, which they may do without the switch.
-func (a *audit) runsGo(dir string) bool {
-	return slices.ContainsFunc(a.index.Files(dir, true), func(file string) bool {
-		return goBuild.Match(a.index.File(file).Data)
-	})
-}
-
-// programReach returns the likeliest defects of the programs, and of the code that they call, as plain edits.
-func (a *audit) programReach() (reached []model.Reach) {
-	for _, s := range slices.Backward(a.sources) {
-		for _, mutant := range s.mutants {
-			if mutant.Rank <= 1 && len(reached) < mostProgramDefects {
-				reached = append(reached, model.Reach{Mutant: mutant, Written: true})
-			}
+	startedGo := slices.ContainsFunc(log.opened, func(file string) bool { return filepath.Base(file) == "go" })
+	hasProgram := slices.ContainsFunc(a.sources, func(s *switchable) bool { return s.Package.Name() == "main" })
+	if trace.Outward && !ranCode && (startedGo || hasProgram) {
+		for _, s := range a.sources {
+			trace.Unwatched = append(trace.Unwatched, s.Path)
 		}
 	}
-	return reached
 }

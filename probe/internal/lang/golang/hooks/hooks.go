@@ -1,4 +1,5 @@
-// Package hooks adds the audit's switch to package testing, and reads what it reports.
+// Package hooks adds the audit's switch to package testing, and reads what it reports. The hooks also keep from a test
+// that its output is being read, so every run has them.
 //
 // Every assertion library ends in testing's Fail, so one hook there sees them all, known or not. The toolchain's
 // files are not changed: the additions come from a build overlay.
@@ -27,6 +28,7 @@ var (
 var calls = map[string]string{
 	"\nfunc (c *common) Fail() {":      "guardprobeFails(c);",
 	"\nfunc (c *common) FailNow() {":   `if guardprobeSpares() { c.Fail(); guardprobeSay("SPARED", c.name); return };`,
+	"\nfunc Verbose() bool {":          "if guardprobeHushes() { return false };",
 	"\nfunc (m *M) Run() (code int) {": "defer guardprobeStarts()();",
 }
 

@@ -21,6 +21,7 @@ import (
 // An Index is the Go code of one tree, parsed as it is needed. It is safe for concurrent use.
 type Index struct {
 	Manifests []string // Every go.mod and go.work that the go command could read.
+	Hidden    []string // The test files that ./... passes over, but for those under testdata, which are data.
 
 	tree      lang.Tree
 	fset      *token.FileSet
@@ -46,6 +47,9 @@ func NewIndex(tree lang.Tree) *Index {
 	x := &Index{tree: tree, fset: token.NewFileSet(), dirs: map[string][]string{}, modules: map[string]*modfile.File{}}
 	x.importers = sync.OnceValue(x.scanImports)
 	for _, file := range tree.Paths() {
+		if IsTest(file) && isHidden(file) && !lang.InFolder(file, "testdata", "vendor", "node_modules") {
+			x.Hidden = append(x.Hidden, file)
+		}
 		switch dir, name := path.Dir(file), path.Base(file); {
 		case lang.InFolder(file, "vendor", "node_modules"), isHidden(name):
 		case strings.HasSuffix(name, ".go"):
@@ -75,9 +79,7 @@ func IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
 
 // Dirs returns those folders of ./... that pass a test, sorted.
 func (x *Index) Dirs(wanted func(dir string) bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(x.dirs)), func(dir string) bool {
-		return isHidden(dir) || !wanted(dir)
-	})
+	return lang.Where(slices.Sorted(maps.Keys(x.dirs)), func(dir string) bool { return !isHidden(dir) && wanted(dir) })
 }
 
 // Files returns a folder's test files or its other Go files, whatever their packages and build constraints.
@@ -100,8 +102,7 @@ func (x *Index) PackageName(dir string) (name string) {
 
 // File returns a file, parsed with its comments.
 func (x *Index) File(name string) *File {
-	file, _ := x.files.Get(name, func() (*File, error) { return x.parse(name, parser.ParseComments), nil })
-	return file
+	return x.files.Value(name, func() *File { return x.parse(name, parser.ParseComments) })
 }
 
 func (x *Index) parse(name string, mode parser.Mode) *File {

@@ -30,8 +30,7 @@ func (x *Index) TestSide(file string) bool {
 	if IsTest(file) || lang.InFolder(file, "testdata", "tests") {
 		return true
 	}
-	helper, _ := x.sides.Get(path.Dir(file), func() (bool, error) { return x.isHelper(path.Dir(file), nil), nil })
-	return helper
+	return x.sides.Value(path.Dir(file), func() bool { return x.isHelper(path.Dir(file), nil) })
 }
 
 // Embedded reports whether any go:embed pattern takes in the file.
@@ -67,14 +66,14 @@ type embedding struct{ code, pattern string }
 // embedders returns the Go files whose go:embed patterns take in the file.
 func (x *Index) embedders(file string) (found []string) {
 	for _, dir := range lang.Upward(path.Dir(file)) {
-		embeddings, _ := x.embeds.Get(dir, func() (all []embedding, _ error) {
+		embeddings := x.embeds.Value(dir, func() (all []embedding) {
 			for _, code := range x.dirs[dir] {
 				data, _ := x.tree.ReadFile(code)
 				for _, pattern := range EmbedPatterns(data) {
 					all = append(all, embedding{code, path.Join(dir, pattern)})
 				}
 			}
-			return all, nil
+			return all
 		})
 		for _, e := range embeddings {
 			if covers(e.pattern, file) {

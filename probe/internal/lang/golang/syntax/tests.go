@@ -12,32 +12,27 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// A Test is a test, a fuzz target, an example with output, a subtest whose name is spelled out, or with types a method
-// of a suite.
-type Test struct {
-	model.Test
-	Row bool // It is a subtest that may run several times or not at all, so it is judged with what holds it.
-}
-
-// Tests returns a file's tests, each followed by its subtests.
-func (s Source) Tests() (tests []Test) {
+// Tests returns a file's tests, fuzz targets and examples with output. Each is followed by its subtests whose names are
+// spelled out, and with types by the methods of its suites.
+func (s Source) Tests() (tests []lang.Part) {
 	c := s.convert()
 	for _, n := range c.file.Root.Kids {
 		if !n.Is(model.IsTest) || !n.Is(model.Declares) {
 			continue
 		}
-		test := Test{Test: model.Test{File: s.Path, Name: n.Text, Group: path.Dir(s.Path)}}
+		test := lang.Part{Test: model.Test{File: s.Path, Name: n.Text, Group: path.Dir(s.Path)}}
 		test.Fuzzes = isNamed(n.Text, "Fuzz")
-		test.standsAt(n.Place(), n.Start)
+		standsAt(&test.Test, n.Place(), n.Start)
 		tests = append(append(tests, test), c.subtests(test, n.Kid(model.Body))...)
 	}
 	return tests
 }
 
-func (t *Test) standsAt(place model.Place, offset int) {
+func standsAt(t *model.Test, place model.Place, offset int) {
 	t.Bodies = []model.Position{{File: place.File, Offset: offset}}
 	t.Heads = append(slices.Clip(t.Heads), place)
 	if place.File == t.File {
@@ -46,7 +41,7 @@ func (t *Test) standsAt(place model.Place, offset int) {
 }
 
 // subtests finds the subtests that are not inside one with a computed name.
-func (c *converter) subtests(parent Test, body *model.Node) (tests []Test) {
+func (c *converter) subtests(parent lang.Part, body *model.Node) (tests []lang.Part) {
 	seen := map[string]int{}
 	body.Walk(func(n *model.Node) bool {
 		if !n.Is(model.IsTest) {
@@ -55,18 +50,18 @@ func (c *converter) subtests(parent Test, body *model.Node) (tests []Test) {
 		row := parent.Row || n.Statement().Parent != body
 		for _, method := range c.suites[n] {
 			at := c.Fset.PositionFor(method.Pos(), false)
-			test := Test{Within(parent.Test, method.Name()), row}
-			test.standsAt(model.Place{File: c.Home(method), Line: at.Line}, at.Offset-at.Column+1)
+			test := lang.Part{Test: Within(parent.Test, method.Name()), Row: row}
+			standsAt(&test.Test, model.Place{File: c.Home(method), Line: at.Line}, at.Offset-at.Column+1)
 			tests = append(tests, test)
 		}
 		if arguments := n.All(model.Value); arguments[0].Is(model.Text) && arguments[1].Kind == model.Function {
-			test := Test{Within(parent.Test, n.Text), row || n.Text == ""}
+			test := lang.Part{Test: Within(parent.Test, n.Text), Row: row || n.Text == ""}
 			count := seen[test.Name]
 			seen[test.Name]++
 			if count > 0 || n.Text == "" {
 				test.Name, test.Row = fmt.Sprintf("%s#%02d", test.Name, count), true
 			}
-			test.standsAt(n.Place(), n.Start)
+			standsAt(&test.Test, n.Place(), n.Start)
 			tests = append(append(tests, test), c.subtests(test, arguments[1].Kid(model.Body))...)
 		}
 		return false
