@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -11,6 +12,15 @@ import (
 type Part struct {
 	model.Test
 	Row bool // It may run several times or not at all, so it is judged with what holds it.
+}
+
+// StandsAt says where the part's code starts. Its line stays if that is in another file.
+func (p *Part) StandsAt(place model.Place, offset int) {
+	p.Bodies = []model.Position{{File: place.File, Offset: offset}}
+	p.Heads = append(slices.Clip(p.Heads), place)
+	if place.File == p.File {
+		p.Line = place.Line
+	}
 }
 
 // WithParts returns what [Audit.Tests] does: each of some tests, followed by its parts that can run by themselves.

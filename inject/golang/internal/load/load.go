@@ -114,10 +114,7 @@ func header(f inject.File) string {
 // List returns the packages that the patterns name, their tests and all that these import, dependencies first.
 // The files stand in for those on disk.
 func (l *Loader) List(ctx context.Context, files []inject.File, patterns ...string) ([]*packages.Package, error) {
-	return l.list(ctx, l.newState(files), patterns)
-}
-
-func (l *Loader) list(ctx context.Context, s state, patterns []string) ([]*packages.Package, error) {
+	s := l.newState(files)
 	key := fmt.Sprint(patterns, s.headers, s.manifests)
 	var err error
 	if l.listings[key] == nil {

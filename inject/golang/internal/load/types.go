@@ -20,7 +20,7 @@ import (
 // [Loader.Relative] does. Where files stand in for those on disk, it leaves out the source that they can't affect.
 func (l *Loader) Types(ctx context.Context, files []inject.File, patterns ...string) ([]*packages.Package, error) {
 	s := l.newState(files)
-	listing, err := l.list(ctx, s, patterns)
+	listing, err := l.List(ctx, files, patterns...)
 	if err != nil {
 		return nil, err
 	}

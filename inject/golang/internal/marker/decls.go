@@ -1,3 +1,4 @@
+// Package marker finds the places at which a defect has changed what a Go file does.
 package marker
 
 import (
@@ -7,20 +8,24 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // A placer finds where a file differs from its old form, and puts a call there.
 // Where no call can stand at the exact place, it goes earlier: a change that ran is never missed.
 type placer struct {
-	old, file *source.File
-	call      string
-	edits     []inject.Edit
-	complete  bool
+	file     *source.File
+	old      *placer // It only reads its file.
+	call     string
+	edits    []inject.Edit
+	complete bool
 }
 
-func (p *placer) compareFiles() {
-	oldFuncs, oldRest := split(p.old)
-	funcs, rest := split(p.file)
+// Place returns the edits that put a call wherever a file differs from its old form, and whether every change has one.
+func Place(was, now *source.File, call string) (edits []inject.Edit, complete bool) {
+	p := placer{file: now, old: &placer{file: was}, call: call, complete: true}
+	oldFuncs, oldRest := split(was)
+	funcs, rest := split(now)
 	for _, d := range funcs {
 		i := slices.IndexFunc(oldFuncs, func(old *source.Decl) bool { return old.Name() == d.Name() })
 		if i < 0 {
@@ -30,7 +35,7 @@ func (p *placer) compareFiles() {
 		p.compareFuncs(oldFuncs[i], d)
 		oldFuncs = slices.Delete(oldFuncs, i, i+1)
 	}
-	same := len(oldFuncs) == 0 && len(oldRest) == len(rest) && p.sameSetting()
+	same := len(oldFuncs) == 0 && len(oldRest) == len(rest) && sameSetting(was, now)
 	for i, d := range rest {
 		same = same && i < len(oldRest) && oldRest[i].Name() == d.Name()
 		if !same {
@@ -40,7 +45,7 @@ func (p *placer) compareFiles() {
 			same = false
 		}
 	}
-	p.complete = p.complete && same
+	return p.edits, p.complete && same
 }
 
 func split(f *source.File) (funcs, rest []*source.Decl) {
@@ -59,7 +64,9 @@ func (p *placer) compareSpecs(old, d *source.Decl) bool {
 	if d.Counted || old.Counted {
 		return old.Tok == d.Tok && source.Tokens(old.Text(nil, old.Iota)) == source.Tokens(d.Text(nil, d.Iota))
 	}
-	return old.Tok == d.Tok && p.compareInside(old.Node, d.Node)
+	before, oldLists := p.old.shell(old.Node)
+	after, lists := p.shell(d.Node)
+	return old.Tok == d.Tok && before == after && plan.MarkBlocks(oldLists, lists)
 }
 
 func (p *placer) compareFuncs(old, d *source.Decl) {
@@ -68,7 +75,7 @@ func (p *placer) compareFuncs(old, d *source.Decl) {
 	case old.Signature() != d.Signature() || (before == nil) != (after == nil):
 		p.enter(d.Func())
 	case after != nil:
-		p.compareLists(blockList(before), blockList(after))
+		plan.MarkBlock(p.old.block(before), p.block(after))
 	}
 }
 
@@ -80,16 +87,15 @@ func (p *placer) enter(fn *ast.FuncDecl) {
 	p.insert(p.file.Offset(fn.Body.Lbrace)+1, p.call+";")
 }
 
-// sameSetting reports whether the file's package, directives, C code and imports mean what they did.
-func (p *placer) sameSetting() bool {
+// sameSetting reports whether a file's package, directives, C code and imports mean what they did.
+func sameSetting(old, now *source.File) bool {
 	directives := func(f *source.File) []string {
 		return slices.DeleteFunc(source.Directives(f.AST.Comments...), func(c string) bool {
 			return c == "//go:build "+f.Constraint()
 		})
 	}
-	return p.old.Header() == p.file.Header() && source.Preambles(p.old) == source.Preambles(p.file) &&
-		slices.Equal(directives(p.old), directives(p.file)) &&
-		keepsImports(p.old, p.file) && keepsImports(p.file, p.old)
+	return old.Header() == now.Header() && source.Preambles(old) == source.Preambles(now) &&
+		slices.Equal(directives(old), directives(now)) && keepsImports(old, now) && keepsImports(now, old)
 }
 
 // keepsImports reports whether b has each package that a imports namelessly, and gives none of a's names to another.

@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
 	"golang.org/x/tools/go/cfg"
 
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
@@ -14,15 +13,16 @@ import (
 
 // A list is a run of statements: a block, the body of a clause, or the if after an else.
 type list struct {
+	*placer
 	stmts      []ast.Stmt
 	start, end token.Pos
 	elseIf     bool
 }
 
-func blockList(b *ast.BlockStmt) list { return list{stmts: b.List, start: b.Lbrace + 1, end: b.Rbrace} }
+func (p *placer) block(b *ast.BlockStmt) list { return list{p, b.List, b.Lbrace + 1, b.Rbrace, false} }
 
 // shell returns the outermost lists within a node, and the node's tokens without them.
-func shell(f *source.File, root ast.Node) (string, []list) {
+func (p *placer) shell(root ast.Node) (string, []list) {
 	var lists []list
 	ast.Inspect(root, func(n ast.Node) bool {
 		if n == nil || slices.ContainsFunc(lists, func(l list) bool { return l.start <= n.Pos() && n.Pos() < l.end }) {
@@ -31,20 +31,21 @@ func shell(f *source.File, root ast.Node) (string, []list) {
 		switch n := n.(type) {
 		case *ast.BlockStmt:
 			if !slices.ContainsFunc(n.List, isClause) {
-				lists = append(lists, blockList(n))
+				lists = append(lists, p.block(n))
 			}
 		case *ast.CaseClause:
-			lists = append(lists, list{stmts: n.Body, start: n.Colon + 1, end: n.End()})
+			lists = append(lists, list{p, n.Body, n.Colon + 1, n.End(), false})
 		case *ast.CommClause:
-			lists = append(lists, list{stmts: n.Body, start: n.Colon + 1, end: n.End()})
+			lists = append(lists, list{p, n.Body, n.Colon + 1, n.End(), false})
 		case *ast.IfStmt:
 			if next, ok := n.Else.(*ast.IfStmt); ok {
-				lists = append(lists, list{stmts: []ast.Stmt{next}, start: next.Pos(), end: next.End(), elseIf: true})
+				lists = append(lists, list{p, []ast.Stmt{next}, next.Pos(), next.End(), true})
 			}
 		}
 		return true
 	})
 	slices.SortFunc(lists, func(a, b list) int { return int(a.start - b.start) })
+	f := p.file
 	rest, text := f.Span(root), ""
 	for _, l := range lists {
 		text += f.Text(source.Span{Start: rest.Start, End: f.Offset(l.start)}) + " _ "
@@ -59,69 +60,44 @@ func isClause(stmt ast.Stmt) bool {
 	return isCase || isComm
 }
 
-// compareInside marks the changes in two nodes' lists. It marks nothing and returns false if they differ elsewhere.
-func (p *placer) compareInside(old, n ast.Node) bool {
-	before, oldLists := shell(p.old, old)
-	after, lists := shell(p.file, n)
-	if before != after || len(oldLists) != len(lists) {
-		return false
-	}
-	for i := range lists {
-		p.compareLists(oldLists[i], lists[i])
-	}
-	return true
-}
+func (l list) Shell(i int) (string, []list) { return l.shell(l.stmts[i]) }
 
-func (p *placer) compareLists(old, l list) {
-	for _, hunk := range lcs.DiffLines(tokens(p.old, old), tokens(p.file, l)) {
-		before, after := old.stmts[hunk.Start:hunk.End], l.stmts[hunk.ReplStart:hunk.ReplEnd]
-		if len(after) == 0 {
-			p.markGap(l, hunk.ReplStart)
-		}
-		for i, stmt := range after {
-			if len(before) != len(after) || !p.compareInside(before[i], stmt) {
-				p.markStatement(l, stmt)
-			}
-		}
-	}
-}
-
-func tokens(f *source.File, l list) []string {
+func (l list) Digests() []string {
 	texts := make([]string, len(l.stmts))
 	for i, stmt := range l.stmts {
-		texts[i] = source.Tokens(f.Text(f.Span(stmt)))
+		texts[i] = source.Tokens(l.file.Text(l.file.Span(stmt)))
 	}
 	return texts
 }
 
-func (p *placer) markStatement(l list, stmt ast.Stmt) {
-	span := p.file.Span(stmt)
+func (l list) Mark(i int) {
+	stmt := l.stmts[i]
+	span := l.file.Span(stmt)
 	if l.elseIf {
-		p.edits = append(p.edits, p.file.Insert(span.Start, "{"+p.call+";"), p.file.Insert(span.End, "}"))
+		l.edits = append(l.edits, l.file.Insert(span.Start, "{"+l.call+";"), l.file.Insert(span.End, "}"))
 		return
 	}
 	// A label must stay on its loop, so the call goes before the label and before each jump to it.
-	p.insert(span.Start, p.call+";")
+	l.insert(span.Start, l.call+";")
 	for labeled, ok := stmt.(*ast.LabeledStmt); ok; labeled, ok = labeled.Stmt.(*ast.LabeledStmt) {
-		for _, jump := range source.Nodes[*ast.BranchStmt](p.file.AST) {
+		for _, jump := range source.Nodes[*ast.BranchStmt](l.file.AST) {
 			if jump.Tok == token.GOTO && jump.Label.Obj == labeled.Label.Obj {
-				p.insert(p.file.Offset(jump.Pos()), p.call+";")
+				l.insert(l.file.Offset(jump.Pos()), l.call+";")
 			}
 		}
 	}
 }
 
-// markGap marks the place of statements that were removed before the one at an index.
-func (p *placer) markGap(l list, index int) {
+func (l list) MarkGap(index int) {
 	switch {
 	case len(l.stmts) == 0:
-		p.insert(p.file.Offset(l.start), p.call+";")
+		l.insert(l.file.Offset(l.start), l.call+";")
 	case index < len(l.stmts):
-		p.insert(p.file.Offset(l.stmts[index].Pos()), p.call+";")
+		l.insert(l.file.Offset(l.stmts[index].Pos()), l.call+";")
 	case mayTerminate(l.stmts):
-		p.markStatement(l, l.stmts[index-1])
+		l.Mark(index - 1)
 	default:
-		p.insert(p.file.Span(l.stmts[index-1]).End, ";"+p.call)
+		l.insert(l.file.Span(l.stmts[index-1]).End, ";"+l.call)
 	}
 }
 

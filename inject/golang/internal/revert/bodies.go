@@ -181,27 +181,14 @@ func (s *search) undoBlankImports(ds drafts) {
 	}
 }
 
-// suspects returns the undone declarations that may have caused a problem: the one that holds it, or else
-// those that its line and message name, or else those that the declaration around it names.
-func suspects(tree inject.Tree, problem Problem, undone []*plan.Pair) []*plan.Pair {
-	holder := problem.holder(tree)
-	if holder == nil {
+// suspects returns the undone declarations that may have caused a fault.
+func suspects(tree inject.Tree, fault plan.Fault, undone []*plan.Pair) []*plan.Pair {
+	d := holder(tree, fault)
+	if d == nil {
 		return nil
 	}
-	f := holder.File
-	near := plan.Words{}.Add(text.Words(f.Text(f.Line(problem.Offset)) + " " + problem.Message)...)
-	far := plan.Words{}.Add(text.Words(f.Text(holder.Span))...)
-	for _, suspect := range []func(*plan.Pair) bool{
-		func(p *plan.Pair) bool { return p.Old.File.Scope == packageOf(f) && isOldForm(holder, syntax(p.Old)) },
-		func(p *plan.Pair) bool { return showsOutside(p) && near.Any(p.Old.Names) },
-		func(p *plan.Pair) bool { return showsOutside(p) && far.Any(p.Old.Names) },
-	} {
-		found := slices.DeleteFunc(slices.Clone(undone), func(p *plan.Pair) bool { return !suspect(p) })
-		if len(found) > 0 {
-			return found
-		}
-	}
-	return nil
+	isThere := func(p *plan.Pair) bool { return p.Old.File.Scope == packageOf(d.File) && isOldForm(d, syntax(p.Old)) }
+	return fault.Suspects(undone, d.File.File, d.Span, isThere, showsOutside)
 }
 
 // isOldForm reports whether a declaration is an old one that was put back, or an import that this one uses.

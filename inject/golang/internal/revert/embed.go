@@ -1,12 +1,14 @@
 package revert
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
+	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
 // embedded returns the files that a declaration's go:embed patterns need and that the revert removes.
@@ -18,10 +20,11 @@ func (c Change) embedded(d *source.Decl, files []inject.File) []string {
 		if !ok {
 			continue
 		}
+		old, _ := c.Base.ReadFile(d.File.Path)
 		for pattern := range strings.FieldsSeq(patterns) {
 			pattern = path.Join(path.Dir(d.File.Path), strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
 			stays := func(f inject.File) bool { return !f.Absent && embeds(pattern, f.Path) }
-			if slices.ContainsFunc(files, stays) || c.baseEmbeds(d, directive) {
+			if slices.ContainsFunc(files, stays) || bytes.Contains(old, []byte(directive)) {
 				continue
 			}
 			for _, f := range files {
@@ -34,24 +37,18 @@ func (c Change) embedded(d *source.Decl, files []inject.File) []string {
 	return lost
 }
 
-// baseEmbeds reports whether the base's file has the same directive, which shows that old files satisfy it.
-func (c Change) baseEmbeds(d *source.Decl, directive string) bool {
-	data, err := c.Base.ReadFile(d.File.Path)
-	return err == nil && strings.Contains(string(data), directive)
-}
-
 // embeds reports whether a pattern matches a file or one of its folders.
 func embeds(pattern, file string) bool {
 	matches, _ := path.Match(pattern, file)
 	return matches || strings.Contains(file, "/") && embeds(pattern, path.Dir(file))
 }
 
-// lostEmbeds removes the test-side variables whose embedded files are gone, and reports those that must stay.
-func (s *suite) lostEmbeds(files []inject.File, remove func(*source.Decl) bool) (stuck []Problem) {
+// lostEmbeds returns a fault for each test-side variable whose embedded files are gone.
+func (s *suite) lostEmbeds(files []inject.File) (faults []plan.Fault) {
 	for _, d := range s.decls {
-		if len(s.embedded(d, files)) > 0 && !remove(d) {
-			stuck = append(stuck, Problem{File: d.File.Path, Offset: d.Span.Start, Message: "go:embed finds no file"})
+		if len(s.embedded(d, files)) > 0 {
+			faults = append(faults, plan.Fault{File: d.File.Path, Offset: d.Span.Start, Message: "go:embed finds no file"})
 		}
 	}
-	return stuck
+	return faults
 }

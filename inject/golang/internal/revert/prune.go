@@ -1,7 +1,6 @@
 package revert
 
 import (
-	"bytes"
 	"context"
 	"go/token"
 	"maps"
@@ -15,43 +14,40 @@ import (
 	"github.com/guardprobe/guardprobe/inject/internal/plan"
 )
 
-// A Problem is a reason why the tests don't build.
-type Problem struct {
-	File    string // From the root. Empty if the problem has no place.
-	Offset  int
-	Message string
-}
-
-// holder returns the declaration in which the problem lies, or nil.
-func (p Problem) holder(tree inject.Tree) *source.Decl {
-	data, _ := tree.ReadFile(p.File) // A file that can't be read does not parse.
-	f, _ := source.Parse(p.File, data)
-	return f.DeclAt(p.Offset)
+// holder returns the declaration in which a fault lies, or nil.
+func holder(tree inject.Tree, fault plan.Fault) *source.Decl {
+	data, _ := tree.ReadFile(fault.File) // A file that can't be read does not parse.
+	f, _ := source.Parse(fault.File, data)
+	return f.DeclAt(fault.Offset)
 }
 
 var unusedImport = regexp.MustCompile(`^".*" imported .*and not used$`)
 
-// check type-checks the tests with files in place of those on disk.
-func (s *suite) check(ctx context.Context, files []inject.File) ([]Problem, error) {
+// check type-checks the tests with files in place of those on disk. Unused imports are returned apart.
+func (s *suite) check(ctx context.Context, files []inject.File) (faults, unused []plan.Fault, err error) {
 	checked, err := s.loader.Types(ctx, files, ".")
-	var problems []Problem
 	for _, pkg := range checked {
 		for _, e := range pkg.Errors {
-			problems = append(problems, Problem{Message: e.Msg})
+			faults = append(faults, plan.Fault{Message: e.Msg})
 		}
 		for _, e := range pkg.TypeErrors {
 			at := e.Fset.PositionFor(e.Pos, false)
-			problems = append(problems, Problem{File: at.Filename, Offset: at.Offset, Message: e.Msg})
+			fault := plan.Fault{File: at.Filename, Offset: at.Offset, Message: e.Msg}
+			if unusedImport.MatchString(e.Msg) {
+				unused = append(unused, fault)
+			} else {
+				faults = append(faults, fault)
+			}
 		}
 	}
-	return problems, err
+	return faults, unused, err
 }
 
 // A pruning is a state of the source, with the test side cut down to what builds against it.
 type pruning struct {
 	files   []inject.File
 	leftOut map[string]bool
-	stuck   []Problem // What no removal may cure. If there is any, files is the source as it was given.
+	stuck   []plan.Fault // What no removal may cure. If there is any, files is the source as it was given.
 }
 
 // prune removes the test-side declarations that don't build against some source, but none that the given tests need.
@@ -60,73 +56,29 @@ func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) 
 	vital := func(d *source.Decl) bool {
 		return d == nil || s.vital[d] || isTest(d) && slices.Contains(tests, d.Name())
 	}
-	remove := plan.Suite[*source.Decl]{Follows: s.follows, Vital: vital, Gone: gone}.Remove
-	for {
-		problems, err := s.check(ctx, slices.Concat(files, s.blanked(gone)))
-		if err != nil {
-			return pruning{}, err
+	var cuts []inject.Edit
+	var unused []plan.Fault
+	check := func() (faults []plan.Fault, err error) {
+		cuts = nil
+		for d := range gone {
+			cuts = append(cuts, d.File.Cut(d.Outer))
 		}
-		var unused, stuck []Problem
-		size := len(gone)
-		for _, problem := range problems {
-			if unusedImport.MatchString(problem.Message) {
-				unused = append(unused, problem)
-			} else if !remove(s.files[problem.File].DeclAt(problem.Offset)) {
-				stuck = appendNew(stuck, problem)
-			}
-		}
-		stuck = append(stuck, s.lostEmbeds(files, remove)...)
-		switch {
-		case len(gone) > size:
-		case len(stuck) > 0:
-			return pruning{files: files, stuck: stuck}, nil
-		default:
-			return s.cut(files, gone, unused)
-		}
+		faults, unused, err = s.check(ctx, slices.Concat(files, plan.Blanked(s.Subject, cuts)))
+		return append(faults, s.lostEmbeds(files)...), err
 	}
-}
-
-// blanked returns the test-side files with spaces in place of what is gone, so that offsets stay those of the subject.
-func (s *suite) blanked(gone map[*source.Decl]bool) []inject.File {
-	content := map[string][]byte{}
-	for d := range gone {
-		if content[d.File.Path] == nil {
-			content[d.File.Path] = bytes.Clone(d.File.Data)
-		}
-		cut := d.File.Cut(d.Outer)
-		copy(content[d.File.Path][cut.Start:], bytes.Repeat([]byte(" "), cut.End-cut.Start))
-	}
-	var files []inject.File
-	for name, data := range content {
-		files = append(files, inject.File{Path: name, Data: data})
-	}
-	return files
-}
-
-// cut removes what is gone for good. Unused imports stay for their side effects.
-func (s *suite) cut(files []inject.File, gone map[*source.Decl]bool, unused []Problem) (pruning, error) {
-	out := pruning{leftOut: testNames(slices.Collect(maps.Keys(gone)))}
-	var edits []inject.Edit
-	for d := range gone {
-		edits = append(edits, d.File.Cut(d.Outer))
+	at := func(fault plan.Fault) *source.Decl { return s.files[fault.File].DeclAt(fault.Offset) }
+	stuck, err := plan.Suite[*source.Decl]{Follows: s.follows, Vital: vital, Gone: gone}.Settle(check, at)
+	if err != nil || stuck != nil {
+		return pruning{files: files, stuck: stuck}, err
 	}
 	tree := inject.Over(s.Subject, files...)
-	for _, problem := range unused {
-		if d := problem.holder(tree); d != nil && d.Tok == token.IMPORT {
-			edits = appendNew(edits, d.Blank())
+	for _, fault := range unused {
+		if d := holder(tree, fault); d != nil && d.Tok == token.IMPORT {
+			cuts = appendNew(cuts, d.Blank()) // It stays for its side effects.
 		}
 	}
-	edited, err := inject.Defect{Edits: edits}.Apply(tree)
-	out.files = overlay(files, edited)
-	return out, err
-}
-
-// overlay returns files with later states in place of earlier ones.
-func overlay(files, later []inject.File) []inject.File {
-	files = slices.DeleteFunc(slices.Clone(files), func(f inject.File) bool {
-		return slices.ContainsFunc(later, func(l inject.File) bool { return l.Path == f.Path })
-	})
-	return append(files, later...)
+	edited, err := inject.Defect{Edits: cuts}.Apply(tree)
+	return pruning{files: plan.Overlay(files, edited), leftOut: testNames(slices.Collect(maps.Keys(gone)))}, err
 }
 
 // withoutTests empties every test file of the package.

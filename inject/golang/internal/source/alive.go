@@ -69,5 +69,5 @@ func (f *File) use(variable inspector.Cursor) []inject.Edit {
 		}
 		return nil
 	}
-	return []inject.Edit{f.Insert(f.end(declaring.Node()), "; "+use)}
+	return []inject.Edit{f.Insert(f.Offset(declaring.Node().End()), "; "+use)}
 }

@@ -125,7 +125,7 @@ func (d *Decl) Qualifiers() []*ast.Ident {
 func (d *Decl) Text(rename map[string]string, place int) string {
 	rest, ids, out := d.Span, d.Qualifiers(), ""
 	if d.Counted {
-		rest = span(d.File.Offset(d.values.Names[len(d.values.Names)-1].End()), d.File.end(d.values))
+		rest = span(d.File.Offset(d.values.Names[len(d.values.Names)-1].End()), d.File.Offset(d.values.End()))
 		ids, out = append(ids, iotas(d.values)...), strings.Join(d.Names, ", ")
 	}
 	slices.SortFunc(ids, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
@@ -142,7 +142,7 @@ func (d *Decl) Text(rename map[string]string, place int) string {
 
 // Signature returns the tokens of a function without its body.
 func (d *Decl) Signature() string {
-	return Tokens(d.File.Text(span(d.Span.Start, d.File.end(d.Func().Type))))
+	return Tokens(d.File.Text(span(d.Span.Start, d.File.Offset(d.Func().Type.End()))))
 }
 
 // DeclAt returns the declaration that holds an offset, or nil. The file may be nil.

@@ -50,20 +50,7 @@ func IsGo(f inject.File) bool {
 func (f *File) Offset(pos token.Pos) int { return int(pos - f.AST.FileStart) }
 
 // Span returns the bytes that a node covers.
-func (f *File) Span(n ast.Node) Span { return span(f.Offset(n.Pos()), f.end(n)) }
-
-// end allows for a raw string at the node's end, whose length the parser may count without its carriage returns.
-func (f *File) end(n ast.Node) int {
-	end := f.Offset(n.End())
-	ast.Inspect(n, func(inner ast.Node) bool {
-		if lit, ok := inner.(*ast.BasicLit); ok && lit.End() == n.End() && lit.Value[0] == '`' {
-			open := f.Offset(lit.Pos()) + 1
-			end = open + bytes.IndexByte(f.Data[open:], '`') + 1
-		}
-		return inner != nil && inner.End() == n.End()
-	})
-	return end
-}
+func (f *File) Span(n ast.Node) Span { return span(f.Offset(n.Pos()), f.Offset(n.End())) }
 
 // Cut returns the edit that removes a declaration with its semicolon, and its lines if it has them to itself.
 func (f *File) Cut(s Span) inject.Edit {

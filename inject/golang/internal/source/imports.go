@@ -86,7 +86,7 @@ func (f *File) AddImports(imports []Import) (inject.Edit, error) {
 	text, err := render(block)
 	at := f.Offset(f.AST.Name.End())
 	for _, imp := range f.Imports(nil) {
-		at = f.end(imp.Decl.Group)
+		at = f.Offset(imp.Decl.Group.End())
 	}
 	end := f.Line(at).End
 	if rest := strings.TrimSpace(f.Text(span(at, end))); rest == "" || strings.HasPrefix(rest, "//") {

@@ -101,10 +101,10 @@ func (l *language) outerWorkspace(c *lang.Copy) ([]string, error) {
 		if slices.ContainsFunc(l.index.Manifests, func(m string) bool { return path.Base(m) == "go.work" }) {
 			return nil, nil
 		}
-		file = workAbove(l.Checkout)
+		file = lang.Above(l.Checkout, "go.work")
 	}
 	switch {
-	case file == "" && workAbove(c.Root) != "":
+	case file == "" && lang.Above(c.Root, "go.work") != "":
 		return []string{"GOWORK=off"}, nil
 	case file == "":
 		return nil, nil
@@ -121,15 +121,6 @@ func (l *language) outerWorkspace(c *lang.Copy) ([]string, error) {
 		}
 	}
 	return []string{"GOWORK=" + standIn}, c.Ensure(standIn, data)
-}
-
-func workAbove(dir string) string {
-	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
-		if _, err := os.Stat(filepath.Join(parent, "go.work")); err == nil {
-			return filepath.Join(parent, "go.work")
-		}
-	}
-	return ""
 }
 
 // cgoBuster gives builds under a defect in C code a cache key of their own.

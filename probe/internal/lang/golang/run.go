@@ -92,12 +92,7 @@ func (l *language) execute(
 		}
 	}
 	if req.Trace {
-		log.opened = openedFiles(c, command.Dir)
-	}
-	for _, file := range log.opened {
-		if rel, inCopy := lang.Inside(c.Root, file); inCopy {
-			events.Opened = append(events.Opened, rel)
-		}
+		events.Opened = openedFiles(c, command.Dir)
 	}
 	return events, log, nil
 }
@@ -156,17 +151,18 @@ func (l *language) places(built lang.Binary, stack string) []model.Place {
 
 func testLog(c *lang.Copy) string { return filepath.Join(c.Store, "testlog.txt") }
 
-// openedFiles reads, and removes, the log in which the testing package notes what the process opened or started.
+// openedFiles reads, and removes, the log in which the testing package notes what the process opened.
 func openedFiles(c *lang.Copy, dir string) (opened []string) {
 	data, _ := c.ReadFile(testLog(c))
 	_ = os.Remove(testLog(c))
 	cwd := filepath.Join(c.Root, dir)
 	for line := range strings.Lines(string(data)) {
-		switch verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); verb {
-		case "chdir":
+		verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		switch rel, inCopy := lang.Inside(c.Root, lang.Absolute(cwd, name)); {
+		case verb == "chdir":
 			cwd = lang.Absolute(cwd, name)
-		case "open":
-			opened = append(opened, filepath.Clean(lang.Absolute(cwd, name)))
+		case verb == "open" && inCopy:
+			opened = append(opened, rel)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(opened)))

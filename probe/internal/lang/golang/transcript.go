@@ -11,22 +11,20 @@ import (
 )
 
 const (
-	frame       = 0x16     // Starts each line that the testing package itself prints under -test.v=test2json.
-	longestLine = 64 << 10 // Longer lines are cut.
-	mostEvents  = 20_000   // Bounds the memory for a test that fails without end.
+	frame      = 0x16   // Starts each line that the testing package itself prints under -test.v=test2json.
+	mostEvents = 20_000 // Bounds the memory for a test that fails without end.
 )
 
 // A transcript reads a test binary's output as it comes, and keeps a bounded part of each test's.
 type transcript struct {
 	root     record // Its children are the top-level tests. Several may have one name.
 	events   []event
-	finished bool     // The binary printed its closing line.
-	ranAway  bool     // The hooks ended it, because it took too many steps.
-	late     bool     // The testing package ended it, because its time was up.
-	round    int      // How many closing lines there were. TestMain may run the tests again.
-	opened   []string // By their absolute names, in a run that is traced.
+	finished bool // The binary printed its closing line.
+	ranAway  bool // The hooks ended it, because it took too many steps.
+	late     bool // The testing package ended it, because its time was up.
+	round    int  // How many closing lines there were. TestMain may run the tests again.
 
-	partial  []byte
+	lines    lang.Splitter
 	running  []*record
 	current  *record   // The test that output belongs to.
 	justLost []*record // The tests whose FAIL lines were the last thing framed.
@@ -55,28 +53,13 @@ type event struct {
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
-	for line := range bytes.Lines(p) {
-		for i, part := range bytes.Split(line, []byte{frame}) {
-			if i > 0 {
-				t.close()
-				t.partial = append(t.partial, frame)
-			}
-			t.partial = append(t.partial, part[:min(len(part), longestLine-len(t.partial))]...)
-		}
-		if line[len(line)-1] == '\n' {
-			t.close()
-		}
-	}
+	t.lines.Add(p, frame, t.take)
 	return len(p), nil
 }
 
-// close takes what is buffered as a whole line.
-func (t *transcript) close() {
-	line := t.partial
-	t.partial = t.partial[:0]
+func (t *transcript) take(line []byte) {
 	t.late = t.late || bytes.HasPrefix(line, []byte("panic: test timed out after "))
 	switch {
-	case len(line) == 0:
 	case line[0] == frame:
 		t.framed(strings.TrimSpace(string(line[1:])))
 	case bytes.HasPrefix(line, []byte("panic: ")) && len(t.justLost) > 0 && !t.finished:
@@ -92,7 +75,7 @@ func (t *transcript) close() {
 
 // conclude takes the last line. If the binary has exited with 0, a test that TestMain ran again counts as it last ended.
 func (t *transcript) conclude(exit scratch.Exit) {
-	t.close()
+	t.lines.Flush(t.take)
 	last := map[string]int{}
 	for _, r := range t.root.children {
 		last[r.name] = r.round

@@ -15,7 +15,7 @@ func transcribe(data []byte, chunk int) *transcript {
 	for part := range slices.Chunk(data, chunk) {
 		_, _ = log.Write(part)
 	}
-	log.close()
+	log.conclude(scratch.Exit{Code: 1})
 	return &log
 }
 

@@ -133,7 +133,6 @@ func (a *audit) readSites(c *lang.Copy, req lang.Request, log *transcript, trace
 	if req.Record {
 		a.readChecks(records, trace)
 		a.readReach(records, req, trace)
-		a.readUnwatched(log, trace)
 	}
 	return nil
 }
@@ -176,19 +175,6 @@ func (a *audit) readReach(records siteRecords, req lang.Request, trace *model.Tr
 			if reach.Written || reach.First > 0 {
 				trace.Reached = append(trace.Reached, reach)
 			}
-		}
-	}
-}
-
-// readUnwatched notes the code that may have run in a program without the switch: one that the test built with flags of
-// its own, or found built. Where any of the project's code was seen to run, the switch is taken to have got there.
-func (a *audit) readUnwatched(log *transcript, trace *model.Trace) {
-	ranCode := slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool { return !reach.Loading })
-	startedGo := slices.ContainsFunc(log.opened, func(file string) bool { return filepath.Base(file) == "go" })
-	hasProgram := slices.ContainsFunc(a.sources, func(s *switchable) bool { return s.Package.Name() == "main" })
-	if trace.Outward && !ranCode && (startedGo || hasProgram) {
-		for _, s := range a.sources {
-			trace.Unwatched = append(trace.Unwatched, s.Path)
 		}
 	}
 }

@@ -95,7 +95,7 @@ func (x *Index) Dependents(files []string) (dirs []string) {
 
 func (x *Index) owners(file string) []string {
 	if home := path.Dir(file); lang.Among("go.mod go.sum go.work", path.Base(file)) {
-		return x.Dirs(func(dir string) bool { return x.HasTests(dir) && (home == "." || covers(home, dir)) })
+		return x.Dirs(func(dir string) bool { return x.HasTests(dir) && (home == "." || lang.Covers(home, dir)) })
 	}
 	isCode := strings.HasSuffix(file, ".go") && !lang.InFolder(file, "vendor", "node_modules")
 	for _, dir := range lang.Upward(path.Dir(file)) {

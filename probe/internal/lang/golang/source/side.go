@@ -76,18 +76,12 @@ func (x *Index) embedders(file string) (found []string) {
 			return all
 		})
 		for _, e := range embeddings {
-			if covers(e.pattern, file) {
+			if lang.Covers(e.pattern, file) {
 				found = append(found, e.code)
 			}
 		}
 	}
 	return found
-}
-
-// covers reports whether a pattern matches the file or one of its folders.
-func covers(pattern, file string) bool {
-	matches, _ := path.Match(pattern, file)
-	return matches || strings.Contains(file, "/") && covers(pattern, path.Dir(file))
 }
 
 // EmbedPatterns returns the patterns of the go:embed directives in some code.

@@ -19,26 +19,26 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 		return c.node(e, model.Operator, operator, arguments...)
 	}
 	if c.Info.Types[e.Fun].IsType() {
-		return add(c.node(e, "", "conversion", c.expression(e.Fun)), arguments...)
+		return c.node(e, "", "conversion", c.expression(e.Fun)).Add(arguments...)
 	}
-	callee := as(model.Callee, c.expression(c.withoutTypeArguments(e.Fun)))
+	callee := c.expression(c.withoutTypeArguments(e.Fun)).As(model.Callee)
 	callee.Claim = nil // The call has it.
-	n := add(c.node(e, model.Call, "", callee), arguments...)
+	n := c.node(e, model.Call, "", callee).Add(arguments...)
 	if e.Ellipsis.IsValid() {
 		n.Text = "..."
 	}
-	when(slices.Contains(printers, name), n, model.Prints)
-	when(slices.Contains(formatters, name), n, model.Useless)
+	n.WithIf(slices.Contains(printers, name), model.Prints)
+	n.WithIf(slices.Contains(formatters, name), model.Useless)
 	switch {
 	case (name == "len" || name == "cap") && len(arguments) == 1:
 		unwrappable(arguments[0]) // Its elements may change, and its size is right not to.
-		with(n, model.NotNegative)
+		n.With(model.NotNegative)
 	case slices.Contains(raisers, name) && !c.inHook: // A hook ends the process whatever the tests have found.
 		n.Kind = model.Raise
 	case name == suiteRun && len(e.Args) == 2 && isTest(c.Info.TypeOf(e.Args[0])):
-		c.readSuite(with(n, model.IsTest), c.Info.TypeOf(e.Args[1]))
+		c.readSuite(n.With(model.IsTest), c.Info.TypeOf(e.Args[1]))
 	case len(e.Args) == 2 && (name == "testing.Run" || name == suiteRun || n.Called() == "Run" && isTestBody(e.Args[1])):
-		c.readSubtest(with(n, model.IsTest), e.Args[1])
+		c.readSubtest(n.With(model.IsTest), e.Args[1])
 	case !slices.Contains(harmless, name):
 		n.Claim = c.claim(e, arguments)
 	}

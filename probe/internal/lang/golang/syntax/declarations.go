@@ -44,9 +44,9 @@ func (c *converter) declaration(decl ast.Decl) (nodes []*model.Node) {
 
 func (c *converter) importSpec(spec *ast.ImportSpec) *model.Node {
 	imported := source.Unquote(spec.Path)
-	n := with(c.node(spec, model.Import, path.Base(versionSuffix.ReplaceAllString(imported, ""))), model.Declares)
+	n := c.node(spec, model.Import, path.Base(versionSuffix.ReplaceAllString(imported, ""))).With(model.Declares)
 	n.Module, n.Home = imported, c.Index.Folder(imported)
-	when(n.Home == "" && (isTestTool(imported) || lang.Among("errors fmt log", imported)), n, model.Builtin)
+	n.WithIf(n.Home == "" && (isTestTool(imported) || lang.Among("errors fmt log", imported)), model.Builtin)
 	if n.Home != "" {
 		n.Text = c.Index.PackageName(n.Home)
 		c.file.Needs = append(c.file.Needs, c.Index.Files(n.Home, false)...)
@@ -65,16 +65,16 @@ func (c *converter) importSpec(spec *ast.ImportSpec) *model.Node {
 func (c *converter) valueSpec(spec *ast.ValueSpec, group *ast.GenDecl) *model.Node {
 	n := c.node(spec, model.Assign, "=", c.mark(spec.Pos(), group.Tok.String()))
 	for _, name := range spec.Names {
-		add(n, c.declared(name, model.Target))
+		n.Add(c.declared(name, model.Target))
 	}
-	add(n, c.expression(spec.Type))
-	add(n, c.expressions(model.Value, spec.Values)...)
+	n.Add(c.expression(spec.Type))
+	n.Add(c.expressions(model.Value, spec.Values)...)
 	for _, doc := range []*ast.CommentGroup{group.Doc, spec.Doc} {
 		if doc == nil {
 			continue
 		}
 		for _, pattern := range source.EmbedPatterns(c.Data[c.tokens.Offset(doc.Pos()):c.tokens.Offset(doc.End())]) {
-			add(n, with(c.span(spec.End(), spec.End(), model.Literal, pattern), model.Text))
+			n.Add(c.span(spec.End(), spec.End(), model.Literal, pattern).With(model.Text))
 		}
 	}
 	if c.checksType(spec) {
@@ -84,30 +84,30 @@ func (c *converter) valueSpec(spec *ast.ValueSpec, group *ast.GenDecl) *model.No
 }
 
 func (c *converter) declared(name *ast.Ident, role model.Role) *model.Node {
-	return as(role, with(c.expression(name), model.Declares))
+	return c.expression(name).With(model.Declares).As(role)
 }
 
 func (c *converter) typeSpec(spec *ast.TypeSpec) *model.Node {
-	n := with(c.node(spec, model.Class, spec.Name.Name), model.Declares, model.Scope)
+	n := c.node(spec, model.Class, spec.Name.Name).With(model.Declares, model.Scope)
 	if spec.Assign.IsValid() {
-		add(n, c.mark(spec.Assign, "="))
+		n.Add(c.mark(spec.Assign, "="))
 	}
-	add(n, c.parameters(spec.TypeParams, "")...)
+	n.Add(c.parameters(spec.TypeParams, "")...)
 	if record, ok := spec.Type.(*ast.StructType); ok {
-		return add(n, c.fields(record.Fields)...)
+		return n.Add(c.fields(record.Fields)...)
 	}
-	return add(n, c.expression(spec.Type))
+	return n.Add(c.expression(spec.Type))
 }
 
 // fields converts the members of a type. What a struct embeds are its bases.
 func (c *converter) fields(list *ast.FieldList) (nodes []*model.Node) {
 	for _, field := range list.List {
 		if len(field.Names) == 0 {
-			nodes = append(nodes, as(model.Value, c.expression(field.Type)))
+			nodes = append(nodes, c.expression(field.Type).As(model.Value))
 		}
 		for _, name := range field.Names {
 			nodes = append(nodes, c.span(name.Pos(), field.End(), model.Pair, name.Name))
-			add(nodes[len(nodes)-1], as(model.Value, c.expression(field.Type)))
+			nodes[len(nodes)-1].Add(c.expression(field.Type).As(model.Value))
 		}
 		if field.Tag != nil {
 			nodes = append(nodes, c.mark(field.Tag.Pos(), field.Tag.Value))
@@ -130,39 +130,39 @@ func (c *converter) parameters(list *ast.FieldList, role model.Role) (nodes []*m
 }
 
 func (c *converter) function(whole ast.Node, signature *ast.FuncType, body *ast.BlockStmt) *model.Node {
-	n := with(c.node(whole, model.Function, ""), model.Scope)
-	add(n, c.parameters(signature.TypeParams, "")...)
-	add(n, c.parameters(signature.Params, model.Target)...)
-	add(n, c.mark(signature.Params.End(), "results"))
-	add(n, c.parameters(signature.Results, "")...)
+	n := c.node(whole, model.Function, "").With(model.Scope)
+	n.Add(c.parameters(signature.TypeParams, "")...)
+	n.Add(c.parameters(signature.Params, model.Target)...)
+	n.Add(c.mark(signature.Params.End(), "results"))
+	n.Add(c.parameters(signature.Results, "")...)
 	if body == nil {
 		body = &ast.BlockStmt{Lbrace: whole.End() - 1, Rbrace: whole.End() - 1}
 	}
-	return add(n, as(model.Body, c.node(body, model.Block, "", c.statements(body.List)...)))
+	return n.Add(c.node(body, model.Block, "", c.statements(body.List)...).As(model.Body))
 }
 
 func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
 	name, inTestFile := decl.Name.Name, source.IsTest(c.Path)
 	c.inHook = decl.Recv == nil && (name == "init" || inTestFile && name == "TestMain" && takes(decl.Type, "M"))
 	n := c.function(decl, decl.Type, decl.Body)
-	when(c.inHook, n, model.Hook)
+	n.WithIf(c.inHook, model.Hook)
 	c.inHook = false
 	if decl.Recv.NumFields() > 0 {
 		n.Kids = append(c.parameters(decl.Recv, ""), n.Kids...)
 		owner, _, _ := strings.Cut(types.ExprString(decl.Recv.List[0].Type), "[")
 		n.Text = strings.Trim(owner, "(*)") + "." + name
-		when(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0, n, model.IsTest)
-		when(lang.Among(suiteHooks, name), n, model.Hook)
+		n.WithIf(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0, model.IsTest)
+		n.WithIf(lang.Among(suiteHooks, name), model.Hook)
 		return n
 	}
 	n.Text = name
 	isTest := isNamed(name, "Test") && takes(decl.Type, "T") || isNamed(name, "Fuzz") && takes(decl.Type, "F")
 	if output := c.exampleOutput(decl); output != nil {
-		add(n, output)
+		n.Add(output)
 		isTest = true
 	}
-	when(inTestFile && isTest && decl.Body != nil, n, model.IsTest)
-	return with(n, model.Declares)
+	n.WithIf(inTestFile && isTest && decl.Body != nil, model.IsTest)
+	return n.With(model.Declares)
 }
 
 // exampleOutput returns the comment that says what an example must print, or nil.
@@ -196,7 +196,7 @@ func (c *converter) local(statement *ast.DeclStmt) []*model.Node {
 func (c *converter) targets(names []ast.Expr, tok token.Token) []*model.Node {
 	nodes := c.expressions(model.Target, names)
 	for _, n := range nodes {
-		when(tok == token.DEFINE, n, model.Declares)
+		n.WithIf(tok == token.DEFINE, model.Declares)
 	}
 	return nodes
 }

@@ -14,7 +14,7 @@ import (
 func (c *converter) expressions(role model.Role, list []ast.Expr) (nodes []*model.Node) {
 	for _, e := range list {
 		if e != nil {
-			nodes = append(nodes, as(role, c.expression(e)))
+			nodes = append(nodes, c.expression(e).As(role))
 		}
 	}
 	return nodes
@@ -34,12 +34,12 @@ func (c *converter) shape(expression ast.Expr) *model.Node {
 		return c.name(e)
 	case *ast.BasicLit:
 		if e.Kind == token.STRING {
-			return with(c.node(e, model.Literal, source.Unquote(e)), model.Text)
+			return c.node(e, model.Literal, source.Unquote(e)).With(model.Text)
 		}
-		return with(c.node(e, model.Literal, e.Value), model.Number)
+		return c.node(e, model.Literal, e.Value).With(model.Number)
 	case *ast.SelectorExpr:
 		if _, isType := c.Info.Uses[e.Sel].(*types.TypeName); isType && c.Home(c.Info.Uses[e.Sel]) == "" {
-			return with(c.node(e, "", types.ExprString(e)), model.Builtin) // To name a type runs nothing.
+			return c.node(e, "", types.ExprString(e)).With(model.Builtin) // To name a type runs nothing.
 		}
 		n := c.node(e, model.Member, e.Sel.Name, c.expression(e.X))
 		if slices.Contains(failMethods, e.Sel.Name) && isTest(c.Info.TypeOf(e.X)) {
@@ -49,7 +49,7 @@ func (c *converter) shape(expression ast.Expr) *model.Node {
 	case *ast.IndexExpr:
 		return c.node(e, model.Member, "", c.expression(e.X), c.expression(e.Index))
 	case *ast.SliceExpr:
-		bounds := add(c.mark(e.Lbrack, fmt.Sprint(e.Low == nil)), c.expressions("", []ast.Expr{e.Low, e.High, e.Max})...)
+		bounds := c.mark(e.Lbrack, fmt.Sprint(e.Low == nil)).Add(c.expressions("", []ast.Expr{e.Low, e.High, e.Max})...)
 		bounds.End = c.tokens.Offset(e.End())
 		return c.node(e, model.Member, "", c.expression(e.X), bounds)
 	case *ast.StarExpr:
@@ -86,9 +86,9 @@ func (c *converter) other(whole ast.Node, detail string) *model.Node {
 	n := c.node(whole, "", fmt.Sprintf("%T%s", whole, detail))
 	ast.Inspect(whole, func(part ast.Node) bool {
 		if list, ok := part.(*ast.FieldList); ok {
-			add(n, add(c.mark(whole.Pos(), "fields"), c.fields(list)...))
+			n.Add(c.mark(whole.Pos(), "fields").Add(c.fields(list)...))
 		} else if e, ok := part.(ast.Expr); ok && part != whole {
-			add(n, c.expression(e))
+			n.Add(c.expression(e))
 		}
 		return part == whole
 	})
@@ -102,9 +102,9 @@ func (c *converter) name(e *ast.Ident) *model.Node {
 	case e.Name == "_":
 		return c.node(e, "", e.Name)
 	case e.Name == "nil" && predeclared:
-		return with(c.node(e, model.Literal, e.Name), model.Nil)
+		return c.node(e, model.Literal, e.Name).With(model.Nil)
 	case (e.Name == "true" || e.Name == "false") && predeclared:
-		return with(c.node(e, model.Literal, e.Name), model.Boolean)
+		return c.node(e, model.Literal, e.Name).With(model.Boolean)
 	}
 	return c.describeName(c.node(e, model.Name, e.Name), object)
 }
@@ -115,9 +115,9 @@ func (c *converter) unary(e *ast.UnaryExpr) *model.Node {
 	case e.Op == token.ARROW: // It waits, and like a call it may give another value each time.
 		receive := c.span(e.Pos(), e.Pos(), model.Name, e.Op.String())
 		receive.Home = c.Path
-		return c.node(e, model.Await, "", c.node(e, model.Call, "", as(model.Callee, receive), as(model.Value, operand)))
+		return c.node(e, model.Await, "", c.node(e, model.Call, "", receive.As(model.Callee), operand.As(model.Value)))
 	case e.Op == token.AND && operand.Kind != model.List: // Whoever gets the address may assign to it.
-		as(model.Target, unwrappable(operand))
+		unwrappable(operand).As(model.Target)
 	}
 	return c.node(e, model.Operator, e.Op.String(), operand)
 }
@@ -132,18 +132,18 @@ func (c *converter) composite(e *ast.CompositeLit) *model.Node {
 		switch pair, keyed := element.(*ast.KeyValueExpr); {
 		case keyed && hasFields && token.IsIdentifier(types.ExprString(pair.Key)):
 			entry.Text = types.ExprString(pair.Key)
-			add(entry, as(model.Value, c.expression(pair.Value)))
+			entry.Add(c.expression(pair.Value).As(model.Value))
 		case keyed:
-			add(entry, as(model.Target, c.expression(pair.Key)), as(model.Value, c.expression(pair.Value)))
+			entry.Add(c.expression(pair.Key).As(model.Target), c.expression(pair.Value).As(model.Value))
 		case record != nil && i < record.NumFields():
 			entry.Text = record.Field(i).Name()
-			add(entry, as(model.Value, c.expression(element)))
+			entry.Add(c.expression(element).As(model.Value))
 		default:
 			entry = c.expression(element)
 		}
-		add(n, as(model.Value, entry))
+		n.Add(entry.As(model.Value))
 	}
-	when(c.isTable(c.Info.TypeOf(e)), n, model.Table)
+	n.WithIf(c.isTable(c.Info.TypeOf(e)), model.Table)
 	if slices.ContainsFunc(e.Elts, c.storesTest) {
 		n.Claim = &model.Claim{Form: model.Escapes}
 	}

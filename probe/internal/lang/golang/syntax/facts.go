@@ -28,11 +28,11 @@ func (c *converter) describeName(n *model.Node, object types.Object) *model.Node
 	case object.Pkg() == nil && lang.Among("clear close copy delete recover", n.Text):
 		n.Home = c.Path // Unlike the other built-in functions, these change something.
 	case object.Pkg() == nil && n.Kind == model.Name, c.Home(object) == "" && looksOnlyAtArguments(object):
-		with(n, model.Builtin)
+		n.With(model.Builtin)
 	case c.Home(object) == "":
-		with(n, model.Outside)
+		n.With(model.Outside)
 	case object.Parent() != nil && object.Parent() != object.Pkg().Scope(): // It is local.
-		when(isVariable && variable.Kind() == types.ParamVar && c.hasNoGuardedMethod(object.Type()), n, model.Inert)
+		n.WithIf(isVariable && variable.Kind() == types.ParamVar && c.hasNoGuardedMethod(object.Type()), model.Inert)
 	case !isAbstract(object) || c.isGuarded(c.Home(object)):
 		n.Home = c.Home(object)
 	}
@@ -52,22 +52,22 @@ func (c *converter) describeValue(n *model.Node, e ast.Expr) *model.Node {
 	if t == nil || known.IsType() || known.IsNil() {
 		return n
 	}
-	when(types.Identical(t, types.Universe.Lookup("error").Type()), n, model.Error)
+	n.WithIf(types.Identical(t, types.Universe.Lookup("error").Type()), model.Error)
 	count := 1
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		if u.Info()&types.IsConstType == 0 {
 			return n
 		}
-		with(n, model.Copied, model.NeverNil)
-		when(u.Info()&types.IsBoolean != 0, n, model.Boolean)
-		when(u.Info()&types.IsUnsigned != 0, n, model.NotNegative)
-		when(!c.hasGuardedType(t), n, model.Inert)
+		n.With(model.Copied, model.NeverNil)
+		n.WithIf(u.Info()&types.IsBoolean != 0, model.Boolean)
+		n.WithIf(u.Info()&types.IsUnsigned != 0, model.NotNegative)
+		n.WithIf(!c.hasGuardedType(t), model.Inert)
 	case *types.Struct, *types.Array:
-		with(n, model.NeverNil)
+		n.With(model.NeverNil)
 	case *types.Slice:
 		_, isBasic := u.Elem().(*types.Basic)
-		when(isBasic && !c.hasGuardedType(t), n, model.Inert)
+		n.WithIf(isBasic && !c.hasGuardedType(t), model.Inert)
 	case *types.Signature: // A generic function is no value until it is instantiated.
 		count = 0
 	case *types.Tuple:
@@ -77,7 +77,7 @@ func (c *converter) describeValue(n *model.Node, e ast.Expr) *model.Node {
 		}
 	}
 	if count > 0 && count <= len(gives) && known.IsValue() && known.Value == nil {
-		with(n, gives[count-1])
+		n.With(gives[count-1])
 	}
 	return n
 }

@@ -72,9 +72,9 @@ func (s Source) convert() *converter {
 	}
 	c.Info = cmp.Or(s.Info, &types.Info{})
 	c.file.Root = c.span(s.AST.FileStart, s.AST.FileEnd, model.Block, c.directives())
-	with(c.file.Root, model.Scope)
+	c.file.Root.With(model.Scope)
 	for _, decl := range s.AST.Decls {
-		add(c.file.Root, c.declaration(decl)...)
+		c.file.Root.Add(c.declaration(decl)...)
 	}
 	lang.Link(c.file)
 	return c
@@ -94,7 +94,7 @@ func (c *converter) directives() string {
 }
 
 func (c *converter) node(n ast.Node, kind model.Kind, text string, kids ...*model.Node) *model.Node {
-	return add(c.span(n.Pos(), n.End(), kind, text), kids...)
+	return c.span(n.Pos(), n.End(), kind, text).Add(kids...)
 }
 
 func (c *converter) span(from, to token.Pos, kind model.Kind, text string) *model.Node {
@@ -110,27 +110,3 @@ func (c *converter) span(from, to token.Pos, kind model.Kind, text string) *mode
 
 // mark returns a made-up node. It keeps apart what would otherwise have the same shape.
 func (c *converter) mark(at token.Pos, text string) *model.Node { return c.span(at, at, "", text) }
-
-// add gives a node those of the kids that are not nil.
-func add(n *model.Node, kids ...*model.Node) *model.Node {
-	n.Kids = slices.DeleteFunc(append(n.Kids, kids...), func(kid *model.Node) bool { return kid == nil })
-	return n
-}
-
-func as(role model.Role, n *model.Node) *model.Node {
-	if n != nil {
-		n.Role = role
-	}
-	return n
-}
-
-func with(n *model.Node, facts ...model.Fact) *model.Node {
-	n.Facts = append(n.Facts, facts...)
-	return n
-}
-
-func when(holds bool, n *model.Node, fact model.Fact) {
-	if holds {
-		with(n, fact)
-	}
-}

@@ -30,11 +30,11 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 		}
 		return n
 	case *ast.BlockStmt:
-		return with(c.node(s, model.Block, "", c.statements(s.List)...), model.Scope)
+		return c.node(s, model.Block, "", c.statements(s.List)...).With(model.Scope)
 	case *ast.AssignStmt:
 		return c.assignment(s)
 	case *ast.IncDecStmt:
-		return c.node(s, model.Assign, s.Tok.String(), as(model.Target, c.expression(s.X)))
+		return c.node(s, model.Assign, s.Tok.String(), c.expression(s.X).As(model.Target))
 	case *ast.ReturnStmt:
 		return c.node(s, model.Return, "", c.expressions(model.Value, s.Results)...)
 	case *ast.BranchStmt:
@@ -50,14 +50,14 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 	case *ast.DeferStmt:
 		return c.node(s, "", "defer", unwrappable(c.expression(s.Call)))
 	case *ast.IfStmt:
-		n := c.node(s, model.If, "", c.statement(s.Init), as(model.Condition, c.expression(s.Cond)))
-		return with(add(n, as(model.Body, c.statement(s.Body)), as(model.Else, c.statement(s.Else))), model.Scope)
+		n := c.node(s, model.If, "", c.statement(s.Init), c.expression(s.Cond).As(model.Condition))
+		return n.Add(c.statement(s.Body).As(model.Body), c.statement(s.Else).As(model.Else)).With(model.Scope)
 	case *ast.ForStmt:
-		n := c.node(s, model.Loop, "", c.statement(s.Init), as(model.Condition, c.expression(s.Cond)))
-		return with(add(n, c.statement(s.Post), as(model.Body, c.statement(s.Body))), model.Scope)
+		n := c.node(s, model.Loop, "", c.statement(s.Init), c.expression(s.Cond).As(model.Condition))
+		return n.Add(c.statement(s.Post), c.statement(s.Body).As(model.Body)).With(model.Scope)
 	case *ast.RangeStmt:
 		n := c.node(s, model.Loop, s.Tok.String(), c.targets([]ast.Expr{s.Key, s.Value}, s.Tok)...)
-		return with(add(n, as(model.Value, c.expression(s.X)), as(model.Body, c.statement(s.Body))), model.Scope)
+		return n.Add(c.expression(s.X).As(model.Value), c.statement(s.Body).As(model.Body)).With(model.Scope)
 	case *ast.SwitchStmt:
 		return c.arms(c.node(s, "", "switch", c.statement(s.Init), c.expression(s.Tag)), s.Body, s.Tag == nil)
 	case *ast.TypeSwitchStmt:
@@ -70,10 +70,10 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 
 func (c *converter) assignment(s *ast.AssignStmt) *model.Node {
 	n := c.node(s, model.Assign, s.Tok.String(), c.targets(s.Lhs, s.Tok)...)
-	add(n, c.expressions(model.Value, s.Rhs)...)
+	n.Add(c.expressions(model.Value, s.Rhs)...)
 	if s.Tok == token.DEFINE {
 		n.Text = "="
-		add(n, c.mark(s.TokPos, ":="))
+		n.Add(c.mark(s.TokPos, ":="))
 	}
 	if name, ok := s.Lhs[0].(*ast.Ident); ok && s.Tok == token.DEFINE && c.isDiff(s.Rhs[0]) {
 		c.diffs[c.Info.ObjectOf(name)] = true
@@ -84,7 +84,7 @@ func (c *converter) assignment(s *ast.AssignStmt) *model.Node {
 	case dropped && c.Info.Types[call.Fun].IsType():
 		n.Claim = &model.Claim{Form: model.Compiles}
 	case dropped:
-		when(slices.Contains(errorBuilders, c.qualified(call)), n, model.Useless)
+		n.WithIf(slices.Contains(errorBuilders, c.qualified(call)), model.Useless)
 	case toField && slices.ContainsFunc(s.Rhs, c.storesTest):
 		n.Claim = &model.Claim{Form: model.Escapes}
 	}
@@ -94,20 +94,20 @@ func (c *converter) assignment(s *ast.AssignStmt) *model.Node {
 // arms adds the clauses of a switch or a select. In a switch without a tag, a case is a condition.
 func (c *converter) arms(n *model.Node, clauses *ast.BlockStmt, conditions bool) *model.Node {
 	for _, clause := range clauses.List {
-		arm := with(c.node(clause, model.If, "case"), model.Scope)
+		arm := c.node(clause, model.If, "case").With(model.Scope)
 		var body *model.Node
 		switch clause := clause.(type) {
 		case *ast.CaseClause:
-			add(arm, c.expressions("", clause.List)...)
+			arm.Add(c.expressions("", clause.List)...)
 			if conditions && len(clause.List) == 1 {
-				as(model.Condition, arm.Kids[0])
+				arm.Kids[0].As(model.Condition)
 			}
-			body = add(c.span(clause.Colon, clause.End(), model.Block, ""), c.statements(clause.Body)...)
+			body = c.span(clause.Colon, clause.End(), model.Block, "").Add(c.statements(clause.Body)...)
 		case *ast.CommClause:
-			add(arm, c.statement(clause.Comm))
-			body = add(c.span(clause.Colon, clause.End(), model.Block, ""), c.statements(clause.Body)...)
+			arm.Add(c.statement(clause.Comm))
+			body = c.span(clause.Colon, clause.End(), model.Block, "").Add(c.statements(clause.Body)...)
 		}
-		add(n, add(arm, as(model.Body, body)))
+		n.Add(arm.Add(body.As(model.Body)))
 	}
-	return with(n, model.Scope)
+	return n.With(model.Scope)
 }

@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/types"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -26,18 +25,10 @@ func (s Source) Tests() (tests []lang.Part) {
 		}
 		test := lang.Part{Test: model.Test{File: s.Path, Name: n.Text, Group: path.Dir(s.Path)}}
 		test.Fuzzes = isNamed(n.Text, "Fuzz")
-		standsAt(&test.Test, n.Place(), n.Start)
+		test.StandsAt(n.Place(), n.Start)
 		tests = append(append(tests, test), c.subtests(test, n.Kid(model.Body))...)
 	}
 	return tests
-}
-
-func standsAt(t *model.Test, place model.Place, offset int) {
-	t.Bodies = []model.Position{{File: place.File, Offset: offset}}
-	t.Heads = append(slices.Clip(t.Heads), place)
-	if place.File == t.File {
-		t.Line = place.Line
-	}
 }
 
 // subtests finds the subtests that are not inside one with a computed name.
@@ -51,7 +42,7 @@ func (c *converter) subtests(parent lang.Part, body *model.Node) (tests []lang.P
 		for _, method := range c.suites[n] {
 			at := c.Fset.PositionFor(method.Pos(), false)
 			test := lang.Part{Test: Within(parent.Test, method.Name()), Row: row}
-			standsAt(&test.Test, model.Place{File: c.Home(method), Line: at.Line}, at.Offset-at.Column+1)
+			test.StandsAt(model.Place{File: c.Home(method), Line: at.Line}, at.Offset-at.Column+1)
 			tests = append(tests, test)
 		}
 		if arguments := n.All(model.Value); arguments[0].Is(model.Text) && arguments[1].Kind == model.Function {
@@ -61,7 +52,7 @@ func (c *converter) subtests(parent lang.Part, body *model.Node) (tests []lang.P
 			if count > 0 || n.Text == "" {
 				test.Name, test.Row = fmt.Sprintf("%s#%02d", test.Name, count), true
 			}
-			standsAt(&test.Test, n.Place(), n.Start)
+			test.StandsAt(n.Place(), n.Start)
 			tests = append(append(tests, test), c.subtests(test, arguments[1].Kid(model.Body))...)
 		}
 		return false
