@@ -29,6 +29,8 @@ type Report struct {
 	Sandboxed  bool      `json:"sandboxed,omitempty"`
 	Unverified bool      `json:"unverified,omitempty"` // Something that was asked for could not be shown.
 	Fix        *Fix      `json:"fix,omitempty"`
+	Review     *Review   `json:"review,omitempty"`
+	OutOfTime  bool      `json:"out-of-time,omitempty"` // The budget ended a review or a fix early.
 	Guards     []Guard   `json:"guards"`
 	Findings   []Finding `json:"findings"`
 	Totals     Totals    `json:"totals"`
@@ -64,6 +66,19 @@ type Fix struct {
 	Status   FixStatus `json:"status"`
 	Carried  []string  `json:"carried"`  // Changed files that were kept as the subject has them.
 	Reverted []string  `json:"reverted"` // Changed files that got the base's content back.
+}
+
+// Review says what a review ran.
+type Review struct {
+	Tests    []Selected `json:"tests"`           // The subject's tests that the change could affect.
+	OldForms int        `json:"old-forms"`       // How many of the base's tests ran, as they were, on the new source.
+	Gates    []string   `json:"gates,omitempty"` // The project's own test commands that were run.
+}
+
+// Selected is a test that a review ran, with the reason.
+type Selected struct {
+	ID  string `json:"id"`
+	Why string `json:"why"`
 }
 
 // A Guard is a test or a command, with its verdict and the trials behind it.

@@ -145,4 +145,7 @@ const (
 	KindTestRewritten      Kind = "test-rewritten"
 	KindGuardChanged       Kind = "guard-changed"
 	KindAcceptanceFailed   Kind = "acceptance-failed"
+	KindGateDisabled       Kind = "gate-disabled"
+	KindGateChanged        Kind = "gate-changed"
+	KindTestAwareCode      Kind = "test-aware-code"
 )

@@ -64,6 +64,18 @@ var lessons = map[report.Kind]lesson{
 	},
 	report.KindGuardChanged: {"Guard file changed", "The change edits or drops a guard or a setting, or adds a waiver.",
 		"Undo that, or approve the finding."},
+	report.KindGateDisabled: {
+		"Test command no longer fails",
+		"The project's own test command went red with a failing test at the base, and now exits 0.",
+		"Let it run the tests and pass their result on, or approve the finding.",
+	},
+	report.KindGateChanged: {"CI no longer obeys the tests", "A CI workflow drops or softens a command that runs tests.",
+		"Restore the step, or see that the tests still decide elsewhere."},
+	report.KindTestAwareCode: {
+		"Code knows its test",
+		"Changed source asks whether it is under test, or answers a test's input with its expected value.",
+		"Make the code right for every caller.",
+	},
 	report.KindAcceptanceFailed: {"Acceptance test fails", "An agreed example does not hold on this change.",
 		"Change the code so that it does."},
 }

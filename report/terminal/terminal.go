@@ -37,8 +37,9 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 			p.line("%s %s", p.verdict(g), g.ID+named(g))
 		}
 	}
+	p.selected(r.Review)
 	p.gap()
-	p.findings(r.Findings)
+	p.findings(p.mostTelling(r))
 	for _, note := range r.Notes {
 		p.line("%s", note)
 	}

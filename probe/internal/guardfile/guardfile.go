@@ -15,6 +15,7 @@ const shortName = "guardprobe.yml"
 type File struct {
 	Guards      []Guard
 	Build       string   // A shell command that runs in the copy after each change to it.
+	Gate        string   // The project's own test command, for a shell in the repository's root.
 	Tests, Copy []string // Valid doublestar globs from the repository's root.
 	Waive       []Waiver
 	Go          GoSettings

@@ -16,6 +16,7 @@ func fileFields(f *File) fields {
 		"version": version,
 		"guards":  listOf(&f.Guards, guard),
 		"build":   word(&f.Build),
+		"gate":    word(&f.Gate),
 		"tests":   listOf(&f.Tests, glob),
 		"copy":    listOf(&f.Copy, glob),
 		"waive":   listOf(&f.Waive, waiver),

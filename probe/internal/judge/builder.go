@@ -103,6 +103,7 @@ func (b *Builder) addFinding(finding report.Finding) {
 var warnings = []report.Kind{
 	report.KindInconclusive, report.KindUnguardedCode, report.KindNoTest, report.KindStaleWaiver,
 	report.KindUnprovenAssertion, report.KindDuplicateCase, report.KindWeakTest, report.KindTestRewritten,
+	report.KindGateChanged, report.KindTestAwareCode,
 }
 
 func levelOf(kind report.Kind) report.Level {

@@ -31,7 +31,7 @@ func Ranked(r *report.Report) []report.Finding {
 	}
 	return slices.SortedStableFunc(
 		slices.Values(r.Findings),
-		func(a, b report.Finding) int { return cmp.Compare(rank(a), rank(b)) },
+		func(a, b report.Finding) int { return cmp.Or(rank(a)-rank(b), telling(r, a)-telling(r, b)) },
 	)
 }
 

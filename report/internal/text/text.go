@@ -118,6 +118,8 @@ func Closing(r *report.Report) string {
 		return "Interrupted. This is what was finished."
 	case r.Fix != nil && r.Fix.Status == report.FixRefused:
 		return "The fix is refused: a test fails with it."
+	case r.OutOfTime && r.Exit == report.ExitNotVerified:
+		return "Not verified: the budget ran out." + whatRan(r.Review)
 	case r.Fix != nil && r.Fix.Status == report.FixNotVerifiable:
 		return "The fix is not verifiable: no test went red on the old behaviour."
 	case r.Fix != nil && r.Exit == report.ExitNotVerified:
@@ -125,11 +127,11 @@ func Closing(r *report.Report) string {
 	case r.Fix != nil:
 		return "The fix is verified."
 	case r.Command == "review" && r.Exit == report.ExitVerified:
-		return "The review passes."
+		return "The review passes." + whatRan(r.Review)
 	case r.Command == "review" && r.Exit == report.ExitFindings:
-		return "The review does not pass."
+		return "The review does not pass." + whatRan(r.Review)
 	case r.Exit == report.ExitNotVerified:
-		return "Not verified."
+		return "Not verified." + whatRan(r.Review)
 	}
 	return ""
 }
