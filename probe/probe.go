@@ -21,6 +21,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
 )
 
 const defaultMemory = 4 << 30
@@ -173,7 +174,11 @@ func (o Options) measure(
 	if o.Sources || s.Sharded() {
 		s.KeepSources(r)
 	}
-	if err := errors.Join(err, s.Close()); err != nil && ctx.Err() == nil {
+	err = errors.Join(err, s.Close())
+	if errors.Is(err, scratch.ErrCacheRemoved) {
+		return nil, scratch.ErrCacheRemoved // Any other error comes from that.
+	}
+	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	r.Producer = report.Tool{Name: "guardprobe", Version: Version()}

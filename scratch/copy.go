@@ -18,6 +18,10 @@ import (
 
 var errClosed = errors.New("the scratch copy is closed")
 
+// ErrCacheRemoved says that a copy was removed from the cache while it was in use.
+var ErrCacheRemoved = errors.New("guardprobe's cache folder was removed during the run, so no result can be trusted; " +
+	"run it again, and if something clears that folder, set GUARDPROBE_CACHE to another")
+
 // A Copy is a place in the cache where snapshots are laid out, changed and tested.
 // Its methods are safe for concurrent use, but no process should be running during a Reset.
 type Copy struct {
@@ -98,6 +102,9 @@ func (c *Copy) edit(change func() error) error {
 	defer c.mu.Unlock()
 	if c.mirror == nil {
 		return errClosed
+	}
+	if c.slot.Lost() {
+		return ErrCacheRemoved
 	}
 	return cache.Explain(change())
 }
@@ -184,6 +191,7 @@ func (c *Copy) Holds(files ...File) bool {
 }
 
 // Close ends every process that is left and unlocks the slot. A second call does nothing.
+// It returns ErrCacheRemoved if the copy did not last until now.
 func (c *Copy) Close() error {
 	c.mu.Lock()
 	files := c.mirror
@@ -193,6 +201,9 @@ func (c *Copy) Close() error {
 		return nil
 	}
 	err := c.children.Close()
+	if c.slot.Lost() {
+		return errors.Join(err, ErrCacheRemoved, c.slot.Release())
+	}
 	// Both records only save time, so a full disk must not fail a run that is complete.
 	_ = files.Save()
 	if c.size > 0 {

@@ -40,6 +40,9 @@ type Exit struct {
 // Run runs a command in its own process group, which ends with it. The error is the context's, or says
 // that the command could not start. It wraps exec.ErrNotFound for a missing program.
 func (c *Copy) Run(ctx context.Context, cmd Command) (Exit, error) {
+	if c.slot.Lost() {
+		return Exit{}, ErrCacheRemoved
+	}
 	dir := filepath.Join(c.Root, filepath.FromSlash(cmd.Dir))
 	if _, ours := fenceAround(filepath.Clean(cmd.Dir), c.Root, c.Temp); ours {
 		dir = filepath.Clean(cmd.Dir)

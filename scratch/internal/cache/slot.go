@@ -102,6 +102,12 @@ func removeTemp(dir string) error {
 	return disk.Remove(link)
 }
 
+// Lost reports whether something has removed the slot since it was acquired. Its folders may have been made again.
+func (s *Slot) Lost() bool {
+	temp, _ := os.Readlink(filepath.Join(s.Dir, "temp"))
+	return temp != s.Temp
+}
+
 // Record notes the slot's size and that it is in use now, so that eviction need not measure it.
 func (s *Slot) Record(size int64) error {
 	return os.WriteFile(filepath.Join(s.Dir, "size"), strconv.AppendInt(nil, size, 10), 0o600)
@@ -109,6 +115,10 @@ func (s *Slot) Record(size int64) error {
 
 // Release brings the cache within its bounds, sparing this slot, and unlocks it.
 func (s *Slot) Release() error {
+	if s.Lost() { // Another run may have the path by now.
+		_ = disk.Remove(s.Temp)
+		return s.lock.Close()
+	}
 	evict(filepath.Dir(s.Dir), bounds)
 	return errors.Join(removeTemp(s.Dir), s.lock.Close())
 }
