@@ -2,10 +2,7 @@ package js
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -23,11 +20,9 @@ const startUp = 20 * time.Second
 
 // A host is what an audit keeps in one copy. Runs that observe values load other text, so they have their own.
 type host struct {
-	kit  watch.Kit
-	root string // The copy's real path.
-
-	server warm.Slot   // It is Ready with the file of its last request.
-	folder os.FileInfo // The server's working folder, which a reset of the copy may replace.
+	kit    watch.Kit
+	root   string    // The copy's real path.
+	server warm.Slot // It is Ready with the file of its last request.
 }
 
 type hostKey struct {
@@ -71,21 +66,17 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 
 // logged makes one attempt with an empty log, and adds the log to its events.
 func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, error) {
-	// What an earlier run left running cannot add to a new file.
-	if err := os.RemoveAll(r.kit.Path("log")); err != nil {
-		return model.Events{}, err
-	}
-	t, err := attempt()
+	var t transcript
+	log, err := eventlog.During(r.copy, r.kit.Path("log"), func() (err error) {
+		t, err = attempt()
+		return err
+	})
 	if err != nil {
 		return model.Events{}, err
 	}
 	events := r.events(r.copy, r.req, t)
-	data, err := r.copy.ReadFile(r.kit.Path("log"))
-	if errors.Is(err, fs.ErrNotExist) { // The run saw nothing.
-		err = nil
-	}
-	r.addLog(&events, r.req, eventlog.Read(data), r.root)
-	return events, err
+	r.addLog(&events, r.req, log, r.root)
+	return events, nil
 }
 
 // runCold starts a process for one run.

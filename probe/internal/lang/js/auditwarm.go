@@ -3,7 +3,6 @@ package js
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -37,7 +36,7 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 	}
 	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
 	if err == nil {
-		err = r.warmUp(ctx)
+		err = r.server.OpenInPlace(ctx, r.copy.Copy, r.serverCommand(), r.copy.State)
 	}
 	if err != nil {
 		return model.Events{}, err
@@ -86,19 +85,6 @@ func (answer reply) transcript(file string, isBaseline bool) transcript {
 		t.exit.Code = 1
 	}
 	return t
-}
-
-// warmUp starts the copy's warm runner, unless the one that is there will do.
-func (r watchedRun) warmUp(ctx context.Context) error {
-	folder, err := os.Stat(filepath.Join(r.copy.Root, r.tool.dir))
-	if err != nil {
-		return err
-	}
-	if !os.SameFile(r.folder, folder) {
-		r.server.Stop()
-	}
-	r.folder = folder
-	return r.server.Open(ctx, r.copy.Copy, r.serverCommand(), r.copy.State)
 }
 
 func (r watchedRun) serverCommand() scratch.Command {

@@ -200,13 +200,13 @@ func readCommand(k kind, words []string) (setup, bool) {
 		}
 	}
 	if node := slices.Index(words[:at], "node"); node >= 0 {
-		s.nodeFlags = carry(kindNode, words[node+1:at])
+		s.nodeFlags = carried[kindNode].Pick(words[node+1 : at])
 	}
 	if k != kindNode {
-		s.flags = carry(k, words[at+1:])
+		s.flags = carried[k].Pick(words[at+1:])
 		return s, true
 	}
-	s.nodeFlags = carry(kindNode, words[at+1:])
+	s.nodeFlags = carried[kindNode].Pick(words[at+1:])
 	if words[at] == "tsx" {
 		s.nodeFlags = append(s.nodeFlags, "--import", "tsx")
 	}

@@ -105,3 +105,9 @@ func (f *File) Cases(ended model.Case, titles []string, line int, tests []model.
 	}
 	return cases
 }
+
+// OwnsSnapshot reports whether a stored value's name is the test's, perhaps with a hint or a subtest's title after it.
+func (t *Test) OwnsSnapshot(name string) bool {
+	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, Separator))
+	return t.Matches(name, `(?: > | )`) || end >= 0 && t.OwnsSnapshot(name[:end])
+}

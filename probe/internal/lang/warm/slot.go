@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -15,6 +16,7 @@ type Slot struct {
 	Ready string // What the server has loaded since it started, in its owner's words.
 
 	server *Server
+	folder os.FileInfo // Where OpenInPlace last found the working folder.
 }
 
 // Open starts a server, unless the one that is there has the same command and limits, and the same key.
@@ -34,6 +36,19 @@ func (s *Slot) Open(ctx context.Context, c *scratch.Copy, command scratch.Comman
 		s.server.Key = key
 	}
 	return err
+}
+
+// OpenInPlace is Open, for a server that cannot go on once a reset of the copy has replaced its working folder.
+func (s *Slot) OpenInPlace(ctx context.Context, c *scratch.Copy, command scratch.Command, key string) error {
+	folder, err := os.Stat(filepath.Join(c.Root, command.Dir))
+	if err != nil {
+		return err
+	}
+	if !os.SameFile(s.folder, folder) {
+		s.Stop()
+	}
+	s.folder = folder
+	return s.Open(ctx, c, command, key)
 }
 
 // Ask sends a request to the open server, and returns how long it took and what was printed. A server that is lost, to

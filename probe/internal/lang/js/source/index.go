@@ -32,19 +32,17 @@ var (
 
 // An Index answers questions about one tree. It reads files as they are needed, and is safe for concurrent use.
 type Index struct {
+	titled.Shelf
 	tree      lang.Tree
 	manifests lang.Memo[string, Manifest]
 	modules   lang.Memo[string, []string]
 	edges     lang.Memo[string, edges]
 	packages  func() map[string]string
-
-	mu    sync.Mutex
-	files map[string]*titled.File
 }
 
 // NewIndex returns the index of a tree.
 func NewIndex(tree lang.Tree) *Index {
-	x := &Index{tree: tree, files: map[string]*titled.File{}}
+	x := &Index{tree: tree}
 	x.packages = sync.OnceValue(x.findPackages)
 	return x
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -20,11 +21,26 @@ const (
 )
 
 var (
+	//go:embed tests.js
+	testsScript string
 	//go:embed claims.js
 	claimsScript string
 	//go:embed outline.js
 	outlineScript string
 )
+
+// Read finds the tests of those files that it has not read yet, in one process.
+func (x *Index) Read(ctx context.Context, parser js.Parser, files ...string) error {
+	files = lang.Where(files, func(file string) bool { return js.IsCode(file) && lang.Has(x.tree, ".", file) })
+	return x.Fill(files, func(files []string) (read []*titled.File, err error) {
+		var sources []js.Source
+		for _, file := range files {
+			sources = append(sources, js.NewSource(file, []byte(lang.Content(x.tree, file))))
+		}
+		err = parser.Run(ctx, testsScript+"const main = eachSource(listTests);", sources, &read)
+		return read, err
+	})
+}
 
 // Outline returns the outlines of some files. plan names the runner of a file's tests, if it has any, and says
 // whether its syntax is wanted.

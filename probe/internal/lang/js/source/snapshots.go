@@ -3,7 +3,6 @@ package source
 import (
 	"path"
 	"regexp"
-	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
@@ -19,16 +18,10 @@ func Snapshots(tree lang.Tree, file string, t *titled.Test) (entries string) {
 	inFolder := path.Join(path.Dir(file), "__snapshots__", path.Base(file)+".snap")
 	for _, stored := range []string{inFolder, file + ".snap", file + ".snapshot"} {
 		for _, entry := range snapshotEntry.FindAllStringSubmatch(lang.Content(tree, stored), -1) {
-			if ownsSnapshot(t, escaped.ReplaceAllString(entry[1], "$1")) {
+			if t.OwnsSnapshot(escaped.ReplaceAllString(entry[1], "$1")) {
 				entries += entry[0]
 			}
 		}
 	}
 	return entries
-}
-
-// ownsSnapshot allows for a hint or a subtest's title after the test's name.
-func ownsSnapshot(t *titled.Test, name string) bool {
-	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, titled.Separator))
-	return t.Matches(name, `(?: > | )`) || end >= 0 && ownsSnapshot(t, name[:end])
 }
