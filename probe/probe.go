@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
@@ -18,6 +20,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/command/run"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
@@ -35,6 +38,7 @@ type Options struct {
 	Memory   int64          // The limit for each run of a guard, in bytes. Zero is 4 GiB.
 	Repeat   int            // How often a guard runs under each defect. Zero is five times, or fewer for a slow one.
 	Strict   bool           // Warnings fail the run too.
+	FailOn   []string       // The kinds of warning that are errors, beside those that the guard file names.
 	Sandbox  bool           // Run everything of the subject's under bubblewrap, or refuse to run.
 	Baseline *report.Report // An earlier report, whose findings do not fail this run.
 
@@ -136,6 +140,12 @@ func (o Options) open(ctx context.Context, command string) (*session.Session, er
 	if o.Jobs < 0 || o.Repeat < 0 || o.Timeout < 0 || o.Memory < 0 {
 		return nil, errors.New("jobs, repeat, timeout and memory cannot be negative; leave one out to get its default")
 	}
+	for _, kind := range o.FailOn {
+		if choices := model.FailOnChoices(); !slices.Contains(choices, kind) {
+			return nil, fmt.Errorf("cannot fail on %.100q, which is no kind of warning; choose from: %s",
+				kind, strings.Join(choices, ", "))
+		}
+	}
 	opts := session.Options{
 		Dir:     o.Dir,
 		Config:  o.Config,
@@ -170,6 +180,7 @@ func (o Options) measure(
 		return nil, err
 	}
 	err = work(s)
+	s.Report.FailOn(slices.Concat(o.FailOn, s.Settings.FailOn))
 	r := s.Report.Finish(ctx.Err() != nil)
 	if o.Sources || s.Sharded() {
 		s.KeepSources(r)

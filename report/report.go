@@ -94,6 +94,7 @@ type Guard struct {
 	Trials  []Trial `json:"trials"`
 
 	Assertions []Assertion `json:"assertions,omitempty"` // Set by an audit.
+	Strength   Strength    `json:"strength,omitempty"`   // Set by an audit that proved it, and had the time to tell.
 }
 
 // An Assertion is one way in which a test reports failure.
@@ -103,7 +104,7 @@ type Assertion struct {
 	Text    string          `json:"text,omitempty"` // Its source, on one line.
 	Status  AssertionStatus `json:"status"`
 	Witness *int            `json:"witness,omitempty"` // For one that fired: an index into the guard's trials.
-	Detail  string          `json:"detail,omitempty"`  // Why it is dead or waived.
+	Detail  string          `json:"detail,omitempty"`  // Why it is dead, waived or never checked, or what was tried.
 }
 
 // A Trial is one guard run against one defect.

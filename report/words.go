@@ -98,6 +98,20 @@ const (
 	AssertionDead     AssertionStatus = "dead"     // There is firm evidence that it can't fire.
 	AssertionUnproven AssertionStatus = "unproven" // No defect fired it, and nothing shows that none could.
 	AssertionWaived   AssertionStatus = "waived"   // It did not fire, and is excused.
+
+	AssertionNeverChecked AssertionStatus = "never-checked" // The test passes without evaluating it.
+)
+
+// A Strength is the best that a proven test notices.
+type Strength string
+
+// The strengths, from the greatest.
+const (
+	StrengthValue    Strength = "value"    // A plausible wrong result, or an error or a call where that is all there is.
+	StrengthPresence Strength = "presence" // Only that a result is there, or that some error came.
+	StrengthPlanted  Strength = "planted"  // Only banned text that the code has no source for.
+	StrengthSetup    Strength = "setup"    // Only a failure before the call under test.
+	StrengthCrash    Strength = "crash"    // Only a crash.
 )
 
 // A FixStatus says whether a change's tests show that it fixed something.
@@ -137,6 +151,8 @@ const (
 	KindUnprovenAssertion Kind = "unproven-assertion"
 	KindDuplicateCase     Kind = "duplicate-case"
 	KindWeakTest          Kind = "weak-test"
+	KindNeverChecked      Kind = "never-checked"
+	KindTestNeverRuns     Kind = "test-never-runs"
 
 	KindExpectationChanged Kind = "expectation-changed"
 	KindTestRemoved        Kind = "test-removed"

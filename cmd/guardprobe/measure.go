@@ -30,6 +30,7 @@ func (a *app) measuring(
 	flags.Var((*size)(&a.Memory), "memory", "end a run that takes more than `SIZE`, such as 500MB (default 4GiB)")
 	flags.IntVar(&a.Repeat, "repeat", 0, "run each guard `N` times under each defect (default 5, or fewer if it is slow)")
 	flags.BoolVar(&a.Strict, "strict", false, "exit 1 on warnings too")
+	flags.StringSliceVar(&a.FailOn, "fail-on", nil, "make errors of the warnings of `KIND,...`, such as weak-test")
 	baseline := flags.String("baseline", "", "do not fail on the findings that the JSON report `FILE` has")
 	a.outputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

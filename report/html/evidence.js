@@ -9,7 +9,7 @@ const longestTest = 400;
 const tones = new Map(Object.entries({
   good: ["proven", "fired", "masked", "held", "approved"],
   bad: ["error", "blind", "vacuous", "failing", "flaky", "dead", "broken"],
-  doubt: ["warning", "inconclusive", "unproven"],
+  doubt: ["warning", "inconclusive", "unproven", "never-checked", "weak"],
 }).flatMap(([tone, words]) => words.map((word) => [word, tone])));
 
 const toneOf = (word) => tones.get(word) ?? "quiet";
@@ -85,6 +85,7 @@ const meanings = new Map([
   ["fired", "This defect fired it."],
   ["masked", "It fires once an earlier fatal check is let through."],
   ["dead", "It cannot fire."],
+  ["never-checked", "The test passes without evaluating it."],
   ["unproven", "No defect fired it, and nothing shows that none could."],
   ["setup", "It checks only a call outside the guarded code."],
   ["waived", "It did not fire, and is waived."],
@@ -109,7 +110,8 @@ function marked(guard, number, text, assertions) {
     };
     return button;
   });
-  const worst = ["dead", "unproven", "masked", "fired"].find((status) => assertions.some((a) => a.status === status));
+  const worstFirst = ["dead", "never-checked", "unproven", "masked", "fired"];
+  const worst = worstFirst.find((status) => assertions.some((a) => a.status === status));
   return [line(String(number), text, toneOf(worst), buttons), panels];
 }
 

@@ -56,11 +56,13 @@ function findingItem(f, i) {
 function guardItem(g) {
   const checks = (g.assertions ?? []).filter((a) => a.status !== "setup" && a.status !== "waived");
   const fired = checks.filter((a) => a.status === "fired").length;
-  const aside = [g.reason, checks.length && `${fired} of ${checks.length} fired`].filter(Boolean).join(" · ");
+  const strength = g.strength && `strength: ${g.strength}`;
+  const aside = [g.reason, strength, checks.length && `${fired} of ${checks.length} fired`].filter(Boolean).join(" · ");
+  const weak = ["presence", "planted", "setup"].includes(g.strength) ? ["weak"] : [];
   return {
-    labels: [g.verdict, ...checks.map((a) => `has ${a.status}`)],
-    text: searchable(g.label, g.verdict, g.reason, checks.map((a) => a.text)),
-    draw: () => fold([tag(g.verdict), el("span title", g.label), el("span aside", aside)], () => guardBody(g)),
+    labels: [g.verdict, ...weak, ...checks.map((a) => `has ${a.status}`)],
+    text: searchable(g.label, g.verdict, g.reason, strength, checks.map((a) => a.text)),
+    draw: () => fold([tag(g.verdict), weak.map(tag), el("span title", g.label), el("span aside", aside)], () => guardBody(g)),
   };
 }
 
@@ -96,4 +98,5 @@ document.addEventListener("keydown", (event) => {
 wireTheme();
 drawBar();
 list("findings", data.findings.map(findingItem), ["error", "warning", "approved", "known"], "No findings.");
-list("tests", data.guards.map(guardItem), [...verdicts, "has dead", "has unproven"], "No test was measured.");
+const testLabels = [...verdicts, "weak", "has dead", "has never-checked", "has unproven"];
+list("tests", data.guards.map(guardItem), testLabels, "No test was measured.");

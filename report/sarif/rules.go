@@ -46,6 +46,10 @@ var lessons = map[report.Kind]lesson{
 		"Give one the input that its name promises, or remove it."},
 	report.KindWeakTest: {"Test is weak", "The test can fail, but it passes when the code gives a wrong result.",
 		"Check the result itself."},
+	report.KindNeverChecked: {"Assertion never runs", "The test passes without evaluating this assertion.",
+		"Give the test a case that comes to it, or move it to where it runs."},
+	report.KindTestNeverRuns: {"Test never runs", "The runner does not collect this test, or passes over it.",
+		"Give it a name of its own that the runner takes, or remove the .only that shuts it out."},
 	report.KindExpectationChanged: {
 		"Expectation changed",
 		"The base's test fails on this change, and passes only as edited.",

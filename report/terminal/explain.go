@@ -18,6 +18,9 @@ func Explain(w io.Writer, r *report.Report, opts Options) error {
 		if g.Detail != "" {
 			p.line("It %s.", g.Detail)
 		}
+		if g.Strength != "" {
+			p.line("Its strength is %s: it notices %s.", string(g.Strength), text.Notices[g.Strength])
+		}
 		p.output(g.Output)
 		p.gap()
 		for _, a := range g.Assertions {
@@ -43,6 +46,8 @@ func (p *printer) assertion(a report.Assertion) {
 		shade, detail = color.FgGreen, fmt.Sprintf(" (trial %d)", *a.Witness+1)
 	case a.Status == report.AssertionDead:
 		shade, detail = color.FgRed, " ("+a.Detail+")"
+	case a.Detail != "" && a.Status != report.AssertionWaived:
+		detail = " (" + a.Detail + ")"
 	case a.Status == report.AssertionSetup:
 		shade = color.Faint
 	}

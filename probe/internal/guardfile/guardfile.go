@@ -18,6 +18,7 @@ type File struct {
 	Gate        string   // The project's own test command, for a shell in the repository's root.
 	Tests, Copy []string // Valid doublestar globs from the repository's root.
 	Waive       []Waiver
+	FailOn      []string // The kinds of warning that are errors.
 	Go          GoSettings
 	Python      PythonSettings
 	JS          JSSettings

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 // formatVersion is the newest version of the file that this package reads.
@@ -20,6 +22,7 @@ func fileFields(f *File) fields {
 		"tests":   listOf(&f.Tests, glob),
 		"copy":    listOf(&f.Copy, glob),
 		"waive":   listOf(&f.Waive, waiver),
+		"fail-on": listOf(&f.FailOn, warningKind),
 		"go":      object(fields{"tags": listOf(&f.Go.Tags, word), "flags": listOf(&f.Go.Flags, word)}),
 		"python":  object(fields{"interpreter": word(&f.Python.Interpreter)}),
 		"js":      object(fields{"runner": oneOf(&f.JS.Runner, "bun", "jest", "node", "vitest")}),
@@ -35,6 +38,8 @@ func oneOf(into *string, choices ...string) reader {
 		return n.errorf("%s cannot be %.100q; write one of: %s", key, *into, strings.Join(choices, ", "))
 	}
 }
+
+func warningKind(into *string) reader { return oneOf(into, model.FailOnChoices()...) }
 
 func otherRunner(r *Runner) reader {
 	return func(_ string, n *node) error {

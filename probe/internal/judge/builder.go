@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -99,18 +100,20 @@ func (b *Builder) addFinding(finding report.Finding) {
 	})
 }
 
-// warnings are the kinds of finding that fail a run only if that is asked for. All others are errors.
-var warnings = []report.Kind{
-	report.KindInconclusive, report.KindUnguardedCode, report.KindNoTest, report.KindStaleWaiver,
-	report.KindUnprovenAssertion, report.KindDuplicateCase, report.KindWeakTest, report.KindTestRewritten,
-	report.KindGateChanged, report.KindTestAwareCode,
-}
-
 func levelOf(kind report.Kind) report.Level {
-	if slices.Contains(warnings, kind) {
+	if slices.Contains(model.Warnings, kind) {
 		return report.LevelWarning
 	}
 	return report.LevelError
+}
+
+// FailOn makes errors of the findings of some kinds that have been added.
+func (b *Builder) FailOn(kinds []string) {
+	for i, finding := range b.findings {
+		if slices.Contains(kinds, string(finding.Kind)) {
+			b.findings[i].Level = report.LevelError
+		}
+	}
 }
 
 // Finish orders the report and sets its exit code.

@@ -82,13 +82,36 @@ func Tally(r *report.Report) string {
 		noun = "guard"
 	}
 	tally := strings.TrimSuffix(Count(len(r.Guards), noun)+": "+strings.Join(parts, ", "), ": ") + "."
-	tally += assertionTally(r)
+	tally += strengthTally(r) + assertionTally(r)
 	if known := len(
 		slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known }),
 	); known > 0 {
 		tally += fmt.Sprintf(" %s known from the baseline.", Count(known, "finding"))
 	}
 	return fmt.Sprintf("%s %.1fs", tally, r.Totals.Seconds)
+}
+
+// Notices says what a test of some strength notices.
+var Notices = map[report.Strength]string{
+	report.StrengthValue:    "a wrong result",
+	report.StrengthPresence: "only that a result or an error is there",
+	report.StrengthPlanted:  "only text that the code has no source for",
+	report.StrengthSetup:    "only a failure of its set-up",
+	report.StrengthCrash:    "only a crash",
+}
+
+// strengthTally counts the proven tests that accept a wrong result, as a sentence after a space.
+func strengthTally(r *report.Report) string {
+	weak := 0
+	for _, g := range r.Guards {
+		if g.Strength != "" && g.Strength != report.StrengthValue && g.Strength != report.StrengthCrash {
+			weak++
+		}
+	}
+	if weak == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Weak: %d of the proven.", weak)
 }
 
 // assertionTally says how many of the assertions that check the guarded code fired, as a sentence after a space.

@@ -77,7 +77,11 @@ func (r *review) settleSettings(before, after rules) guardfile.File {
 
 // settings describes all of the guard file but its guards and waivers.
 func (rs rules) settings() string {
-	return fmt.Sprintf("%q", []any{rs.Build, rs.Tests, rs.Copy, rs.Go, rs.Python, rs.JS, rs.Runners})
+	settings := []any{rs.Build, rs.Tests, rs.Copy, rs.Go, rs.Python, rs.JS, rs.Runners}
+	if len(rs.FailOn) > 0 { // A finding's id comes from this text, and approvals of files without the key must hold.
+		settings = append(settings, rs.FailOn)
+	}
+	return fmt.Sprintf("%q", settings)
 }
 
 func (r *review) settleGuards(before, after rules) (guards []guardfile.Guard) {
