@@ -83,6 +83,8 @@ func (c Case) status(i int, waived bool) report.AssertionStatus {
 		return report.AssertionDead
 	case !c.Tally.Counts(i), check.Form == model.Compiles:
 		return report.AssertionSetup
+	case c.Tally.NeverChecked(i):
+		return report.AssertionNeverChecked
 	}
 	return report.AssertionUnproven
 }

@@ -27,16 +27,19 @@ type AuditedTest struct {
 func (b *Builder) RecordAudit(tree inject.Tree, tests []AuditedTest) {
 	cases := make([]Case, len(tests))
 	r := auditReport{Builder: b, tree: tree, reported: map[model.Place]bool{}, fired: map[model.Place]bool{}}
+	r.checked, r.blocks = map[model.Place]bool{}, map[*model.Node]bool{}
 	for i, test := range tests {
 		cases[i] = Audited(test.Record)
 		for j, seen := range cases[i].Tally.Checks {
 			place := test.Guard.Profile.Checks[j].Place
 			r.fired[place] = r.fired[place] || seen.Witness >= 0 || seen.Masked
+			r.checked[place] = r.checked[place] || seen.Checked && test.Sound()
 		}
 	}
 	for i, test := range tests {
 		r.add(test, cases[i])
 	}
+	r.findShutOut(cases)
 }
 
 type auditReport struct {
@@ -44,6 +47,8 @@ type auditReport struct {
 	tree     inject.Tree
 	reported map[model.Place]bool
 	fired    map[model.Place]bool // In any test.
+	checked  map[model.Place]bool // The same.
+	blocks   map[*model.Node]bool // Those that have a finding for never being run.
 }
 
 func (r auditReport) add(test AuditedTest, c Case) {
@@ -60,9 +65,18 @@ func (r auditReport) add(test AuditedTest, c Case) {
 	if c.Verdict == report.Waived {
 		guard.Detail = "is waived: " + waiver
 	}
+	if c.Verdict == report.Proven {
+		guard.Strength, c.weakness = c.strength()
+	}
 	if c.Verdict == report.Proven || c.Verdict == report.Vacuous || c.Reason == report.NoWitness {
 		guard.Assertions = r.assertions(test, c)
 		r.findDuplicates(c)
+	}
+	if c.Verdict == report.Proven || c.Reason == report.NoWitness {
+		r.findWeak(test, c, guard.Assertions)
+	}
+	if c.Reason == report.External {
+		r.findEmptyScan(c)
 	}
 	if !test.FindingsOnly {
 		r.addEntry(guard)
@@ -149,7 +163,13 @@ func (r auditReport) assertions(test AuditedTest, c Case) (assertions []report.A
 		case report.AssertionDead:
 			assertion.Detail = check.Suspicion.Detail
 			r.findDead(c, i, content)
+		case report.AssertionNeverChecked:
+			assertion.Detail, _ = whyNeverChecked(check)
+			if !r.checked[check.Place] {
+				r.findNeverChecked(c, i, content)
+			}
 		case report.AssertionUnproven:
+			assertion.Detail = c.tried()
 			r.findUnproven(c, i, content)
 		}
 		assertions = append(assertions, assertion)
@@ -180,23 +200,28 @@ func (r auditReport) findDead(c Case, i int, content string) {
 	}, content)
 }
 
+// findUnproven reports an assertion of a proven test that got every defect in vain. One that the search left, or that
+// another test fires, is only counted.
 func (r auditReport) findUnproven(c Case, i int, content string) {
-	if c.Verdict != report.Proven {
-		return
-	}
-	if coverage, _ := c.Coverage(); coverage.OutOfTime {
-		r.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
-		return
-	}
 	check := c.Guard.Profile.Checks[i]
-	finding := report.Finding{Kind: report.KindUnprovenAssertion, Guard: c.Guard.ID(), File: check.File, Line: check.Line}
-	advice := "On clean code the test never comes to it.\nAdd a case that does, or remove it."
-	if c.Tally.Checks[i].Checked {
-		finding.Defect = describeCandidate(r.tree, c.example(i))
-		advice = strings.TrimSpace(c.tried()+" "+unnoticed(c.example(i))) + "\nCheck that it compares what you mean."
+	coverage, _ := c.Coverage()
+	if c.Verdict == report.Proven && coverage.OutOfTime {
+		r.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
 	}
-	finding.Message = fmt.Sprintf("no defect fired this assertion of %s: %s\n%s", c.Guard.Name, check.Text, advice)
-	r.find(finding, content)
+	if c.Verdict != report.Proven || !coverage.Exhausted || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||
+		c.weakness != nil || r.fired[check.Place] || !r.firstSight(check.Place) {
+		return
+	}
+	advice := strings.TrimSpace(c.tried() + " " + unnoticed(c.example(i)))
+	r.find(report.Finding{
+		Kind:   report.KindUnprovenAssertion,
+		Guard:  c.Guard.ID(),
+		File:   check.File,
+		Line:   check.Line,
+		Defect: describeCandidate(r.tree, c.example(i)),
+		Message: fmt.Sprintf("no defect fired this assertion of %s: %s\n%s\nCheck that it compares what you mean.",
+			c.Guard.Name, check.Text, advice),
+	}, content)
 }
 
 func (r auditReport) findDuplicates(c Case) {

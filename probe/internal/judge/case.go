@@ -18,6 +18,8 @@ type Case struct {
 
 	Standing []model.Trial // The trials that the report shows. The decision's Trial is an index into them.
 	Tally    *Tally        // Set in an audit.
+
+	weakness *Weakness // Set while an audit's report is made.
 }
 
 // Declared judges a guard by all its trials. The worst decides.

@@ -33,6 +33,7 @@ type CheckTally struct {
 	rule.Seen
 	Witness int              // The standing trial that fired it, or -1.
 	Masked  bool             // It fired once an earlier fatal check was let through.
+	Unaided bool             // A defect fired it that had no banned value planted in it.
 	Loose   bool             // One of the values that it looks at changed, and it passed.
 	Example *model.Candidate // A defect under which it was lost, moved or loose.
 }
@@ -90,7 +91,8 @@ func (t *Tally) addTrial(index int, trial model.Trial) {
 	case report.Proven:
 		t.Proven = true
 		for _, i := range trial.Fired() {
-			if t.Checks[i].Witness < 0 && trial.Defect.Generated() {
+			t.Checks[i].Unaided = t.Checks[i].Unaided || !trial.Defect.Generated()
+			if t.Checks[i].Witness < 0 && trial.Defect.Generated() && !t.NeverChecked(i) {
 				t.Checks[i].Witness = index
 			}
 		}
@@ -114,7 +116,10 @@ func (t *Tally) addScreening(s model.Screening) {
 		t.Waiting[s.Candidate] = true
 	}
 	for _, i := range s.Masked {
-		t.Checks[i].Masked = true
+		t.Checks[i].Masked = !t.NeverChecked(i)
+	}
+	for _, i := range slices.Concat(s.Fired, s.Masked) {
+		t.Checks[i].Unaided = t.Checks[i].Unaided || s.Payload == model.Payload{}
 	}
 	if !s.Passed() {
 		return
@@ -213,6 +218,13 @@ func (t *Tally) Values(check *model.Check) (values []model.Sighting) {
 func (t *Tally) Dead(i int) bool {
 	c := t.Checks[i]
 	return c.Witness < 0 && !c.Masked && rule.Confirms(t.record.Guard.Profile.Checks[i], c.Seen)
+}
+
+// NeverChecked reports whether the test passes without evaluating a check that it is meant to. A defect that leads the
+// test there is no witness.
+func (t *Tally) NeverChecked(i int) bool {
+	profile := t.record.Guard.Profile
+	return !t.Checks[i].Checked && !profile.Checks[i].MayRest && !profile.Checks[i].Setup && !profile.Gated
 }
 
 // Counts reports whether a check is an assertion about the guarded code, dead or not. A logged mismatch is one only

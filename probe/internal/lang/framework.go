@@ -22,9 +22,9 @@ func (m Matchers) Claim(name string, operands []*model.Node) *model.Claim {
 	}
 	wanted := len(operands) // What follows the operands of a known relation is its message.
 	switch claim.Relation {
-	case model.True, model.IsNil:
+	case model.True, model.IsNil, model.Filled:
 		wanted = 1
-	case model.Equal, model.Same, model.AtLeast, model.Contains:
+	case model.Equal, model.Same, model.AtLeast, model.Above, model.Contains, model.OfType:
 		wanted = 2
 	}
 	if len(operands) < wanted {

@@ -5,7 +5,7 @@ type Claim struct {
 	Form     Form
 	Relation Relation // What it demands of its operands.
 	Negated  bool     // It demands the opposite.
-	Operands []*Node  // What it looks at. For Contains and AtLeast, the whole or the larger comes first.
+	Operands []*Node  // What it looks at. For Contains, AtLeast and Above, the whole or the larger comes first.
 	Flaw     string   // For an Unfinished one, what it lacks.
 }
 
@@ -40,7 +40,10 @@ const (
 	Equal    Relation = "=="
 	Same     Relation = "is"
 	AtLeast  Relation = ">="
+	Above    Relation = ">"
 	Contains Relation = "in"
+	Filled   Relation = "filled" // It is not empty.
+	OfType   Relation = "is-a"
 	True     Relation = "true"
 	IsNil    Relation = "nil"
 	Throws   Relation = "throws"
@@ -58,6 +61,12 @@ type Check struct {
 	OnError bool // It fires when the code gives an error.
 	Apart   bool // It looks only at objects that the test made and never handed to anything.
 	Forbids bool // It demands that something is absent.
+
+	MayRest  bool // A sound test may pass without evaluating it.
+	Inverted bool // It seems to forbid the value that it should demand.
+
+	Demand   Demand
+	Subjects []Subject // What it asks that of, unless it is Exact or SomeError.
 
 	Bans, Numbers []string // The texts and the whole numbers that it forbids, as far as they are spelled out.
 	Errors        []string // The classes of error that it forbids.
@@ -111,6 +120,12 @@ type Profile struct {
 	Imports    []string        // The guarded files that it uses through an import.
 	Literals   []string
 	Duplicates [][2]Place // Table rows that are alike but for their labels: the first, and its twin.
+
+	Dropped   []Subject // The calls after its last check, whose results it does not keep.
+	Aims      []Subject // Those of them that its title names.
+	Given     []string  // If it bans text: what it may hand to the code, in lower case.
+	Scan      *Node     // A call by which it lists files.
+	ShutOutBy Place     // Where another test of its file asks to run alone.
 
 	Hidden     []*Check // The checks of its hooks, fixtures and fakes, which can fail it too.
 	Opaque     bool     // It may fail in ways that no check shows.

@@ -32,6 +32,12 @@ func (m *Mutant) Operator() Operation { return OperationOf(m.Kind) }
 // Function returns the name of the mutant's function or declaration, without its class's.
 func (m *Mutant) Function() string { return m.Scope[strings.LastIndexByte(m.Scope, '.')+1:] }
 
+// Owner returns the name of the class of the mutant's method, or "".
+func (m *Mutant) Owner() string {
+	owner, _, _ := strings.Cut(strings.TrimSuffix(m.Scope, m.Function()), ".")
+	return owner
+}
+
 // A Payload is something that a test forbids, for a mutant to produce.
 type Payload struct {
 	Kind  PayloadKind

@@ -89,6 +89,8 @@ const (
 	IsTest   Fact = "test"     // It declares a test, or a group of them.
 	Hook     Fact = "hook"     // It acts on the tests around it, which need not name it.
 	Exported Fact = "exported" // Other files can import it. Where no node has this fact, all can be.
+	Focused  Fact = "focused"  // The test or the group asks to run alone in its file.
+	Skips    Fact = "skips"    // The test or the group asks not to run.
 )
 
 // Facts about values.
@@ -104,6 +106,7 @@ const (
 	NeverNil    Fact = "never-nil"    // Its type has no nil.
 	NotNegative Fact = "not-negative" // A length, or an unsigned number.
 	Inert       Fact = "inert"        // It is no function and has no methods of the guarded code, so it cannot run any.
+	Glanced     Fact = "glanced"      // Only its size or its presence is looked at, so a check is right not to mind a change.
 	Rows        Fact = "rows"         // A list of cases that a framework runs one by one.
 	Table       Fact = "table"        // A list of records, of a type that the test declares.
 )
@@ -117,6 +120,8 @@ const (
 	Useless Fact = "useless" // The call only builds an error or a message.
 	Later   Fact = "later"   // It runs after the statement that holds it has ended, unless that waits for it.
 	Waits   Fact = "waits"   // The call lets timers or promises run.
+
+	AsksType Fact = "asks-type" // The call or the operator gives its first operand's type, or tests for one.
 )
 
 // A Symbol is a variable, function, class or import of the test side.

@@ -120,6 +120,13 @@ type Coverage struct {
 	FirstCall uint32 // The step at which it first ran a function that it calls by name. Zero is never.
 	Misses    bool   // It calls or imports guarded code that never ran.
 
+	Exhausted bool // It is proven, and no defect was left that could fire its other assertions.
+	Weighed   bool // It is proven, and the search for a wrong result that it accepts came to its end.
+
+	Refusals   []*Mutant // They switch off the clauses by which the code raised the error that it expects.
+	Unsourced  []int     // The checks that ban text for which the code has no source.
+	FoundFiles bool      // It read a file of the repository, or listed a folder that has one.
+
 	Unwatched      []string // The guarded files that may have run unseen.
 	Untraced       bool     // It ran no code that was watched, and started a program of which nothing is known.
 	InHiddenFolder bool     // It listed guarded files and read none, in a copy that lies under a hidden folder.

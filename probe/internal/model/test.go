@@ -61,3 +61,10 @@ func (t Test) TopID() string {
 	t.Name = cmp.Or(t.Holder, t.Name)
 	return t.ID()
 }
+
+// An Uncollected is written as a test, or as a class of them, and no runner takes it.
+type Uncollected struct {
+	Place
+	Name, Source string
+	ShadowedAt   int // The line of the namesake that takes its place. Zero if it is misnamed.
+}

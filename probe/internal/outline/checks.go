@@ -3,6 +3,7 @@ package outline
 import (
 	"slices"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/rule"
 )
@@ -18,6 +19,7 @@ type Reader struct {
 	points  map[pointKey]*model.Point
 	checks  map[*model.Node]*model.Check
 	helpers map[*model.Node]*findings
+	focused lang.Memo[string, []*model.Node] // By file.
 }
 
 type pointKey struct {
@@ -97,6 +99,11 @@ func joined(a, b *model.Check) *model.Check {
 	both := *a
 	both.Twins = append(slices.Clone(a.Twins), b)
 	both.Apart = a.Apart && b.Apart
+	both.MayRest = a.MayRest && b.MayRest
+	both.Subjects = slices.Concat(a.Subjects, b.Subjects)
+	if a.Demand != b.Demand && !b.Setup {
+		both.Demand = model.Exact
+	}
 	both.OnError = a.OnError || b.OnError
 	both.Forbids = a.Forbids || b.Forbids
 	both.Bans = slices.Concat(a.Bans, b.Bans)
@@ -237,6 +244,8 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 		}
 	}
 	r.describe(check, operands)
+	r.weigh(check, operands)
+	check.MayRest, check.Inverted = r.mayRest(check, operands), r.seemsInverted(check)
 	if runes := []rune(check.Text); len(runes) > longestText {
 		check.Text = string(runes[:longestText-3]) + "..."
 	}
@@ -303,7 +312,7 @@ func operator(text string, operands ...*model.Node) *model.Node {
 // condition returns what a claim demands as an expression, or nil if that is not known.
 func condition(claim *model.Claim) (must *model.Node) {
 	switch operands := claim.Operands; claim.Relation {
-	case "", model.Throws:
+	case "", model.Throws, model.Filled, model.OfType:
 		return nil
 	case model.True:
 		must = operands[0]

@@ -57,7 +57,7 @@ func looksAt(expression *model.Node) (values []*model.Node) {
 		case n.Kind == model.Call && n.Kid(model.Callee).Is(model.Builtin):
 			return true
 		case n.Kind == model.Name, n.Kind == model.Member, n.Kind == model.Call, n.Kind == model.Await:
-			if n.End > n.Start {
+			if n.End > n.Start && !n.Is(model.Glanced) {
 				values = append(values, n)
 			}
 			return false

@@ -67,6 +67,11 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Direct, _ = mentions(c.bodies...)
 	p.Names, _ = mentions(c.all()...)
 	r.survey(p, c, parts)
+	p.Dropped, p.ShutOutBy = r.dropped(p, c.bodies[0]), r.shutOutBy(c.bodies[0])
+	p.Aims = namedInTitle(test.Name, p.Dropped)
+	if slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.Absence }) {
+		p.Given = r.given(p, c.all())
+	}
 	return p
 }
 
@@ -166,17 +171,24 @@ func (r *Reader) survey(p *model.Profile, c closure, parts map[*model.Node]bool)
 }
 
 func (r *Reader) surveyCall(p *model.Profile, call *model.Node) {
-	callee := call.Kid(model.Callee)
 	if r.callsGuarded(call) {
 		p.Calls[call.Called()] = true
-		if imported := importOf(callee.Symbol); imported != nil {
+		if imported := importOf(call.Kid(model.Callee).Symbol); imported != nil {
 			p.Calls[imported.Member] = true
 		}
-	} else if callee.Kind != model.Member || callee.Is(model.Outside) || !r.dependsOn(callee, guarded) {
-		return
+	} else if listsFiles.MatchString(call.Called()) {
+		p.Scan = call
 	}
-	if call.Parent.Has(model.Await) {
-		call = call.Parent
+	if r.givesResult(call) {
+		p.Results = append(p.Results, r.point(model.ValuePoint, awaited(call)))
 	}
-	p.Results = append(p.Results, r.point(model.ValuePoint, call))
+}
+
+// givesResult reports a call of the guarded code, or of a method of something that came from it.
+func (r *Reader) givesResult(call *model.Node) bool {
+	if !call.Has(model.Call) || call.Claim != nil || call.Is(model.IsTest) {
+		return false
+	}
+	callee := call.Kid(model.Callee)
+	return r.callsGuarded(call) || callee.Kind == model.Member && !callee.Is(model.Outside) && r.dependsOn(callee, guarded)
 }

@@ -101,6 +101,8 @@ func (c *clue) kindPoints(e entry) float64 {
 	}
 	crashes := e.Rank == model.RankPanic || e.Operator().Name == model.ErrorForced
 	switch name := e.Operator().Name; {
+	case name == model.Gut && c.check.Node != nil && c.check.Demand == model.Exact:
+		points += 4 // A plausible witness shows better what the check is for.
 	case crashes && c.check.Node == nil && c.profile.CrashGuard && c.wear.total > 0:
 		points -= 6
 	case name == model.ErrorForced && c.check.OnError:

@@ -55,6 +55,7 @@ const (
 	combing                 // It still has none, so every defect is tried with care, and its values are observed.
 	outwaiting              // It still has none, so defects that kept it waiting get more time.
 	widening                // It is proven, and its other assertions need witnesses.
+	weighing                // It is proven, and may yet accept a wrong result.
 	done
 )
 
@@ -64,6 +65,7 @@ type Input struct {
 	Words     func(model.Place) []string // The names on a line of the guarded code.
 	Waived    []bool                     // For each check.
 	Shortcuts []model.Candidate          // The witnesses of an earlier search on the same input.
+	Coverage  model.Coverage             // What its clean run showed. The search adds how far it went.
 	Thorough  bool                       // Give no assertion up while there is a defect to try.
 }
 
@@ -84,13 +86,17 @@ type Search struct {
 	witnesses int               // How many checks had a witness at the last step.
 	observed  int               // How many clean runs were made to observe values.
 	firstCall uint32
+
+	persistent   bool // It has been told to go on with the assertions that it had given up.
+	weighed      map[*model.Mutant]bool
+	weighingWear wear
 }
 
 // New starts a search on a record whose baseline held.
 func New(record *model.Record, in Input) *Search {
 	s := &Search{Input: in, record: record, profile: record.Guard.Profile, tally: judge.NewTally(record)}
 	s.queue = newQueue(s.profile, record.Baseline(), in.Leads, in.Words)
-	s.firstCall = FirstCall(in.Leads)
+	s.firstCall, s.weighed = FirstCall(in.Leads), map[*model.Mutant]bool{}
 	s.queue.fill(func(lead model.Lead) bool { return !isReserve(lead) })
 	return s
 }
@@ -124,7 +130,9 @@ func (s *Search) Next() (Step, bool) {
 		return step, true
 	}
 	for s.phase != done {
-		next := map[phase]func() (Step, bool){seeking: s.seek, combing: s.comb, outwaiting: s.outwait, widening: s.widen}
+		next := map[phase]func() (Step, bool){
+			seeking: s.seek, combing: s.comb, outwaiting: s.outwait, widening: s.widen, weighing: s.weigh,
+		}
 		if step, ok := next[s.phase](); ok {
 			return step, true
 		}
@@ -153,7 +161,7 @@ func (s *Search) noteWitnesses() {
 		s.queue.fill(s.suitsOpenChecks)
 		s.enter(widening)
 	}
-	if witnesses > s.witnesses {
+	if witnesses > s.witnesses && s.phase != weighing {
 		s.witnesses, s.tries = witnesses, 0
 	}
 }
@@ -179,14 +187,21 @@ func (s *Search) followUp() (Step, bool) {
 	case last.Result != report.ResultFail:
 		step.Action = ProveByCrash
 		return step, last.Result.Red() && !s.tally.Proven && s.crashProves(last)
+	case len(last.Fired) > 0 && !slices.ContainsFunc(last.Fired, s.mayWitness):
 	case !s.tally.Proven:
 		step.Action = Prove
 		return step, true
-	case slices.ContainsFunc(last.Fired, func(i int) bool { return s.tally.Checks[i].Witness < 0 }):
+	case slices.ContainsFunc(last.Fired, s.needsWitness):
 		step.Action, step.Earlier = Confirm, &last.Run
 		return step, true
 	}
 	return Step{}, false
+}
+
+func (s *Search) mayWitness(check int) bool { return !s.tally.NeverChecked(check) }
+
+func (s *Search) needsWitness(check int) bool {
+	return s.tally.Checks[check].Witness < 0 && s.mayWitness(check)
 }
 
 // crashProves reports whether a crash shows what a test is for. It never does for one that has assertions, but for a
@@ -278,8 +293,8 @@ func (s *Search) outwait() (Step, bool) {
 }
 
 func (s *Search) widen() (Step, bool) {
-	if len(s.open()) == 0 || !s.Thorough && s.tries >= s.affordable(fruitlessTries) {
-		return s.enter(done)
+	if len(s.open()) == 0 || !s.Thorough && !s.persistent && s.tries >= s.affordable(fruitlessTries) {
+		return s.enter(weighing)
 	}
 	observing := s.needsValues()
 	if observing {
@@ -290,7 +305,8 @@ func (s *Search) widen() (Step, bool) {
 	}
 	candidate, ok := s.pick()
 	if !ok {
-		return s.enter(done)
+		s.Coverage.Exhausted = s.written < mostWritten || s.Thorough
+		return s.enter(weighing)
 	}
 	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
 }
@@ -319,6 +335,7 @@ func (s *Search) open() (checks []int) {
 		seen, picks := s.tally.Checks[i], s.queue.picks(i)
 		switch {
 		case seen.Witness >= 0, seen.Staged, check.Setup, s.Waived[i], check.Form == model.Compiles:
+		case s.tally.NeverChecked(i):
 		case check.Form == model.Tentative && s.tally.Proven:
 		case seen.Masked && picks >= maskedTries && !s.Thorough:
 		case (s.tally.Dead(i) || check.Form == model.Logs) && picks >= leastTries && s.tally.Proven:
@@ -341,6 +358,16 @@ func (s *Search) pick() (model.Candidate, bool) {
 		s.written++
 	}
 	return candidate, ok
+}
+
+// Persist has a search that has ended go on with the assertions that it gave up, and reports whether there are any.
+func (s *Search) Persist() bool {
+	if !s.tally.Proven || s.tally.Unsound || s.persistent || s.Coverage.Exhausted || len(s.open()) == 0 {
+		return false
+	}
+	s.persistent = true
+	s.enter(widening)
+	return true
 }
 
 // Proven reports whether the test had a witness at the last step.

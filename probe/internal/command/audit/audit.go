@@ -12,6 +12,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -71,6 +72,9 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		audited[i].Named = len(opts.Tests) > 0
 	}
 	s.Report.RecordAudit(project.Tree, audited)
+	if err == nil && len(opts.Tests) == 0 {
+		err = study.reportUncollected(ctx, opts, tests)
+	}
 	if err != nil || !opts.All {
 		return err
 	}
@@ -107,6 +111,20 @@ func addDeclaredProofs(ctx context.Context, s *session.Session, p *trial.Project
 		}
 		return nil
 	})
+}
+
+// reportUncollected reports the tests that never run: under the paths, or with --since in the touched tests' files.
+func (a *Study) reportUncollected(ctx context.Context, opts Options, tests []model.Test) error {
+	roots, err := rootsOf(a.session, opts.Paths)
+	if err != nil {
+		return err
+	}
+	files := outline.Files(tests)
+	uncollected, err := a.Uncollected(ctx, func(file string) bool {
+		return roots.hold(file) && (opts.Since == "" || slices.Contains(files, file))
+	})
+	a.session.Report.Uncollected(uncollected)
+	return err
 }
 
 // reportUnguarded reports the code that no test guards. narrowed says that the user left some tests out.

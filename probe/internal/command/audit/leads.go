@@ -36,6 +36,11 @@ func (a *Study) findLeads(ctx context.Context, w *trial.Worker, start *Start) er
 	inData, left := outline.DataLeads(a.project.Tree, opened, profile.Literals, a.isCode)
 	start.Leads = slices.Concat(inCode, inData, p.unwatchedLeads(profile, trace.Reached, c.Unwatched))
 	c.RunsCode = c.RunsCode || len(opened) > 0
+	c.Refusals = p.index.Refusals(profile, trace.Reached)
+	c.Unsourced = p.index.Unsourced(profile, slices.Concat(reachedFiles(trace), opened, trace.Opened))
+	c.FoundFiles = profile.Scan != nil && slices.ContainsFunc(a.project.Tree.Paths(), func(file string) bool {
+		return file != profile.File && (slices.Contains(trace.Opened, file) || slices.Contains(trace.Opened, path.Dir(file)))
+	})
 	if !c.RunsCode {
 		listed := a.filesIn(trace.Opened)
 		start.Leads = append(start.Leads, outline.Removals(slices.Concat(a.namedFiles(profile), listed))...)

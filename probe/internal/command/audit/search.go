@@ -17,12 +17,15 @@ type round struct {
 	baselineParts int  // A clean run may take one part in so many of the time that is left.
 	shared        bool // Each test gets only its share of that time.
 	untilProven   bool
+	persists      bool // What is left of the budget goes to the assertions that a search has given up.
 }
 
 var rounds = []round{
 	{baselineParts: 20, shared: true, untilProven: true},
 	{baselineParts: 4, shared: true, untilProven: true}, // A proof takes at least four runs.
 	{baselineParts: 4, untilProven: true},
+	{baselineParts: 4, persists: true},
+	{baselineParts: 4, shared: true},
 	{baselineParts: 4},
 }
 
@@ -98,6 +101,9 @@ func (a *Study) advance(ctx context.Context, w *trial.Worker, q *inquiry, r roun
 	}
 	for q.search != nil {
 		step, more := q.next()
+		if !more && (r.persists || r.untilProven) && q.search.Persist() {
+			return nil
+		}
 		if !more {
 			break
 		}
@@ -124,7 +130,7 @@ func (a *Study) open(ctx context.Context, w *trial.Worker, q *inquiry, memory *m
 		return nil
 	}
 	q.inputs = memory.inputsOf(a.project.Tree, start)
-	input := search.Input{Leads: start.Leads, Words: a.words, Thorough: a.thorough}
+	input := search.Input{Leads: start.Leads, Words: a.words, Coverage: start.coverage, Thorough: a.thorough}
 	input.Shortcuts = memory.witnesses(q.Guard.ID(), q.inputs, start.Leads)
 	for _, waiver := range q.Waivers {
 		input.Waived = append(input.Waived, waiver != "")
@@ -160,6 +166,7 @@ func (a *Study) finish(q *inquiry, memory *memory) {
 	coverage := q.start.coverage
 	if q.search != nil {
 		coverage.Left += q.search.Left()
+		coverage.Exhausted, coverage.Weighed = q.search.Coverage.Exhausted, q.search.Coverage.Weighed
 		memory.keep(q.Guard.ID(), q.inputs, q.search.Reusable())
 	}
 	q.AddCoverage(coverage)

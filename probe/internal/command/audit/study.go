@@ -38,6 +38,7 @@ type Study struct {
 // A part is one language's share of a study.
 type part struct {
 	index     *outline.Index
+	reader    *outline.Reader
 	mutants   func() []*model.Mutant
 	functions func() map[string]bool // The names of the guarded functions.
 }
@@ -78,12 +79,32 @@ func (a *Study) addPart(ctx context.Context, w *trial.Worker, language lang.Lang
 	if err := p.index.Load(ctx, &w.Copy, outline.Files(audit.Tests())...); err != nil {
 		return err
 	}
-	reader := outline.NewReader(p.index)
-	a.Profiles = append(a.Profiles, reader.Profiles(audit.Tests())...)
-	audit.Watch(reader.Points)
+	p.reader = outline.NewReader(p.index)
+	a.Profiles = append(a.Profiles, p.reader.Profiles(audit.Tests())...)
+	audit.Watch(p.reader.Points)
 	a.project.UseAudit(language, audit)
 	a.parts[language] = p
 	return nil
+}
+
+// Uncollected returns what is written as a test in some files, and never runs. It reads the test side's files that the
+// study has loaded: those of its tests, and all that these can see.
+func (a *Study) Uncollected(ctx context.Context, wanted func(file string) bool) (found []model.Uncollected, err error) {
+	for _, language := range a.project.Languages() {
+		p := a.parts[language]
+		if p == nil {
+			continue
+		}
+		listed, err := a.project.Tests(ctx, language)
+		if err != nil {
+			return nil, err
+		}
+		files := lang.Where(a.project.Tree.Paths(), func(file string) bool {
+			return p.index.File(file).Root != nil && a.project.SideOf(file) == model.TestSide && wanted(file)
+		})
+		found = append(found, p.reader.Uncollected(files, listed)...)
+	}
+	return found, nil
 }
 
 // Mutants returns the generated defects of the code that the tests may run.

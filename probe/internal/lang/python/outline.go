@@ -24,6 +24,8 @@ var matchers = lang.Matchers{
 	model.IsNil:          "assertIsNone",
 	"!" + model.IsNil:    "assertIsNotNone",
 	model.AtLeast:        "assertGreaterEqual",
+	model.Above:          "assertGreater",
+	model.OfType:         "assertIsInstance",
 	model.Contains:       "assertIn",
 	"!" + model.Contains: "assertNotIn",
 	model.Throws:         "raises RaisesGroup assertRaises assertRaisesRegex assertRaisesMessage assert_raises",

@@ -31,7 +31,7 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 	n.WithIf(slices.Contains(formatters, name), model.Useless)
 	switch {
 	case (name == "len" || name == "cap") && len(arguments) == 1:
-		unwrappable(arguments[0]) // Its elements may change, and its size is right not to.
+		arguments[0].With(model.Glanced)
 		n.With(model.NotNegative)
 	case slices.Contains(raisers, name) && !c.inHook: // A hook ends the process whatever the tests have found.
 		n.Kind = model.Raise
@@ -149,7 +149,7 @@ func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*mo
 	case lang.Among("Assert Check", name) && operands[0].Is(model.Error):
 		name = "NoError"
 	case lang.Among("Nil NotNil Len NotEmpty", name):
-		unwrappable(operands[0]) // It looks only at whether something is there.
+		operands[0].With(model.Glanced)
 	case len(operands) == 1:
 	case name == "LessOrEqual":
 		name, operands = "GreaterOrEqual", []*model.Node{operands[1], operands[0]}

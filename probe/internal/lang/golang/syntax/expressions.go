@@ -61,9 +61,7 @@ func (c *converter) shape(expression ast.Expr) *model.Node {
 		if c.isDiff(e.X) && types.ExprString(e.Y) == `""` {
 			return c.diffIsEmpty(n)
 		}
-		if n.Kids[1].Is(model.Nil) {
-			unwrappable(n.Kids[0]) // What it holds may change, and the comparison is right not to care.
-		}
+		n.Kids[0].WithIf(n.Kids[1].Is(model.Nil), model.Glanced)
 		return n
 	case *ast.CallExpr:
 		return c.call(e)

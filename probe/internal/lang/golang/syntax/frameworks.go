@@ -49,6 +49,8 @@ var (
 		model.Same:           "Same",
 		"!" + model.Same:     "NotSame",
 		model.AtLeast:        "GreaterOrEqual",
+		model.Above:          "Greater",
+		model.Filled:         "NotEmpty NotZero Positive",
 		model.Contains:       "Contains Subset",
 		"!" + model.Contains: "NotContains NotSubset NotRegexp",
 		model.True:           "True Assert Check",

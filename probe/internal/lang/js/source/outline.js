@@ -287,12 +287,13 @@ class Outline {
       return this.make(node, "literal", `-${argument.value}`, [], "number");
     }
     const operand = operator === "delete" ? this.target(argument) : this.convert(argument);
-    return this.make(node, "operator", operator, [operand]);
+    return this.make(node, "operator", operator, [operand], operator === "typeof" && "asks-type");
   }
 
   BinaryExpression(node) {
     const operator = /^[=!]==$/.test(node.operator) ? "is" : node.operator;
     const made = this.make(node, "operator", operator, [this.convert(node.left), this.convert(node.right)]);
+    marked(made, operator === "instanceof" && "asks-type");
     return node.operator === "!==" ? this.make(node, "operator", "!", [made]) : made;
   }
   LogicalExpression = this.BinaryExpression;

@@ -1,0 +1,162 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A Doubt says where a proven test may accept a wrong result. Its checks raise it, and only a run can bear it out.
+type Doubt struct {
+	Refusals []*model.Mutant // They switch off the clauses that raised the error which it expects.
+	Subjects []model.Subject // The results of which it asks little or nothing.
+	Aims     []model.Subject // Calls that it is named after, and after which it checks nothing.
+	Bans     bool            // It rests on a ban, which the next defect may yet fire.
+}
+
+// A Weakness is a wrong result that a proven test was seen to accept.
+type Weakness struct {
+	report.Strength
+	Example       model.Candidate
+	Subject       model.Subject  // Zero if it is another error that the test accepts.
+	Before, After model.Sighting // Zero if the call was gutted.
+}
+
+// Doubt returns what is still in doubt about a proven test's strength.
+func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
+	profile := t.record.Guard.Profile
+	if profile.CrashGuard || t.Hidden(coverage.FirstCall) || !t.any(t.asks) {
+		return d
+	}
+	d.Aims = profile.Aims
+	if t.any(func(i int) bool { return t.asks(i) && t.isExact(i, coverage) }) {
+		return d
+	}
+	var subjects []model.Subject
+	for i, check := range profile.Checks {
+		switch {
+		case !t.asks(i):
+		case check.Demand == model.SomeError:
+			return Doubt{Refusals: coverage.Refusals}
+		case check.Demand == model.Exact:
+			for _, point := range check.Values {
+				subjects = append(subjects, model.Subject{Point: point})
+			}
+		default:
+			subjects = append(subjects, check.Subjects...)
+			d.Bans = d.Bans || check.Demand == model.Absence
+		}
+	}
+	// What came before the last call that it looks at is set-up, of which a test rightly asks little.
+	last := 0
+	for _, s := range subjects {
+		if s.Call != nil {
+			last = max(last, s.Call.End)
+		}
+	}
+	d.Subjects = slices.DeleteFunc(slices.Concat(subjects, profile.Dropped), func(s model.Subject) bool {
+		sighting, isSteady := t.steady[s.ID]
+		hasNoContent := !isSteady || sighting.Sort == model.Nothing || sighting.Sort == model.Truth
+		return s.Call != nil && s.Call.End < last || t.steady != nil && hasNoContent
+	})
+	return d
+}
+
+// asks reports whether a check is a live assertion that the test evaluates.
+func (t *Tally) asks(i int) bool { return t.Counts(i) && t.Checks[i].Checked && !t.Dead(i) }
+
+// isExact reports whether a check may pin a value.
+func (t *Tally) isExact(i int, coverage model.Coverage) bool {
+	switch check := t.record.Guard.Profile.Checks[i]; check.Demand {
+	case model.Exact: // One that nothing has fired may turn out to pass whatever it is given.
+		return t.Checks[i].Witness >= 0 || t.Checks[i].Masked || t.Checks[i].Unaided || check.Must == nil || check.Forbids
+	case model.Absence:
+		return t.Checks[i].Unaided || !slices.Contains(coverage.Unsourced, i)
+	case model.Truthiness:
+		return slices.ContainsFunc(check.Subjects, func(s model.Subject) bool {
+			sighting, isSteady := t.steady[s.ID]
+			return t.steady != nil && (!isSteady || sighting.Sort == model.Truth)
+		})
+	}
+	return false
+}
+
+// Weakness returns the first run that bears a doubt out, or nil.
+func (t *Tally) Weakness(d Doubt) *Weakness {
+	survived := func(m *model.Mutant) bool { return slices.Contains(t.Survivors, model.Candidate{Mutant: m}) }
+	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(m *model.Mutant) bool { return !survived(m) }) {
+		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0]}}
+	}
+	for _, s := range t.record.Screenings() {
+		if s.Mutant == nil || !s.Passed() || s.Payload != (model.Payload{}) {
+			continue
+		}
+		for _, subject := range d.Subjects {
+			if before, after, ok := t.accepted(subject, s); ok {
+				return &Weakness{t.strengthBeside(subject), s.Candidate, subject, before, after}
+			}
+		}
+		for _, aim := range d.Aims {
+			if s.Operator().Name == model.Gut && aim.Made(s.Mutant) && !t.noticed(aim) {
+				return &Weakness{Strength: report.StrengthSetup, Example: s.Candidate, Subject: aim}
+			}
+		}
+	}
+	return nil
+}
+
+// accepted reports whether a run that passed had another result of the same sort, from a function of the guarded code.
+func (t *Tally) accepted(subject model.Subject, s model.Screening) (before, after model.Sighting, ok bool) {
+	before, isSteady := t.steady[subject.ID]
+	after, isSeen := s.Seen[subject.ID]
+	isGuarded := subject.Call == nil || slices.ContainsFunc(t.record.Screenings(), func(other model.Screening) bool {
+		return other.Mutant != nil && subject.Made(other.Mutant)
+	})
+	changed := t.Observable && isSteady && isSeen && after.Digest != before.Digest
+	return before, after, changed && after.Sort == before.Sort && isGuarded
+}
+
+// noticed reports whether some defect in a call's function has fired a check, as when the test called it earlier too.
+func (t *Tally) noticed(call model.Subject) bool {
+	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {
+		return s.Mutant != nil && call.Made(s.Mutant) && len(s.Fired) > 0
+	})
+}
+
+// strengthBeside returns the best that a test notices, given that it accepts a wrong result.
+func (t *Tally) strengthBeside(subject model.Subject) report.Strength {
+	profile := t.record.Guard.Profile
+	switch {
+	case slices.Contains(profile.Dropped, subject):
+		return report.StrengthSetup
+	case t.any(func(i int) bool { return t.Checks[i].Witness >= 0 && profile.Checks[i].Demand != model.Absence }):
+		return report.StrengthPresence
+	}
+	return report.StrengthPlanted
+}
+
+// strength returns the best that a proven test notices, and the wrong result that it accepts, if any. It is empty if the
+// budget ran out on a doubt.
+func (c Case) strength() (report.Strength, *Weakness) {
+	coverage, _ := c.Coverage()
+	doubt := c.Tally.Doubt(coverage)
+	failed := func(trial model.Trial) bool {
+		return trial.Result() == report.ResultFail && byItself(c.Record, trial).Verdict == report.Proven
+	}
+	switch weakness := c.Tally.Weakness(doubt); {
+	case !slices.ContainsFunc(c.Standing, failed):
+		return report.StrengthCrash, nil
+	case !coverage.Weighed && len(doubt.Refusals)+len(doubt.Subjects)+len(doubt.Aims) > 0:
+		return "", nil
+	case weakness != nil:
+		return weakness.Strength, weakness
+	}
+	return report.StrengthValue, nil
+}
+
+// Inverted reports whether a check seems to forbid what it should demand, and only that very value could fire it.
+func (t *Tally) Inverted(i int) bool {
+	check := t.record.Guard.Profile.Checks[i]
+	return check.Inverted && t.asks(i) && (!t.Checks[i].Unaided || check.Form == model.Helper)
+}

@@ -1,0 +1,25 @@
+package model
+
+// A Demand says how much a check asks of what it looks at, going by its syntax. It only raises a doubt about a test's
+// strength, which runs must bear out.
+type Demand int
+
+// The demands.
+const (
+	Exact      Demand = iota // A value, or anything that is not known to be less.
+	NoError                  // That a call gave no error.
+	SomeError                // That an error came, at most of some class.
+	Presence                 // That a result is not nil, not empty, or of the type that it has anyway.
+	Truthiness               // That a result is true as a condition. That is presence, unless it is a boolean.
+	Absence                  // That some text is not there.
+)
+
+// A Subject is a result of the guarded code that a test looks at only in passing, or not at all.
+type Subject struct {
+	*Point       // Where it can be seen.
+	Call   *Node // The call that gave it, if that is known.
+	Callee string
+}
+
+// Made reports whether a mutant is in the function that gave the result, or in its class if it is a new object.
+func (s Subject) Made(m *Mutant) bool { return m.Function() == s.Callee || m.Owner() == s.Callee }

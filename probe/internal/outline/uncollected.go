@@ -1,0 +1,132 @@
+package outline
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// Uncollected returns what is written as a test in some loaded files, and is the body of none that the runner lists.
+func (r *Reader) Uncollected(files []string, listed []model.Test) (found []model.Uncollected) {
+	bodies := map[*model.Node]bool{}
+	for _, test := range listed {
+		if test.Excluded == "" {
+			for _, body := range r.declarations(test.Bodies) {
+				bodies[body] = true
+			}
+		}
+	}
+	isListed := func(n *model.Node) bool { return bodies[n] }
+	for _, file := range files {
+		r.File(file).Root.Walk(func(n *model.Node) bool {
+			if !n.Is(model.Declares) || n.Kind != model.Function && n.Kind != model.Class {
+				return true
+			}
+			lost := model.Uncollected{Place: n.Place(), Name: n.Text, Source: n.Source()}
+			if namesake := shadow(n); namesake != nil {
+				lost.ShadowedAt = namesake.Line
+			} else if n.Holds(isListed) || !r.isMisnamed(n) {
+				return true
+			}
+			found = append(found, lost)
+			return false
+		})
+	}
+	return found
+}
+
+// shadow returns the later declaration that takes the place of a test, or of a class of tests, before it is used.
+func shadow(n *model.Node) *model.Node {
+	if !holdsTest(n) || n.Kind == model.Function && !n.Is(model.IsTest) {
+		return nil
+	}
+	for _, later := range n.Parent.Kids[slices.Index(n.Parent.Kids, n)+1:] {
+		if later.Holds(func(use *model.Node) bool { return use.Kind == model.Name && use.Text == n.Text }) {
+			return nil
+		}
+		if later.Kind == n.Kind && later.Text == n.Text {
+			return later
+		}
+	}
+	return nil
+}
+
+var saysTest = regexp.MustCompile(`(?i)^_*[a-z]?test|tests?$`)
+
+// isMisnamed reports a function that checks the guarded code, or a class of such, that nothing at all refers to.
+func (r *Reader) isMisnamed(n *model.Node) bool {
+	name := n.Text[strings.LastIndexByte(n.Text, '.')+1:]
+	asserts := func(inner *model.Node) bool {
+		return inner.Claim != nil && (inner.Claim.Form == model.Asserts || inner.Claim.Form == model.Fails)
+	}
+	switch {
+	case n.Is(model.Hook), n.Is(model.IsTest), n.Is(model.Exported), !n.Holds(asserts):
+		return false
+	case n.Kind == model.Class:
+		if !holdsTest(n) || slices.ContainsFunc(n.All(model.Value), func(head *model.Node) bool { return head.Kind == model.Call }) {
+			return false
+		}
+	case !r.standsLikeTest(n, name):
+		return false
+	}
+	return !r.isMentionedAgain(name)
+}
+
+// standsLikeTest reports a function that nothing decorates, that gives no result, and that has a test's name or place.
+func (r *Reader) standsLikeTest(n *model.Node, name string) bool {
+	gives := func(inner *model.Node) bool {
+		return inner.Kind == model.Return && len(inner.Kids) > 0 && inner.Around(model.Function) == n
+	}
+	isDecorator := func(kid *model.Node) bool { return kid.End > kid.Start && kid.End <= n.Start }
+	if n.Holds(gives) || slices.ContainsFunc(n.Kids, isDecorator) && !saysTest.MatchString(name) {
+		return false
+	}
+	if saysTest.MatchString(name) {
+		return true
+	}
+	besideTests := slices.ContainsFunc(n.Parent.Kids, func(other *model.Node) bool {
+		return other.Kind == model.Function && other.Is(model.IsTest)
+	})
+	return besideTests && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
+}
+
+// isMentionedAgain reports whether the tree has a word more than once. It looks at the text of all files, since one
+// that a setting leaves out may refer to it too.
+func (x *Index) isMentionedAgain(name string) bool {
+	word, count := regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`), 0
+	for _, file := range x.tree.Paths() {
+		if x.sideOf(file) == model.Prose {
+			continue
+		}
+		data, _ := x.tree.ReadFile(file)
+		if bytes.Contains(data, []byte(name)) {
+			count += len(word.FindAll(data, 2))
+		}
+		if count > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// shutOutBy returns the place of a test or a group that asks to run alone in a test's file, unless the test is part of
+// one such, or skips itself anyway.
+func (r *Reader) shutOutBy(body *model.Node) (at model.Place) {
+	for outer := range body.Upward() {
+		if isFocused(outer) || outer.Is(model.IsTest) && outer.Is(model.Skips) {
+			return at
+		}
+	}
+	focused, _ := r.focused.Get(body.File.Path, func() ([]*model.Node, error) {
+		return collect([]*model.Node{body.File.Root}, isFocused), nil
+	})
+	if len(focused) == 0 {
+		return at
+	}
+	return focused[0].Place()
+}
+
+func isFocused(n *model.Node) bool { return n.Is(model.IsTest) && n.Is(model.Focused) }

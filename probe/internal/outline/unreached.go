@@ -1,0 +1,109 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// mayRest reports whether a sound test may pass without evaluating a check.
+func (r *Reader) mayRest(check *model.Check, operands []*model.Node) bool {
+	failsByBranch := check.Form == model.Fails || check.Form == model.Raises
+	switch {
+	case check.Gate == nil, check.Form != model.Asserts && check.Form != model.Helper && !failsByBranch:
+		return true
+	case failsByBranch && (check.Must == nil || !slices.ContainsFunc(operands, r.mayComeFromCode)):
+		return true // It is an arm that only fails, or one more condition of the check around it.
+	}
+	for inner := range check.Gate.Node.Upward() {
+		if inner.Is(model.IsTest) || inner.Parent == nil {
+			break
+		}
+		if (inner.Role == model.Body || inner.Role == model.Else) && r.isQuietArm(inner, check) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Reader) mayComeFromCode(operand *model.Node) (may bool) {
+	r.sources(operand, func(n *model.Node) bool {
+		may = may || r.originOf(n) == guarded
+		if n.Kind == model.Name && n.Symbol != nil && importOf(n.Symbol) == nil {
+			value, _ := n.Symbol.Writes[0].Given()
+			may = may || value == nil || len(n.Symbol.Writes) > 1
+		}
+		return !may
+	})
+	return may
+}
+
+// isQuietArm reports an arm around a check that is taken only when something has gone wrong, and a loop whose check
+// bans something, which no element at all satisfies too.
+func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
+	branch := arm.Parent
+	if branch.Kind == model.Loop {
+		return check.Forbids
+	}
+	if branch.Kind != model.If && branch.Kind != model.Catch {
+		return false
+	}
+	fails := func(n *model.Node) bool { return r.failsAtOnce(n) || n.Kind == model.Raise }
+	if check.OnError || slices.ContainsFunc(arm.Kids, fails) || bothArmsFail(check.Gate.Node, fails) {
+		return true
+	}
+	if branch.Kind == model.Catch {
+		return check.Node.Claim != nil && check.Node.Claim.Relation == model.IsNil && !check.Node.Claim.Negated
+	}
+	condition := branch.Kid(model.Condition)
+	return condition != nil && isMismatch(condition, arm.Role == model.Body) && r.dependsOn(condition, guarded)
+}
+
+func bothArmsFail(branch *model.Node, fails func(*model.Node) bool) bool {
+	other := branch.Kid(model.Else)
+	return other != nil && other.Holds(fails) && branch.Kid(model.Body).Holds(fails) && other.Kind == model.Block
+}
+
+var (
+	expectation = regexp.MustCompile(`(?i)\b(want|wanted|expected)(\b|[A-Z_])`)
+	denial      = regexp.MustCompile(`(?i)\b(not|no|non|never|differ\w*|other|another|distinct|same|equal|unique|` +
+		`change\w*|new|than)\b|n't|!=`)
+)
+
+// seemsInverted reports a check that fails when two values are equal, and then complains that one of them was expected.
+// That goes by its message or a variable's name, so it can only lead to a warning.
+func (r *Reader) seemsInverted(check *model.Check) bool {
+	if check.Form == model.Helper {
+		return slices.ContainsFunc(check.Inner, func(inner *model.Check) bool { return inner.Inverted })
+	}
+	must, equal := check.Must, true
+	for must.Has(model.Operator) && must.Text == "!" {
+		must, equal = must.Kids[0], !equal
+	}
+	if !must.Has(model.Operator) || len(must.Kids) != 2 || mirrored[must.Text] != map[bool]string{true: "!=", false: "=="}[equal] {
+		return false
+	}
+	isEmpty := func(n *model.Node) bool { return isNothing(n) || n.Is(model.Number) && n.Text == "0" }
+	a, b := must.Kids[0], must.Kids[1]
+	if isEmpty(a) || isEmpty(b) || r.dependsOn(a, guarded) && r.dependsOn(b, guarded) && check.Form != model.Fails {
+		return false
+	}
+	if check.Form != model.Fails {
+		isExpected := func(n *model.Node) bool { return n.Kind != model.Literal && expectation.MatchString(n.Text) }
+		return isExpected(a) || isExpected(b)
+	}
+	_, message := mentions(check.Node)
+	said := strings.Join(message, " ")
+	shows := func(side *model.Node) bool {
+		if root := side.Root(); root != nil {
+			return check.Node.Holds(func(n *model.Node) bool { return n.Kind == model.Name && n.Text == root.Text })
+		}
+		return side.Kind == model.Literal && strings.Contains(check.Node.Source(), side.Text)
+	}
+	return expectation.MatchString(said) && !denial.MatchString(said) && shows(a) && shows(b)
+}
+
+// listsFiles matches the functions of the languages' libraries that list a folder.
+var listsFiles = regexp.MustCompile(`(?i)^([ri]?glob|walk|(walk|list|scan|iter|read)dir)(sync)?$`)

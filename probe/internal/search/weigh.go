@@ -1,0 +1,72 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// weighingTries bounds the search for a wrong result that a proven test accepts.
+const weighingTries = 40
+
+// weigh looks for a run that bears out a doubt about a proven test's strength. Most tests raise none.
+func (s *Search) weigh() (Step, bool) {
+	doubt := s.tally.Doubt(s.Coverage)
+	isSettled := s.tally.Weakness(doubt) != nil && !doubt.Bans
+	if isSettled || s.tries >= s.affordable(weighingTries) {
+		return s.endWeighing()
+	}
+	if len(doubt.Subjects) > 0 {
+		if step, ok := s.observe(); ok {
+			return step, true
+		}
+	}
+	var wanted []model.Lead
+	for _, lead := range s.Leads {
+		if !s.weighed[lead.Mutant] && bearsOn(doubt, lead) {
+			wanted = append(wanted, lead)
+		}
+	}
+	if len(wanted) == 0 {
+		return s.endWeighing()
+	}
+	lead := slices.MinFunc(wanted, func(a, b model.Lead) int {
+		return cmp.Compare(s.remoteness(doubt, a), s.remoteness(doubt, b))
+	})
+	s.weighed[lead.Mutant] = true
+	s.weighingWear.add(lead.Mutant)
+	s.tries++
+	return Step{Candidate: model.Candidate{Mutant: lead.Mutant}, Observe: len(doubt.Subjects) > 0}, true
+}
+
+func (s *Search) endWeighing() (Step, bool) {
+	s.Coverage.Weighed = true
+	return s.enter(done)
+}
+
+func bearsOn(doubt judge.Doubt, lead model.Lead) bool {
+	makes := func(subject model.Subject) bool { return subject.Made(lead.Mutant) }
+	switch {
+	case lead.Written:
+		return false
+	case slices.Contains(doubt.Refusals, lead.Mutant):
+		return true
+	case lead.Operator().Name == model.Gut:
+		return slices.ContainsFunc(doubt.Aims, makes)
+	}
+	return len(doubt.Subjects) > 0 && lead.Operator().Class == model.Plausible && !isReserve(lead)
+}
+
+// remoteness puts first the telling defects of the functions whose results are in doubt.
+func (s *Search) remoteness(doubt judge.Doubt, lead model.Lead) float64 {
+	points := float64(lead.Rank) + s.weighingWear.on(lead.Mutant)
+	if !slices.ContainsFunc(doubt.Subjects, func(subject model.Subject) bool { return subject.Made(lead.Mutant) }) {
+		points += 6
+	}
+	if lead.Operator().ChangesCondition() || lead.Operator().Name == model.ErrorSwallowed {
+		points += 3 // These mostly end in an error, or change nothing.
+	}
+	return points
+}
