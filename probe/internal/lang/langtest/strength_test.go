@@ -1,0 +1,336 @@
+package langtest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// library is the guarded code of the hazards of strength.
+var library = spelling{
+	"go": `import "errors"
+
+func Titles(shelf string) []string { return []string{shelf + "1", shelf + "2"} }
+
+func Overdue(days int) (late []int) {
+	if days > 30 {
+		late = append(late, days)
+	}
+	return late
+}
+
+func IsOpen(hour int) bool { return hour > 8 }
+
+func Slip(name, pin string) string { return "lent to " + name }
+
+func Lend(member string, days int) (int, error) {
+	if member == "" {
+		return 0, errors.New("no member")
+	}
+	if days > 30 {
+		return 0, errors.New("too long")
+	}
+	return days + 1, nil
+}
+
+var returned []string
+
+func Return(title string) { returned = append(returned, title) }
+`,
+	"python": `def titles(shelf):
+    return [shelf + "1", shelf + "2"]
+
+
+def overdue(days):
+    if days > 30:
+        return [days]
+    return []
+
+
+def is_open(hour):
+    return hour > 8
+
+
+def slip(name, pin):
+    return "lent to " + name
+
+
+def lend(member, days):
+    if member == "":
+        raise ValueError("no member")
+    if days > 30:
+        raise ValueError("too long")
+    return days + 1
+
+
+returned = []
+
+
+def give_back(title):
+    returned.append(title)
+`,
+	"js": `export function titles(shelf) {
+  return [shelf + '1', shelf + '2'];
+}
+
+export function overdue(days) {
+  if (days > 30) {
+    return [days];
+  }
+  return [];
+}
+
+export function is_open(hour) {
+  return hour > 8;
+}
+
+export function slip(name, pin) {
+  return 'lent to ' + name;
+}
+
+export function lend(member, days) {
+  if (member === '') {
+    throw new Error('no member');
+  }
+  if (days > 30) {
+    throw new Error('too long');
+  }
+  return days + 1;
+}
+
+const returned = [];
+
+export function give_back(title) {
+  returned.push(title);
+}
+`,
+}
+
+const libraryNames = "give_back, is_open, lend, overdue, slip, titles"
+
+// A strengthHazard is one test, and what an audit must say of it: its outcome, its strength and its assertions.
+type strengthHazard struct {
+	name, want string
+	body       spelling
+}
+
+var checksOpen = spelling{
+	"go":     "if !IsOpen(9) {\n\tt.Fatal(\"closed\")\n}\n",
+	"python": "assert is_open(9)\n",
+	"js":     "expect(is_open(9)).toBeTruthy();\n",
+}
+
+// after returns code that follows other code.
+func (s spelling) after(first spelling) spelling {
+	joined := spelling{}
+	for language, code := range s {
+		joined[language] = first[language] + code
+	}
+	return joined
+}
+
+var strengthHazards = []strengthHazard{
+	{"a_truth_is_a_value", "proven [value] fired", checksOpen},
+	{"not_nil", "proven !weak-test [presence] fired", spelling{
+		"go":     "if Titles(\"a\") == nil {\n\tt.Error(\"none\")\n}",
+		"python": "assert titles('a') is not None",
+		"js":     "expect(titles('a')).toBeDefined();",
+	}},
+	{"not_empty", "proven !weak-test [presence] fired", spelling{
+		"go":     "got := Titles(\"a\")\nif len(got) == 0 {\n\tt.Error(\"none\")\n}",
+		"python": "got = titles('a')\nassert len(got) > 0",
+		"js":     "const got = titles('a');\nexpect(got.length).toBeGreaterThan(0);",
+	}},
+	{"some_text", "proven !weak-test [presence] fired", spelling{
+		"go":     "if Slip(\"Al\", \"1\") == \"\" {\n\tt.Error(\"none\")\n}",
+		"python": "assert isinstance(slip('Al', '1'), str)",
+		"js":     "expect(typeof slip('Al', '1')).toBe('string');",
+	}},
+	{"there_and_right", "proven [value] fired fired", spelling{
+		"go":     "got := Titles(\"a\")\nif got == nil {\n\tt.Fatal(\"none\")\n}\nif got[0] != \"a1\" {\n\tt.Error(got)\n}",
+		"python": "got = titles('a')\nassert got is not None\nassert got[0] == 'a1'",
+		"js":     "const got = titles('a');\nexpect(got).toBeDefined();\nexpect(got[0]).toBe('a1');",
+	}},
+	{"within_a_tolerance", "proven [value] fired", spelling{
+		"go":     "if due, _ := Lend(\"Al\", 7); due < 6 || due > 10 {\n\tt.Error(due)\n}",
+		"python": "assert lend('Al', 7) == pytest.approx(8, abs=2)",
+		"js":     "expect(lend('Al', 7)).toBeCloseTo(8, -1);",
+	}},
+	{"its_own_refusal", "proven [value] fired", spelling{
+		"go":     "if _, err := Lend(\"Al\", 31); err == nil {\n\tt.Error(\"lent\")\n}",
+		"python": "with pytest.raises(ValueError):\n    lend('Al', 31)",
+		"js":     "expect(() => lend('Al', 31)).toThrow();",
+	}},
+	{"another_refusal", "proven !weak-test [presence] fired", spelling{
+		"go":     "if _, err := Lend(\"\", 31); err == nil {\n\tt.Error(\"lent\")\n}",
+		"python": "with pytest.raises(ValueError):\n    lend('', 31)",
+		"js":     "expect(() => lend('', 31)).toThrow();",
+	}},
+	{"says_which_refusal", "proven [value] fired", spelling{
+		"go":     "if _, err := Lend(\"\", 31); err == nil || err.Error() != \"no member\" {\n\tt.Error(err)\n}",
+		"python": "with pytest.raises(ValueError, match='no member'):\n    lend('', 31)",
+		"js":     "expect(() => lend('', 31)).toThrow('no member');",
+	}},
+	{"bans_what_it_gave", "proven [value] fired", spelling{
+		"go":     "if Slip(\"Al\", \"4711\") == \"4711\" {\n\tt.Error(\"told\")\n}",
+		"python": "assert '4711' not in slip('Al', '4711')",
+		"js":     "expect(slip('Al', '4711')).not.toContain('4711');",
+	}},
+	{"bans_what_nobody_has", "proven !weak-test [planted] fired", spelling{
+		"go":     "if Slip(\"Al\", \"4711\") == \"password\" {\n\tt.Error(\"told\")\n}",
+		"python": "assert 'password' not in slip('Al', '4711')",
+		"js":     "expect(slip('Al', '4711')).not.toContain('password');",
+	}},
+	{"give_back_or_return", "proven !weak-test [setup] fired", spelling{
+		"go": "Return(\"a1\")", "python": "give_back('a1')", "js": "give_back('a1');",
+	}.after(checksOpen)},
+	{"cleans_up", "proven [value] fired", spelling{
+		"go": "Return(\"a1\")", "python": "give_back('a1')", "js": "give_back('a1');",
+	}.after(checksOpen)},
+	{"inverted", "proven !weak-test [value] fired fired", spelling{
+		"go":     "want := \"given to Al\"\nif got := Slip(\"Al\", \"1\"); got == want {\n\tt.Errorf(\"got %s, want %s\", got, want)\n}",
+		"python": "expected = 'given to Al'\nassert slip('Al', '1') != expected",
+		"js":     "const expected = 'given to Al';\nexpect(slip('Al', '1')).not.toBe(expected);",
+	}.after(checksOpen)},
+	{"empty_loop_beside_a_check", "proven !never-checked [value] fired never-checked", spelling{
+		"go":     "for _, days := range Overdue(3) {\n\tif days < 30 {\n\t\tt.Error(days)\n\t}\n}",
+		"python": "for days in overdue(3):\n    assert days >= 30",
+		"js":     "for (const days of overdue(3)) {\n  expect(days).toBeGreaterThan(29);\n}",
+	}.after(checksOpen)},
+	{"only_a_false_branch", "vacuous/assertion-never-runs !vacuous [] never-checked", spelling{
+		"go":     "if IsOpen(7) {\n\tif Slip(\"Al\", \"1\") != \"wrong\" {\n\t\tt.Error(\"slip\")\n\t}\n}",
+		"python": "if is_open(7):\n    assert slip('Al', '1') == 'wrong'",
+		"js":     "if (is_open(7)) {\n  expect(slip('Al', '1')).toBe('wrong');\n}",
+	}},
+	{"loop_that_must_stay_empty", "proven [value] fired", spelling{
+		"go":     "for _, days := range Overdue(3) {\n\tt.Error(days)\n}",
+		"python": "for days in overdue(3):\n    pytest.fail('late')",
+		"js":     "for (const days of overdue(3)) {\n  expect.fail('late');\n}",
+	}},
+	{"on_another_platform", "proven [value] fired unproven", spelling{
+		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
+		"python": "if os.getenv('PLAN9'):\n    assert not is_open(7)",
+		"js":     "if (process.env.PLAN9) {\n  expect(is_open(7)).toBe(false);\n}",
+	}.after(checksOpen)},
+}
+
+func auditLibrary(t *testing.T, d dialect, tests string) *report.Report {
+	t.Helper()
+	content := files{d.source: d.sourceHead + library.in(t, d)}
+	content[d.testFile("shop")] = fmt.Sprintf(d.header, libraryNames) + tests
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: probe.Options{Dir: string(d.repo(t, content))}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestStrengthHazards(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		tests := ""
+		for _, h := range strengthHazards {
+			tests += d.spell(h.name, "", h.body.in(t, d))
+		}
+		r := auditLibrary(t, d, tests)
+		got := map[string]string{}
+		for _, guard := range r.Guards {
+			name := nameOf(guard.ID)
+			got[name] = fmt.Sprintf("%s [%s]", outcome(r, name), guard.Strength)
+			for _, assertion := range guard.Assertions {
+				got[name] += " " + string(assertion.Status)
+			}
+		}
+		for _, h := range strengthHazards {
+			if got[h.name] != h.want {
+				t.Errorf("%s is %s, want %s", h.name, got[h.name], h.want)
+			}
+		}
+	})
+}
+
+// uncollected has in each language the ways to write a test that never runs, each on a line with the word "lost", and
+// things that only look like one.
+var uncollected = spelling{
+	"go": `
+func testOpen(t *testing.T) { // lost: warning
+	if !IsOpen(9) {
+		t.Error("closed")
+	}
+}
+
+func testHelper(t *testing.T) {
+	if !IsOpen(10) {
+		t.Error("closed")
+	}
+}
+
+func TestCallsIt(t *testing.T) { testHelper(t) }
+`,
+	"python": `
+
+def test_open():  # lost: error
+    assert is_open(9)
+
+
+def test_open():
+    assert is_open(10)
+
+
+def tset_closed():  # lost: warning
+    assert not is_open(7)
+
+
+class Mixin:
+    def test_inherited(self):
+        assert is_open(11)
+
+
+class TestHeir(Mixin):
+    pass
+
+
+class HoursChecks:  # lost: warning
+    def test_late(self):
+        assert is_open(12)
+`,
+	"js": `
+test('shut out', () => expect(is_open(9)).toBe(true));
+
+test.only('alone', () => expect(is_open(10)).toBe(true)); // lost: warning
+`,
+}
+
+func TestTestsThatNeverRun(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		var want, got []string
+		text := fmt.Sprintf(d.header, libraryNames) + uncollected.in(t, d)
+		for i, line := range strings.Split(text, "\n") {
+			if _, level, isLost := strings.Cut(line, "lost: "); isLost {
+				want = append(want, fmt.Sprint(level, " test-never-runs ", i+1))
+			}
+		}
+		for _, f := range auditLibrary(t, d, uncollected.in(t, d)).Findings {
+			got = append(got, fmt.Sprint(f.Level, " ", f.Kind, " ", f.Line))
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("the findings are %q, want %q", got, want)
+		}
+	})
+}
+
+func TestScanThatFindsNoFile(t *testing.T) {
+	scans := spelling{
+		"go":     "if found, _ := os.ReadDir(\"gone\"); len(found) > 0 {\n\tt.Error(found)\n}",
+		"python": "import glob\nassert glob.glob('gone/*.py') == []",
+		"js":     "const fs = await import('node:fs');\nexpect(fs.existsSync('gone') ? fs.readdirSync('gone') : []).toEqual([]);",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		r := auditLibrary(t, d, d.spell("scans", "", scans.in(t, d)))
+		if got, want := outcome(r, "scans"), "inconclusive/external !never-checked"; got != want {
+			t.Errorf("it is %s, want %s", got, want)
+		}
+	})
+}
