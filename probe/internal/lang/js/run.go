@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -65,41 +64,17 @@ func (l *language) selection(ctx context.Context, c *lang.Copy, req lang.Request
 	if err := l.index.Read(ctx, l.parser(c), req.Tests[0].File); err != nil || req.Company >= model.Group {
 		return "", err
 	}
-	file := l.index.File(req.Tests[0].File)
-	var wanted []*titled.Test
-	for _, test := range req.Tests {
-		wanted = append(wanted, file.Named(test.Name)...)
-	}
-	if t.kind == kindNode {
-		return nodeSelection(file, wanted, t), nil
-	}
 	var patterns []string
-	for _, test := range wanted {
-		patterns = append(patterns, test.Pattern(`[\s>]*`))
-	}
-	return anyOf(patterns), nil
-}
-
-func anyOf(patterns []string) string { return `^\s*(?:` + strings.Join(patterns, "|") + `)\s*$` }
-
-// nodeSelection goes by the last title, which is all that node 20 matches. That version also skips the subtests
-// whose titles don't match, so for a test that may have some, the pattern names the other tests and rules them out.
-func nodeSelection(file *titled.File, wanted []*titled.Test, t tool) string {
-	var own, others []string
-	for _, test := range wanted {
-		own = append(own, test.Titles[len(test.Titles)-1].Pattern())
-	}
-	if t.atLeast("22") || !slices.ContainsFunc(wanted, func(test *titled.Test) bool { return test.Nests }) {
-		return anyOf(own)
-	}
-	for _, test := range file.Tests {
-		last := test.Titles[len(test.Titles)-1]
-		spells := func(w *titled.Test) bool { return slices.Contains(w.Strings, last.Parts[0]) }
-		if len(last.Parts) == 1 && !slices.ContainsFunc(wanted, spells) {
-			others = append(others, last.Pattern())
+	for _, test := range req.Tests {
+		for _, declared := range l.index.File(test.File).Named(test.Name) {
+			pattern := declared.Pattern(`[\s>]*`)
+			if t.kind == kindNode { // The last title is all that node 20 matches.
+				pattern = declared.Titles[len(declared.Titles)-1].Pattern()
+			}
+			patterns = append(patterns, pattern)
 		}
 	}
-	return anyOf(own) + "|^(?!" + anyOf(others) + ")"
+	return `^\s*(?:` + strings.Join(patterns, "|") + `)\s*$`, nil
 }
 
 // start runs the runner and reads the report that it wrote, in a folder that did not exist before.

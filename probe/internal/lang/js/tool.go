@@ -64,8 +64,8 @@ func (l *language) toolFor(ctx context.Context, c *lang.Copy, file string) (tool
 		}
 		version, err := c.Output(ctx, scratch.Command{Args: []string{t.program, "--version"}})
 		t.version = strings.TrimPrefix(strings.TrimSpace(string(version)), "v")
-		if err == nil && s.kind == kindNode && !t.atLeast("20") {
-			err = fmt.Errorf("node %s cannot report on single tests; install Node.js 20 or later", t.version)
+		if err == nil && s.kind == kindNode && !t.atLeast("20.4") {
+			err = fmt.Errorf("node %s cannot report on single tests; install Node.js 20.4 or later", t.version)
 		}
 		return t, err
 	})
@@ -73,7 +73,7 @@ func (l *language) toolFor(ctx context.Context, c *lang.Copy, file string) (tool
 
 func (l *language) program(k kind, dir string) (string, error) {
 	names := []string{"node"}
-	missing := errors.New("the tests need node, which is not on the PATH; install Node.js 20 or later")
+	missing := errors.New("the tests need node, which is not on the PATH; install Node.js 20.4 or later")
 	if k == kindBun {
 		names, missing = nil, errors.New("the tests need bun, which is not on the PATH; install it (npm install -g bun)")
 		for _, above := range lang.Upward(dir) {

@@ -26,14 +26,12 @@ type Test struct {
 	Titles        []Title
 	Offset        int // Negative if it stands for the whole file.
 	Line, EndLine int
-	Heads         []int    // The lines of the statements around it, and its own.
-	Nests         bool     // It may have subtests.
-	Strings       []string // The titles that those may have.
+	Heads         []int // The lines of the statements around it, and its own.
 }
 
 // Unread returns a file that could not be parsed. One test stands for all that it may declare.
 func Unread() *File {
-	whole := &Test{Name: "*", Titles: []Title{{Parts: []string{"", ""}}}, Offset: -1, Line: 1, Nests: true}
+	whole := &Test{Name: "*", Titles: []Title{{Parts: []string{"", ""}}}, Offset: -1, Line: 1}
 	return &File{Tests: []*Test{whole}}
 }
 

@@ -17,25 +17,18 @@ function listTests(ast, { text }) {
   walk(ast.program, (node) => {
     if (node.callee && HOOK.test(calleeChain(node)?.at(-1))) hooks.push([node.loc.start.line, node.loc.end.line]);
   });
-  const tests = findTests(ast, text).map(({ call, fn, titles, ancestors }) => ({
+  const tests = findTests(ast, text).map(({ call, titles, ancestors }) => ({
     name: titles.map((title) => title.text).join(" > "),
     titles,
     offset: call.type === "Program" ? -1 : bytes(call.start),
     line: call.loc.start.line,
     endLine: call.loc.end.line,
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
-    nests: titles.at(-1) === ANY_TITLE || !fn || fn.params.length > 0 || holds(fn, callsTestWord),
-    strings: stringsIn(call),
   }));
   return { tests, hooks };
 }
 
 const mayDeclare = (statement) => /^(Expression|For\w*)Statement$/.test(statement.type);
-const callsTestWord = (node) => TEST_WORDS.has(node.callee?.name);
-
-function stringsIn(node) {
-  return node.type === "StringLiteral" ? [node.value] : children(node).flatMap(stringsIn);
-}
 
 function holds(node, test) {
   let found = false;
