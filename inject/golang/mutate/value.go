@@ -72,6 +72,8 @@ func (f *File) near(op operator, e ast.Expr) []variant {
 		op = opConstant
 	}
 	switch t := tv.Type; {
+	case is(t, types.IsString) && f.otherConstant(e) != "":
+		return []variant{f.replace(op, e, f.otherConstant(e)), f.replace(op, e, f.text(e)+` + "x"`)}
 	case is(t, types.IsBoolean):
 		return []variant{f.replace(op, e, f.negated(e))}
 	case is(t, types.IsString):
@@ -86,6 +88,24 @@ func (f *File) near(op operator, e ast.Expr) []variant {
 	return nil
 }
 
+// otherConstant returns, for a constant of the package that has a named type, another of that type, or "".
+func (f *File) otherConstant(e ast.Expr) string {
+	name, _ := e.(*ast.Ident)
+	own, ok := f.Info.Uses[name].(*types.Const)
+	if !ok || own.Parent() != f.Package.Scope() || own.Type() == own.Type().Underlying() {
+		return ""
+	}
+	for _, candidate := range own.Parent().Names() {
+		_, seen := own.Parent().Innermost(e.Pos()).LookupParent(candidate, e.Pos())
+		other, ok := seen.(*types.Const)
+		if ok && other.Type() == own.Type() && constant.Compare(other.Val(), token.NEQ, own.Val()) &&
+			f.Fset.File(other.Pos()) == f.Fset.File(own.Pos()) {
+			return candidate
+		}
+	}
+	return ""
+}
+
 // longer gives a slice one element more.
 func (f *File) longer(op operator, e ast.Expr) []variant {
 	switch slice, ok := shape(f.Info.TypeOf(e)).(*types.Slice); {
@@ -97,10 +117,14 @@ func (f *File) longer(op operator, e ast.Expr) []variant {
 	return nil
 }
 
-// far returns values beyond any tolerance, on both sides.
+// far returns values beyond any tolerance, on both sides, and a shorter slice.
 func (f *File) far(e ast.Expr) []variant {
 	tv := f.Info.Types[e]
+	_, isSlice := shape(tv.Type).(*types.Slice)
+	_, isName := e.(*ast.Ident)
 	switch {
+	case isSlice && isName:
+		return []variant{f.replace(opValue, e, f.text(e)+"[:len("+f.text(e)+")/2]")}
 	case is(tv.Type, types.IsString):
 		return []variant{f.replace(opValue, e, textFor(tv.Type)+" + "+f.text(e))}
 	case !is(tv.Type, types.IsNumeric):

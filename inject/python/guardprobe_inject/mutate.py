@@ -130,12 +130,17 @@ class Walker(values.Collector):
                 self.replace("statement-dropped", 2, node, f"if False: {self.text(node)}")
         elif isinstance(node, ast.Raise):
             self.replace("error-swallowed", 1, node, "return" if function else "pass")
+            if isinstance(node.exc, ast.Call):
+                self.replace("error-replaced", FAR, node.exc.func, "Exception")
         else:
             # Without its assignment a name is mostly just undefined, and that only crashes.
             binds = isinstance(node, (ast.Assign, ast.AnnAssign)) and bound_names(node)
             self.replace("statement-dropped", 6 if binds else 2, node, "pass")
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and function:
                 self.replace("call-repeated", 7, node, f"{self.text(node)}; {self.text(node)}")
+                for argument in [*node.value.args, *(keyword.value for keyword in node.value.keywords if keyword.arg)]:
+                    if isinstance(argument, (ast.Name, ast.Attribute)):
+                        self.replace("value-changed", 6, argument, f"{self.text(argument)} * 2")
 
     def returned(self, node: ast.Return, value: ast.expr) -> None:
         code, rank = self.text(value), 0 if isinstance(value, ast.Constant) else 1

@@ -121,6 +121,11 @@ def visit(into: Collector, node: ast.AST) -> None:
         into.replace("operator-dropped", 3, node, f"({into.text(node.operand)})")
     elif isinstance(node, ast.Call):
         call(into, node)
+    elif isinstance(node, ast.Attribute) and node.attr.isupper() and isinstance(node.ctx, ast.Load):
+        owner = into.text(node.value)
+        others = re.findall(rf"(?<![\w.]){re.escape(owner)}\.(?!{node.attr}\b)[A-Z][A-Z\d_]*\b", into.source.data.decode())
+        if others:
+            into.replace("constant-changed", 4, node, others[0])
     elif isinstance(node, ast.Yield) and node.value:
         into.replace("value-changed", 2, node.value, "None")
     elif isinstance(node, ast.Lambda):
@@ -157,6 +162,8 @@ def call(into: Collector, node: ast.Call) -> None:
     for argument in [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg)]:
         if isinstance(argument, (ast.Name, ast.Attribute, ast.Subscript)):
             into.replace("argument-overwritten", 6, argument, "None")
+            if last_name(node) == "range":
+                into.replace("boundary-moved", 4, argument, f"{into.text(argument)} + 1")
     if len(node.args) == 2 and not any(isinstance(argument, ast.Starred) for argument in node.args):
         first, second = node.args
         between = into.source.data[into.source.end(first) : into.source.start(second)].decode()

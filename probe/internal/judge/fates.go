@@ -16,6 +16,7 @@ type Fate int
 const (
 	Unrun Fate = iota
 	Survived
+	Idle    // It changes nothing that a test is expected to look at.
 	Unknown // It does not build, or a test that reaches it was not tried or gave no result.
 	Caught
 )
@@ -51,7 +52,7 @@ func (f Fates) Telling(mutants []*model.Mutant) (found []*model.Mutant) {
 	whole := func(m *model.Mutant) key { return key{model.Place{File: m.File}, m.Scope} }
 	runs := map[key]bool{}
 	for _, m := range mutants {
-		runs[whole(m)] = runs[whole(m)] || f[m] != Unrun
+		runs[whole(m)] = runs[whole(m)] || f[m] != Unrun && f[m] != Idle
 	}
 	index := map[key]int{}
 	for _, m := range mutants {

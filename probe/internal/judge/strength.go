@@ -15,6 +15,14 @@ type Doubt struct {
 	Bans     bool            // It rests on a ban, which the next defect may yet fire.
 }
 
+// Unheard returns the calls that were seen to answer yes or no, and whose answer no check depends on.
+func (t *Tally) Unheard() []model.Subject {
+	profile := t.record.Guard.Profile
+	return slices.DeleteFunc(slices.Clone(profile.Questions), func(s model.Subject) bool {
+		return profile.CrashGuard || t.steady[s.ID].Sort != model.Truth || t.noticed(s)
+	})
+}
+
 // A Weakness is a wrong result that a proven test was seen to accept.
 type Weakness struct {
 	report.Strength

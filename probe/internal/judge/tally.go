@@ -25,6 +25,7 @@ type Tally struct {
 
 	record             *model.Record
 	screenings, trials int                    // How many have been taken in.
+	rows               []rowTally             // One for each row of the baseline.
 	steady             map[int]model.Sighting // The values that all clean runs saw alike.
 }
 
@@ -42,6 +43,7 @@ type CheckTally struct {
 func NewTally(record *model.Record) *Tally {
 	t := &Tally{record: record, Waiting: map[model.Candidate]bool{}}
 	baseline := record.Baseline()
+	t.rows = make([]rowTally, len(baseline.Rows))
 	for i, check := range record.Guard.Profile.Checks {
 		seen := rule.Seen{Checked: wasChecked(check, baseline), Staged: isStaged(check, baseline)}
 		seen.Staged = seen.Staged ||
@@ -115,6 +117,7 @@ func (t *Tally) addScreening(s model.Screening) {
 	if s.Result == report.ResultTimeout && !s.Runaway {
 		t.Waiting[s.Candidate] = true
 	}
+	t.addRows(s)
 	for _, i := range s.Masked {
 		t.Checks[i].Masked = !t.NeverChecked(i)
 	}

@@ -29,7 +29,11 @@ func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Asse
 		return a.Status == report.AssertionDead || a.Status == report.AssertionNeverChecked
 	})
 	isWaived := test.Waiver != "" || slices.ContainsFunc(test.Waivers, func(waiver string) bool { return waiver != "" })
-	if weakness == nil || isExplained || isWaived {
+	if isExplained || isWaived || r.findUnheard(c) {
+		return
+	}
+	if weakness == nil {
+		r.findQuietRows(c)
 		return
 	}
 	seen, cure := explainWeakness(c, weakness)
@@ -126,6 +130,26 @@ func whyNeverChecked(check *model.Check) (why, cure string) {
 		}
 	}
 	return "The test never comes to it.", "Add a case that does, or remove it."
+}
+
+// findUnheard reports the first call whose yes or no a test discards, and returns whether there is one.
+func (r auditReport) findUnheard(c Case) bool {
+	unheard := c.Tally.Unheard()
+	if len(unheard) == 0 {
+		return false
+	}
+	call := unheard[0].Call
+	if r.firstSight(call.Place()) {
+		r.find(report.Finding{
+			Kind:  report.KindNeverChecked,
+			Guard: c.Guard.ID(),
+			File:  call.File.Path,
+			Line:  call.Line,
+			Message: fmt.Sprintf("%s discards the answer of %s\nThe answer is %s, and any other would pass too.\nAssert it.",
+				c.Guard.Name, shortSource(call), c.Tally.steady[unheard[0].ID].Shown),
+		}, call.Source())
+	}
+	return true
 }
 
 // findEmptyScan reports a test that looks through files, and has read none.

@@ -72,6 +72,7 @@ type Check struct {
 	Errors        []string // The classes of error that it forbids.
 	Names         []string // The names that it has, and those that its variables get their values from.
 	Inner         []*Check // The checks of its helper.
+	Recorders     []*Node  // If it forbids a call of a mock by name: the calls by which mocks record one of that name.
 	Twins         []*Check // Others that cannot be told from it in a stack, and count as part of it.
 
 	Gate   *Point   // Where it counts as checked.
@@ -123,6 +124,7 @@ type Profile struct {
 
 	Dropped   []Subject // The calls after its last check, whose results it does not keep.
 	Aims      []Subject // Those of them that its title names.
+	Questions []Subject // The calls that are named like a question, and whose answer it does not keep.
 	Given     []string  // If it bans text: what it may hand to the code, in lower case.
 	Scan      *Node     // A call by which it lists files.
 	ShutOutBy Place     // Where another test of its file asks to run alone.

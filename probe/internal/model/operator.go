@@ -54,6 +54,7 @@ var Operations = []Operation{
 	{BoundaryMoved, Plausible, []string{"loop-shortened"}, "`<` becomes `<=`, or an index or a loop moves by one"},
 	{"arithmetic-swapped", Plausible, nil, "`+` becomes `-`, and the like"},
 	{ErrorSwallowed, Plausible, nil, "An error is not passed on"},
+	{"error-replaced", Plausible, nil, "An error is of another class"},
 	{"error-escapes", Plausible, nil, "A handled error is passed on"},
 	{StatementDropped, Plausible, []string{"element-dropped"}, "A statement or a JSX element is left out"},
 	{"declaration-changed", Plausible, []string{"decorator-dropped", "base-changed"}, "A decorator or a base is lost"},

@@ -66,8 +66,22 @@ type Run struct {
 	// because an earlier one was let through.
 	Lost, Masked []int
 	Raised       []Place // Where the test side threw, panicked or exited.
+
+	// In an audit: the names of the rows that passed in the first clean run, and in any other run how each of those ended.
+	Rows     []string
+	RowsEnds []Ending
 	Trace
 }
+
+// An Ending is how one row of a test ended, as far as that tells whether it can fail.
+type Ending byte
+
+// The endings.
+const (
+	Undecided Ending = iota
+	Green
+	Fired // One of its checks failed.
+)
 
 // Passed reports whether the guard ran and was green.
 func (r Run) Passed() bool { return r.Result == report.ResultPass }
@@ -121,6 +135,7 @@ type Coverage struct {
 	Misses    bool   // It calls or imports guarded code that never ran.
 
 	Exhausted bool // It is proven, and no defect was left that could fire its other assertions.
+	Sifted    bool // It is proven, and no defect was left that could fire those of its rows that had stayed green.
 	Weighed   bool // It is proven, and the search for a wrong result that it accepts came to its end.
 
 	Refusals   []*Mutant // They switch off the clauses by which the code raised the error that it expects.

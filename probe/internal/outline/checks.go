@@ -65,6 +65,8 @@ func (r *Reader) find(into *findings, code *model.Node, skip map[*model.Node]boo
 			return n.Kind != model.Function
 		case n.Claim != nil && n.Claim.Form == model.Survives:
 			into.survives = true
+		case n.Claim != nil && n.Claim.Form == model.Unfinished && n.Kind == model.Operator && !standsPlainly(n):
+			// A bare comparison may be there to raise an error.
 		case n.Kind == model.Raise && !decides(n, code):
 			into.hidden = append(into.hidden, r.check(n, model.Raises, nil))
 		case n.Kind == model.Raise:

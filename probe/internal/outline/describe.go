@@ -21,6 +21,7 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		check.OnError = claim.Relation == model.Throws
 		r.ban(check, operands...)
 	}
+	check.Recorders = r.recorders(check.Node)
 	switch check.Form {
 	case model.Helper:
 		r.readHelper(check, operands)
@@ -46,6 +47,18 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	if check.Must != nil && check.Gate != nil {
 		check.Apart = r.standsApart(operands, check.Gate.Node)
 	}
+}
+
+// recorders returns, for testify's AssertNotCalled, where the test side's methods of that name record their calls.
+func (r *Reader) recorders(n *model.Node) (calls []*model.Node) {
+	arguments := n.All(model.Value)
+	if n.Called() != "AssertNotCalled" || len(arguments) < 2 || !isText(arguments[1]) {
+		return nil
+	}
+	for _, method := range r.methods[arguments[1].Text] {
+		calls = append(calls, collect(method.Writes, func(call *model.Node) bool { return call.Called() == "Called" })...)
+	}
+	return calls
 }
 
 // looksAt returns the variables, members and calls whose values an expression works with.

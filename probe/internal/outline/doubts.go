@@ -123,16 +123,21 @@ func (x *Index) Refusals(p *model.Profile, reached []model.Reach) (refusals []*m
 }
 
 // statementOf returns the innermost statement that a mutant changes, or nil.
-func (x *Index) statementOf(m *model.Mutant) (statement *model.Node) {
+func (x *Index) statementOf(m *model.Mutant) *model.Node {
+	return x.innermost(m, func(n *model.Node) bool { return n.Parent.Has(model.Block) })
+}
+
+// innermost returns the innermost wanted node around a mutant, or nil.
+func (x *Index) innermost(m *model.Mutant, wanted func(*model.Node) bool) (found *model.Node) {
 	at := m.Defect(model.Payload{}).Edits[0].Start
 	x.File(m.File).Root.Walk(func(n *model.Node) bool {
 		holds := n.Start <= at && at < n.End
-		if holds && n.Parent.Has(model.Block) {
-			statement = n
+		if holds && wanted(n) {
+			found = n
 		}
 		return holds
 	})
-	return statement
+	return found
 }
 
 // raisesAfresh tells a statement that makes an error from one that passes another on, wrapped or as it is.

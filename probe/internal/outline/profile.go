@@ -68,6 +68,7 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Names, _ = mentions(c.all()...)
 	r.survey(p, c, parts)
 	p.Dropped, p.ShutOutBy = r.dropped(p, c.bodies[0]), r.shutOutBy(c.bodies[0])
+	p.Questions = r.questions(c.bodies[0], parts)
 	p.Aims = namedInTitle(test.Name, p.Dropped)
 	if slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.Absence }) {
 		p.Given = r.given(p, c.all())

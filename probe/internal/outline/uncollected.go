@@ -66,7 +66,8 @@ func (r *Reader) isMisnamed(n *model.Node) bool {
 	case n.Is(model.Hook), n.Is(model.IsTest), n.Is(model.Exported), !n.Holds(asserts):
 		return false
 	case n.Kind == model.Class:
-		if !holdsTest(n) || slices.ContainsFunc(n.All(model.Value), func(head *model.Node) bool { return head.Kind == model.Call }) {
+		isCall := func(head *model.Node) bool { return head.Kind == model.Call }
+		if !holdsTest(n) || slices.ContainsFunc(n.All(model.Value), isCall) {
 			return false
 		}
 	case !r.standsLikeTest(n, name):

@@ -82,7 +82,8 @@ func (r *Reader) seemsInverted(check *model.Check) bool {
 	for must.Has(model.Operator) && must.Text == "!" {
 		must, equal = must.Kids[0], !equal
 	}
-	if !must.Has(model.Operator) || len(must.Kids) != 2 || mirrored[must.Text] != map[bool]string{true: "!=", false: "=="}[equal] {
+	differs := map[bool]string{true: "!=", false: "=="}[equal]
+	if !must.Has(model.Operator) || len(must.Kids) != 2 || mirrored[must.Text] != differs {
 		return false
 	}
 	isEmpty := func(n *model.Node) bool { return isNothing(n) || n.Is(model.Number) && n.Text == "0" }

@@ -31,7 +31,7 @@ type Seen struct {
 }
 
 // All holds the rules, in the order in which they are asked.
-var All = []*Rule{unfinished, emptyLoop, notAwaited, swallowed, onlyLogged, selfComparison, alwaysTrue}
+var All = []*Rule{unfinished, emptyLoop, notAwaited, swallowed, onlyLogged, selfComparison, alwaysTrue, cannotMatch}
 
 // Suspect returns the suspicion of the first rule that has one.
 func Suspect(check *model.Check) model.Suspicion {

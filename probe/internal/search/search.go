@@ -56,6 +56,7 @@ const (
 	outwaiting              // It still has none, so defects that kept it waiting get more time.
 	widening                // It is proven, and its other assertions need witnesses.
 	weighing                // It is proven, and may yet accept a wrong result.
+	sifting                 // It is proven, and some of its rows have stayed green.
 	done
 )
 
@@ -131,7 +132,8 @@ func (s *Search) Next() (Step, bool) {
 	}
 	for s.phase != done {
 		next := map[phase]func() (Step, bool){
-			seeking: s.seek, combing: s.comb, outwaiting: s.outwait, widening: s.widen, weighing: s.weigh,
+			seeking: s.seek, combing: s.comb, outwaiting: s.outwait,
+			widening: s.widen, weighing: s.weigh, sifting: s.sift,
 		}
 		if step, ok := next[s.phase](); ok {
 			return step, true
@@ -161,7 +163,7 @@ func (s *Search) noteWitnesses() {
 		s.queue.fill(s.suitsOpenChecks)
 		s.enter(widening)
 	}
-	if witnesses > s.witnesses && s.phase != weighing {
+	if witnesses > s.witnesses && s.phase < weighing {
 		s.witnesses, s.tries = witnesses, 0
 	}
 }
@@ -379,7 +381,8 @@ func (s *Search) Left() int { return s.queue.left(s.record.Screenings()) }
 // Reusable returns the candidates that fired the test's assertions if none is open, for a later search to start from.
 func (s *Search) Reusable() (witnesses []model.Candidate) {
 	unsettled := func(check judge.CheckTally) bool { return check.Masked && check.Witness < 0 }
-	if !s.tally.Proven || s.observed > 0 || len(s.open()) > 0 || slices.ContainsFunc(s.tally.Checks, unsettled) ||
+	if !s.tally.Proven || s.observed > 0 || len(s.open()) > 0 || len(s.tally.QuietRows()) > 0 ||
+		slices.ContainsFunc(s.tally.Checks, unsettled) ||
 		slices.ContainsFunc(s.profile.Checks, func(check *model.Check) bool { return check.Suspicion.Rule != "" }) {
 		return nil
 	}

@@ -13,7 +13,13 @@ const weighingTries = 40
 
 // weigh looks for a run that bears out a doubt about a proven test's strength. Most tests raise none.
 func (s *Search) weigh() (Step, bool) {
+	if len(s.profile.Questions) > 0 {
+		if step, ok := s.observe(); ok {
+			return step, true
+		}
+	}
 	doubt := s.tally.Doubt(s.Coverage)
+	doubt.Aims = slices.Concat(doubt.Aims, s.tally.Unheard()) // The call may be there for what it does besides.
 	isSettled := s.tally.Weakness(doubt) != nil && !doubt.Bans
 	if isSettled || s.tries >= s.affordable(weighingTries) {
 		return s.endWeighing()
@@ -43,7 +49,7 @@ func (s *Search) weigh() (Step, bool) {
 
 func (s *Search) endWeighing() (Step, bool) {
 	s.Coverage.Weighed = true
-	return s.enter(done)
+	return s.enter(sifting)
 }
 
 func bearsOn(doubt judge.Doubt, lead model.Lead) bool {

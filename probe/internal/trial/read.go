@@ -44,6 +44,7 @@ func read(events model.Events, record *model.Record, defect model.Defect) model.
 	run.Discarded = run.Result.Red() && events.Finished && events.Exit.Code == 0
 	if record.Guard.Profile != nil {
 		readFailures(&run, events.Failures, record)
+		readRows(&run, own, record)
 	}
 	return run
 }

@@ -165,8 +165,9 @@ func take(ctx context.Context, w *trial.Worker, record *model.Record, step searc
 func (a *Study) finish(q *inquiry, memory *memory) {
 	coverage := q.start.coverage
 	if q.search != nil {
+		coverage = q.search.Coverage
 		coverage.Left += q.search.Left()
-		coverage.Exhausted, coverage.Weighed = q.search.Coverage.Exhausted, q.search.Coverage.Weighed
+		coverage.OutOfTime = q.start.coverage.OutOfTime
 		memory.keep(q.Guard.ID(), q.inputs, q.search.Reusable())
 	}
 	q.AddCoverage(coverage)

@@ -79,6 +79,9 @@ func (a *Study) Sweep(ctx context.Context) error {
 // Confirm runs afresh those of some swept defects that would be reported as unguarded, until all of those have
 // survived that too.
 func (a *Study) Confirm(ctx context.Context, mutants []*model.Mutant) error {
+	if err := a.excuseIdle(ctx, mutants); err != nil {
+		return err
+	}
 	confirmed := map[*model.Mutant]bool{}
 	for {
 		open := map[*model.Mutant]bool{}
@@ -94,6 +97,25 @@ func (a *Study) Confirm(ctx context.Context, mutants []*model.Mutant) error {
 			return err
 		}
 	}
+}
+
+// excuseIdle keeps the defects that no test is expected to notice from being reported.
+func (a *Study) excuseIdle(ctx context.Context, mutants []*model.Mutant) error {
+	return a.project.With(ctx, func(w *trial.Worker) error {
+		for _, mutant := range mutants {
+			p := a.parts[a.project.Owner(mutant.File)]
+			if p == nil || a.Fates[mutant] > judge.Survived || mutant.Rank > model.RankTelling {
+				continue
+			}
+			if err := p.index.Load(ctx, &w.Copy, mutant.File); err != nil {
+				return err
+			}
+			if p.index.IsIdle(mutant) {
+				a.Fates.Raise(mutant, judge.Idle)
+			}
+		}
+		return nil
+	})
 }
 
 func (a *Study) runBatches(

@@ -207,7 +207,7 @@ var auditHazards = []auditHazard{
 			"python": "assert 'secret' not in greet('Al')",
 			"js":     "expect(greet('Al')).not.toContain('secret');",
 		},
-		want: "proven", statuses: "fired",
+		want: "proven !weak-test", statuses: "fired",
 	},
 	{
 		name: "leak_in_the_name_and_a_check_apart", // It has an assertion, so a crash does not prove it.

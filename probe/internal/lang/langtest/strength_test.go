@@ -195,6 +195,21 @@ var strengthHazards = []strengthHazard{
 		"python": "expected = 'given to Al'\nassert slip('Al', '1') != expected",
 		"js":     "const expected = 'given to Al';\nexpect(slip('Al', '1')).not.toBe(expected);",
 	}.after(checksOpen)},
+	{"drops_an_answer", "proven !never-checked [value] fired", spelling{
+		"go":     "IsOpen(7)\nif Slip(\"Al\", \"1\") != \"lent to Al\" {\n\tt.Error(\"slip\")\n}",
+		"python": "is_open(7)\nassert slip('Al', '1') == 'lent to Al'",
+		"js":     "is_open(7);\nexpect(slip('Al', '1')).toBe('lent to Al');",
+	}},
+	{"helper_lacks_the_word_assert", "proven !dead-assertion [value] fired dead", spelling{
+		"go":     "same := func(a, b int) {\n\tif a != a {\n\t\tt.Error(b)\n\t}\n}\nsame(len(Titles(\"a\")), 2)",
+		"python": "def same(a, b):\n    a == b\nsame(len(titles('a')), 2)",
+		"js":     "function same(a, b) {\n  expect(a === b);\n}\nsame(titles('a').length, 2);",
+	}.after(checksOpen)},
+	{"compares_to_raise", "proven [value] fired", spelling{
+		"go":     checksOpen["go"],
+		"python": "def compare():\n    is_open(9) < 'a'\nwith pytest.raises(TypeError, match='<'):\n    compare()",
+		"js":     checksOpen["js"],
+	}},
 	{"empty_loop_beside_a_check", "proven !never-checked [value] fired never-checked", spelling{
 		"go":     "for _, days := range Overdue(3) {\n\tif days < 30 {\n\t\tt.Error(days)\n\t}\n}",
 		"python": "for days in overdue(3):\n    assert days >= 30",
@@ -247,6 +262,157 @@ func TestStrengthHazards(t *testing.T) {
 			if got[h.name] != h.want {
 				t.Errorf("%s is %s, want %s", h.name, got[h.name], h.want)
 			}
+		}
+	})
+}
+
+// rows has in each language a table whose check lets any error pass in the row that wants none, and a sound one.
+var rows = spelling{
+	"go": `
+type row struct {
+	name string
+	days int
+	want string
+}
+
+var table = []row{{"short", 7, ""}, {"long", 31, "too long"}}
+
+func Test_lenient(t *testing.T) {
+	for _, c := range table {
+		t.Run(c.name, func(t *testing.T) {
+			if got := refusal(c.days); len(got) < len(c.want) || got[:len(c.want)] != c.want {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func Test_strict(t *testing.T) {
+	for _, c := range table {
+		t.Run(c.name, func(t *testing.T) {
+			if got := refusal(c.days); got != c.want {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func refusal(days int) string {
+	if _, err := Lend("Al", days); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+`,
+	"python": `
+table = pytest.mark.parametrize("days, want", [(7, ""), (31, "too long")], ids=["short", "long"])
+
+
+@table
+def test_lenient(days, want):
+    assert want in refusal(days)
+
+
+@table
+def test_strict(days, want):
+    assert want == refusal(days)
+
+
+def refusal(days):
+    try:
+        lend("Al", days)
+    except Exception as error:
+        return str(error)
+    return ""
+`,
+	"js": `
+const table = [['short', 7, ''], ['long', 31, 'too long']];
+
+test.each(table)('%s test_lenient', (_, days, want) => expect(refusal(days)).toContain(want));
+
+test.each(table)('%s test_strict', (_, days, want) => expect(refusal(days)).toBe(want));
+
+function refusal(days) {
+  try {
+    lend('Al', days);
+  } catch (error) {
+    return String(error.message);
+  }
+  return '';
+}
+`,
+}
+
+func TestRowThatCannotFail(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		r := auditLibrary(t, d, rows.in(t, d))
+		if got := outcome(r, "lenient") + ", " + outcome(r, "strict"); got != "proven !weak-test, proven" {
+			t.Fatalf("the lenient and the strict test are %s", got)
+		}
+		named, _, _ := strings.Cut(r.Findings[0].Message, "\n")
+		if !strings.Contains(named, "short") || strings.Contains(named, "long") {
+			t.Errorf("the finding names other rows than the short one: %s", named)
+		}
+	})
+}
+
+// chatty is guarded code with one line that matters and has no test. The rest is tested, logs, or does nothing.
+var chatty = spelling{
+	"go": `import "log"
+
+var visits int
+
+func Fee(grams int) int {
+	log.Printf("fee of %d", grams*2)
+	visits++ // unguarded
+	return []int{grams}[Tax()]
+}
+
+func Tax() int { return 0 }
+`,
+	"python": `import logging
+
+visits = []
+
+
+def fee(grams):
+    logging.getLogger().info("fee of %d", grams * 2)
+    visits.append(grams)  # unguarded
+    return [grams][tax()]
+
+
+def tax() -> int:
+    return 0
+`,
+	"js": `const visits = [];
+
+export function fee(grams) {
+  console.debug('fee of', grams * 2);
+  visits.push(grams); // unguarded
+  return grams;
+}
+
+export function close() {}
+`,
+}
+
+func TestNoWarningForWhatOnlyLogsOrChangesNothing(t *testing.T) {
+	checks := spelling{
+		"go": "if Fee(3) != 3 {\n\tt.Error(\"fee\")\n}", "python": "assert fee(3) == 3", "js": "expect(fee(3)).toBe(3);",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		source := d.sourceHead + chatty.in(t, d)
+		content := files{d.source: source, d.testFile("shop"): fmt.Sprintf(d.header, "fee") + d.spell("fee", "", checks.in(t, d))}
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: probe.Options{Dir: string(d.repo(t, content))}, All: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var lines []string
+		for _, f := range r.Findings {
+			lines = append(lines, strings.Split(source, "\n")[f.Line-1])
+		}
+		if len(lines) != 1 || !strings.HasSuffix(lines[0], "unguarded") {
+			t.Errorf("the findings are on %q", lines)
 		}
 	})
 }

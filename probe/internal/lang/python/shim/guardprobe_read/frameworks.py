@@ -107,6 +107,6 @@ def flaw_of(statement: ast.Expr | ast.Assert, function: Any) -> str:
         return f"{value.attr} is never called"
     if isinstance(value, ast.Tuple) and value.elts:
         value = value.elts[0]
-    if isinstance(statement, ast.Expr) and isinstance(value, ast.Compare) and is_test(function):
-        return "it lacks the word assert, so its result is discarded" if statement in function.body else ""
+    if isinstance(statement, ast.Expr) and isinstance(value, ast.Compare):
+        return "it lacks the word assert, so its result is discarded"
     return ""

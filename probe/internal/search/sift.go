@@ -1,0 +1,26 @@
+package search
+
+import "github.com/guardprobe/guardprobe/probe/internal/model"
+
+// siftingTries bounds the search for defects that fire a test's quiet rows. Nothing is said of a row until it has had
+// them all, so a test that reaches more gets none.
+const siftingTries = 400
+
+// sift tries defects until a check has failed in each row of a proven test.
+func (s *Search) sift() (Step, bool) {
+	if len(s.tally.QuietRows()) == 0 {
+		return s.enter(done)
+	}
+	if s.tries == 0 {
+		if s.Left() > s.affordable(siftingTries) && !s.Thorough {
+			return s.enter(done)
+		}
+		s.queue.fill(func(lead model.Lead) bool { return lead.Rank < model.RankPanic })
+	}
+	candidate, ok := s.pick()
+	if !ok {
+		s.Coverage.Sifted = s.written < mostWritten || s.Thorough
+		return s.enter(done)
+	}
+	return Step{Candidate: candidate}, true
+}
