@@ -79,6 +79,7 @@ def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str]]:
         yield from [(doubt, f'"~" + {operand} + "~"'), (6, '""')]
     if sort in ("sequence", ""):
         yield from [(max(doubt, 2), f"{operand}[:-1]"), (6, f"{operand}[::-1]"), (7, f"[*{operand}, None]")]
+        yield 6, f"{operand}[:0]"
     if sort == "other":
         yield from [(6, "True"), (6, "{}")]
     yield 8, f'__import__("copy").copy({operand})'

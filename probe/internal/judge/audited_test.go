@@ -18,7 +18,7 @@ var (
 	mutant = &model.Mutant{Kind: "body-gutted", Defect: func(model.Payload) inject.Defect {
 		return inject.Defect{Kind: "body-gutted", Edits: []inject.Edit{{File: "code", End: 1, Text: "0"}}}
 	}}
-	gate, value = &model.Point{ID: 1}, &model.Point{ID: 2}
+	gate, value = &model.Point{ID: 1, Node: &model.Node{}}, &model.Point{ID: 2}
 )
 
 func ended(result report.Result, fired ...int) model.Run {

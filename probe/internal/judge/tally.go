@@ -122,7 +122,7 @@ func (t *Tally) addScreening(s model.Screening) {
 		t.Checks[i].Masked = !t.NeverChecked(i)
 	}
 	for _, i := range slices.Concat(s.Fired, s.Masked) {
-		t.Checks[i].Unaided = t.Checks[i].Unaided || s.Payload == model.Payload{}
+		t.Checks[i].Unaided = t.Checks[i].Unaided || s.Payload == model.Payload{} && !t.onlyLacksResult(i, s)
 	}
 	if !s.Passed() {
 		return
@@ -130,6 +130,12 @@ func (t *Tally) addScreening(s model.Screening) {
 	t.Survived++
 	t.Survivors = append(t.Survivors, s.Candidate)
 	t.addValues(s)
+}
+
+// onlyLacksResult reports a ban of text that fired because there was nothing to look into, as some frameworks' do.
+func (t *Tally) onlyLacksResult(i int, s model.Screening) bool {
+	profile := t.record.Guard.Profile
+	return profile.Checks[i].Demand == model.Absence && profile.Calls[s.Function()] && s.GivesNothing()
 }
 
 // addValues takes in what a run that passed under a defect saw.

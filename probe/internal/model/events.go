@@ -24,6 +24,7 @@ type Case struct {
 	Row    string // Its own name, if the test has several.
 	State  State
 	Output string
+	Rows   []Case // Those that the runner records within this one, and whose results are part of its own.
 
 	At      Place    // The innermost place in the copy that its error passed, if known.
 	Missing []string // The names that its error says do not exist.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
@@ -36,6 +37,12 @@ func (m *Mutant) Function() string { return m.Scope[strings.LastIndexByte(m.Scop
 func (m *Mutant) Owner() string {
 	owner, _, _ := strings.Cut(strings.TrimSuffix(m.Scope, m.Function()), ".")
 	return owner
+}
+
+// GivesNothing reports whether the mutant leaves its function without a result, or puts nothing in a value's place.
+func (m *Mutant) GivesNothing() bool {
+	text := strings.TrimPrefix(strings.TrimSpace(m.Defect(Payload{}).Edits[0].Text), "return ")
+	return m.Operator().Class == Gross || slices.Contains([]string{"nil", "None", "null", "undefined"}, text)
 }
 
 // A Payload is something that a test forbids, for a mutant to produce.

@@ -68,7 +68,7 @@ func looksAt(expression *model.Node) (values []*model.Node) {
 		case n.Kind == model.Function, n.Kind == model.Block, n.Role == model.Target, n.Is(model.Builtin):
 			return false
 		case n.Kind == model.Call && n.Kid(model.Callee).Is(model.Builtin):
-			return true
+			return !n.Is(model.NotNegative) // Of what it measures, only the size is looked at.
 		case n.Kind == model.Name, n.Kind == model.Member, n.Kind == model.Call, n.Kind == model.Await:
 			if n.End > n.Start && !n.Is(model.Glanced) {
 				values = append(values, n)

@@ -132,7 +132,7 @@ func (x *Index) innermost(m *model.Mutant, wanted func(*model.Node) bool) (found
 	at := m.Defect(model.Payload{}).Edits[0].Start
 	x.File(m.File).Root.Walk(func(n *model.Node) bool {
 		holds := n.Start <= at && at < n.End
-		if holds && wanted(n) {
+		if holds && wanted(n) && (found == nil || n.Within(found)) {
 			found = n
 		}
 		return holds

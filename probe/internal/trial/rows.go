@@ -8,6 +8,9 @@ import (
 
 // readRows notes which rows a test has on clean code, and from then on how each of them ends.
 func readRows(run *model.Run, own []model.Case, record *model.Record) {
+	for _, c := range own {
+		own = append(slices.Clip(own), c.Rows...)
+	}
 	if len(record.Clean()) == 0 {
 		for _, c := range own {
 			if c.Row != "" && c.State == model.Passed {

@@ -75,6 +75,19 @@ func (t *transcript) caseOf(name string, try int, exit scratch.Exit) model.Case 
 	return c
 }
 
+// rowsOf returns the cases of a test's subtests, but for the parts that are judged by themselves.
+func (t *transcript) rowsOf(r *record, name string, parts []lang.Part) (rows []model.Case) {
+	if r == nil || r.name != name {
+		return nil
+	}
+	for _, child := range r.children {
+		if !slices.ContainsFunc(parts, func(part lang.Part) bool { return part.Name == child.name && !part.Row }) {
+			rows = append(rows, model.Case{Row: child.name, State: t.stateOf(child)})
+		}
+	}
+	return rows
+}
+
 // twinsDisagree reports two top-level tests of one name that ran side by side and ended differently. Their lines
 // cannot be told apart.
 func (t *transcript) twinsDisagree(name string) bool {

@@ -83,6 +83,7 @@ func (l *language) execute(
 			if places := l.places(built, trace); own.State == model.Crashed && len(places) > 0 {
 				own.At = places[0]
 			}
+			own.Rows = log.rowsOf(log.closest(test.Name, try), test.Name, l.testsIn(test.File))
 			events.Cases = append(events.Cases, own)
 		}
 	}
