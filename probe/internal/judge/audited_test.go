@@ -123,7 +123,7 @@ func TestAccusationNeedsSomethingSeen(t *testing.T) {
 		"no assertion": {func(a *audit) { a.profile.Checks = nil }, "vacuous/no-assertion [] [vacuous] 1"},
 		"only set-up":  {func(a *audit) { a.check.Setup = true }, "vacuous/no-assertion [setup] [vacuous] 1"},
 		"never checked": {
-			func(a *audit) { a.clean[0].Checked = nil }, "vacuous/assertion-never-runs [unproven] [vacuous] 1",
+			func(a *audit) { a.clean[0].Checked = nil }, "vacuous/assertion-never-runs [never-checked] [vacuous] 1",
 		},
 		"only crashes": {
 			func(a *audit) { a.defect = ended(report.ResultCrash) }, "inconclusive/crash-only [] [inconclusive] 3",
@@ -150,15 +150,21 @@ func TestAccusationNeedsSomethingSeen(t *testing.T) {
 	}
 }
 
-func TestOnlyAnOpenAssertionOfAProvenTestIsWarnedOf(t *testing.T) {
-	for want, masked := range map[string][]int{
-		"proven/ [fired unproven] [unproven-assertion] 0": nil,
-		"proven/ [fired masked] [] 0":                     {1},
+func TestOnlyAnOpenAssertionThatGotEveryDefectIsWarnedOf(t *testing.T) {
+	for want, c := range map[string]struct {
+		exhausted bool
+		masked    []int
+	}{
+		"proven/ [fired unproven] [unproven-assertion] 0": {exhausted: true},
+		"proven/ [fired unproven] [] 0":                   {},
+		"proven/ [fired masked] [] 0":                     {exhausted: true, masked: []int{1}},
 	} {
 		a := newAudit()
-		a.profile.Checks = append(a.profile.Checks, &model.Check{Form: model.Asserts, Node: &model.Node{}})
+		a.coverage.Exhausted = c.exhausted
+		second := &model.Check{Place: model.Place{Line: 2}, Form: model.Asserts, Node: &model.Node{}}
+		a.profile.Checks = append(a.profile.Checks, second)
 		a.defect = ended(report.ResultFail, 0)
-		a.defect.Masked = masked
+		a.defect.Masked = c.masked
 		a.trials = []model.Trial{trialOf(a.defect)}
 		if got := summary(a.report()); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -16,8 +16,8 @@ type rowTally struct {
 }
 
 func (t *Tally) addRows(s model.Screening) {
-	someFired := slices.Contains(s.RowsEnds, model.Fired)
-	for i, ending := range s.RowsEnds {
+	someFired := slices.Contains(s.RowEndings, model.Fired)
+	for i, ending := range s.RowEndings {
 		row := &t.rows[i]
 		row.fired = row.fired || ending == model.Fired
 		isGross := row.example != nil && row.example.Operator().Class == model.Gross

@@ -68,8 +68,8 @@ type Run struct {
 	Raised       []Place // Where the test side threw, panicked or exited.
 
 	// In an audit: the names of the rows that passed in the first clean run, and in any other run how each of those ended.
-	Rows     []string
-	RowsEnds []Ending
+	Rows       []string
+	RowEndings []Ending
 	Trace
 }
 

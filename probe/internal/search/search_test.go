@@ -20,6 +20,8 @@ type world struct {
 	leads   []model.Lead
 	under   func(line int, step search.Step) model.Run // The defects are told apart by their lines, from 1.
 	elapsed time.Duration
+	rows    []string
+	persist bool // There is a budget to spend.
 	steps   []string
 }
 
@@ -44,11 +46,20 @@ var green = ended(report.ResultPass)
 // search runs a search to its end, and returns what the judge makes of it.
 func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 	record := &model.Record{Guard: model.Guard{Profile: w.profile}}
-	record.AddClean(green)
+	baseline := green
+	baseline.Rows = w.rows
+	record.AddClean(baseline)
 	in.Leads, in.Waived = w.leads, make([]bool, len(w.profile.Checks))
 	in.Words = func(model.Place) []string { return nil }
 	s := search.New(record, in)
-	for step, more := s.Next(); more; step, more = s.Next() {
+	next := func() (search.Step, bool) {
+		step, more := s.Next()
+		if !more && w.persist && s.Persist() {
+			return s.Next()
+		}
+		return step, more
+	}
+	for step, more := next(); more; step, more = next() {
 		run, line := green, 0
 		if step.Mutant != nil {
 			run, line = w.under(step.Line, step), step.Line
@@ -116,6 +127,40 @@ func TestOnlyAThoroughSearchKeepsOnForASecondCheck(t *testing.T) {
 		c, _ := newWorld(2, 200, fires(map[int]int{1: 0, 200: 1})).search(search.Input{Thorough: thorough})
 		if fired := c.Tally.Checks[1].Witness >= 0; fired != thorough {
 			t.Errorf("thorough is %t, and fired %t", thorough, fired)
+		}
+	}
+}
+
+func TestBudgetIsSpentOnACheckThatWasGivenUp(t *testing.T) {
+	for _, persist := range []bool{false, true} {
+		w := newWorld(2, 200, fires(map[int]int{1: 0}))
+		w.persist = persist
+		if _, s := w.search(search.Input{}); s.Coverage.Exhausted != persist || (s.Left() == 0) != persist {
+			t.Errorf("persist is %t, and exhausted %t with %d defects left", persist, s.Coverage.Exhausted, s.Left())
+		}
+	}
+}
+
+func TestQuietRowGetsEveryDefectOrNone(t *testing.T) {
+	for name, c := range map[string]struct {
+		leads, secondRowAt, left int
+		sifted                   bool
+	}{
+		"it fires at last": {leads: 100, secondRowAt: 60, left: 40},
+		"it never fires":   {leads: 100, sifted: true},
+		"too many defects": {leads: 500, left: 499},
+	} {
+		w := newWorld(1, c.leads, func(line int, _ search.Step) model.Run {
+			run := ended(report.ResultFail, 0)
+			run.RowEndings = []model.Ending{model.Fired, model.Green}
+			if line == c.secondRowAt {
+				run.RowEndings[1] = model.Fired
+			}
+			return run
+		})
+		w.rows = []string{"first", "second"}
+		if _, s := w.search(search.Input{}); s.Left() != c.left || s.Coverage.Sifted != c.sifted {
+			t.Errorf("%s: sifted is %t, with %d defects left", name, s.Coverage.Sifted, s.Left())
 		}
 	}
 }

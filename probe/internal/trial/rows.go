@@ -21,11 +21,11 @@ func readRows(run *model.Run, own []model.Case, record *model.Record) {
 		return
 	}
 	rows := record.Baseline().Rows
-	run.RowsEnds = make([]model.Ending, len(rows))
+	run.RowEndings = make([]model.Ending, len(rows))
 	endings := map[model.State]model.Ending{model.Passed: model.Green, model.Failed: model.Fired}
 	for _, c := range own {
 		if i, found := slices.BinarySearch(rows, c.Row); found {
-			run.RowsEnds[i] = max(run.RowsEnds[i], endings[c.State])
+			run.RowEndings[i] = max(run.RowEndings[i], endings[c.State])
 		}
 	}
 }
