@@ -80,6 +80,8 @@ type FixOptions struct {
 	Hunks bool     // Also undo each part of the change alone.
 	Save  bool     // Add the proofs to the guard file.
 
+	Budget time.Duration // Stop after this long, and say what is left. Zero is no limit.
+
 	QARoot string // A folder of the Verdict QA tool. Its open findings name the guards, and its state the base.
 	Record bool   // Write the measurement to each of those findings.
 }
@@ -112,7 +114,7 @@ func Fix(ctx context.Context, opts FixOptions) (*report.Report, error) {
 	return opts.measure(ctx, "fix", func(s *session.Session) error {
 		return fix.Run(ctx, s, fix.Options{
 			Rev: opts.Rev, Base: opts.Base, Tests: opts.Tests, Hunks: opts.Hunks, Save: opts.Save,
-			QARoot: opts.QARoot, Record: opts.Record,
+			QARoot: opts.QARoot, Record: opts.Record, Budget: opts.Budget,
 		})
 	})
 }

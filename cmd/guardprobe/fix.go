@@ -34,5 +34,6 @@ Without REV the change is your uncommitted work if there is any, else the last c
 	flags.BoolVar(&opts.Save, "save", false, "add the proof to the guard file")
 	flags.StringVar(&opts.QARoot, "qa-root", "", "take the tests and the base from the Verdict QA folder `DIR`")
 	flags.BoolVar(&opts.Record, "record", false, "with --qa-root, write the measurement to each finding")
+	flags.DurationVar(&opts.Budget, "budget", 0, "stop after `D`, such as 5m, and say what is left")
 	return cmd
 }

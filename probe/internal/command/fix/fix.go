@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
@@ -21,10 +22,15 @@ type Options struct {
 	Hunks, Save bool
 	QARoot      string
 	Record      bool
+	Budget      time.Duration
 }
 
 // Run proves a fix and reports the results.
 func Run(ctx context.Context, s *session.Session, opts Options) error {
+	budget, err := session.NewBudget(opts.Budget)
+	if err != nil {
+		return err
+	}
 	qa, err := openQA(s, &opts)
 	if err != nil {
 		return err
@@ -39,27 +45,34 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		Reverted: append([]string{}, change.Source...),
 	}
 	s.Report.Header.Fix = result
-	tests, err := guards(ctx, s, change, qa, opts.Tests)
-	if err != nil {
+	var cases []judge.Case
+	proveAll := func(ctx context.Context) error {
+		tests, err := guards(ctx, s, change, qa, opts.Tests)
+		if err == nil {
+			cases, err = prove(ctx, s, change, tests, len(opts.Tests) > 0 || qa != nil)
+		}
 		return err
 	}
-	cases, err := prove(ctx, s, change, tests, len(opts.Tests) > 0 || qa != nil)
-	if err == nil && opts.Record {
-		err = qa.record(s, cases)
+	err = s.Within(ctx, budget, session.Step{What: "the trials of the tests that the report does not list", Do: proveAll})
+	if err != nil || s.Report.Header.OutOfTime {
+		return err // A test that was not tried might refuse the fix, so nothing is recorded or saved.
 	}
-	if err != nil {
-		return err
+	if opts.Record {
+		if err := qa.record(s, cases); err != nil {
+			return err
+		}
 	}
 	result.Status = judge.FixStatus(cases)
 	if result.Status != report.FixVerified {
 		s.Report.Unverified()
 	}
-	if len(change.MaybeFixtures) > 0 && len(tests) > 0 {
+	if len(change.MaybeFixtures) > 0 && len(cases) > 0 {
 		s.Report.Note("Reverted as source, though only tests name it: %s. "+
 			"If that is test data, list it under `tests:` in the guard file.", strings.Join(change.MaybeFixtures, ", "))
 	}
 	if opts.Hunks && result.Status != report.FixRefused {
-		if err := tryParts(ctx, s, change); err != nil {
+		parts := func(ctx context.Context) error { return tryParts(ctx, s, change) }
+		if err := s.Within(ctx, budget, session.Step{What: "the parts of the change", Do: parts}); err != nil {
 			return err
 		}
 	}
