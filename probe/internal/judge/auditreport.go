@@ -19,7 +19,7 @@ type AuditedTest struct {
 
 	Named        bool // The user asked for it by name, so it must be shown to be right.
 	Existed      bool // In a review: the base has its file.
-	New          bool // In a review: the change added or edited it.
+	New          bool // In a review: the change added it.
 	FindingsOnly bool // It has an entry from another step.
 }
 

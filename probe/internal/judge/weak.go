@@ -181,6 +181,9 @@ func (b *Builder) Uncollected(tests []model.Uncollected) {
 			finding.Message = fmt.Sprintf("%s never runs: its namesake on line %d takes its place\n"+
 				"Give each a name of its own.", test.Name, test.ShadowedAt)
 		}
+		if test.Inherited {
+			finding.Level = report.LevelWarning
+		}
 		b.find(finding, content)
 	}
 }

@@ -66,5 +66,6 @@ func (t Test) TopID() string {
 type Uncollected struct {
 	Place
 	Name, Source string
-	ShadowedAt   int // The line of the namesake that takes its place. Zero if it is misnamed.
+	ShadowedAt   int  // The line of the namesake that takes its place. Zero if it is misnamed.
+	Inherited    bool // In a review: the change is not the cause.
 }
