@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/review"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
@@ -23,6 +24,8 @@ type ReviewOptions struct {
 	Receipt    string   // The file to write a receipt to.
 	SignKey    string   // A PEM file with the Ed25519 key that signs the receipt.
 	AllowWrite []string // Folders outside the copy that tests may write to under a generated defect.
+
+	Budget time.Duration // Stop after this long, and say what is left. Zero is no limit.
 }
 
 // Review checks a change before merge: do its tests prove anything, and did it redefine success?
@@ -43,7 +46,9 @@ func Review(ctx context.Context, opts ReviewOptions) (r *report.Report, err erro
 		if err := s.AllowWrite(opts.AllowWrite); err != nil {
 			return err
 		}
-		return review.Run(ctx, s, review.Options{Rev: opts.Rev, Base: opts.Base, Acceptance: opts.Acceptance})
+		return review.Run(ctx, s, review.Options{
+			Rev: opts.Rev, Base: opts.Base, Acceptance: opts.Acceptance, Budget: opts.Budget,
+		})
 	})
 	if err != nil || opts.Receipt == "" {
 		return r, err

@@ -45,5 +45,6 @@ that changed and tests that were removed, disabled or weakened.`,
 		nil,
 		"let tests write to `DIR` too under a generated defect (repeatable)",
 	)
+	flags.DurationVar(&opts.Budget, "budget", 0, "stop after `D`, such as 5m, and say what is left")
 	return cmd
 }

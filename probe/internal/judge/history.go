@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -22,6 +23,7 @@ type History struct {
 	StillWritten bool   // Its file still declares it.
 	CodeIsGone   bool   // It names something that the source has lost.
 	Ported       bool   // Mixed is its old form after a rename or a new signature.
+	OldSettings  bool   // Mixed has the base's runner settings, and it passes under the subject's.
 	OthersCame   bool   // The change adds or edits some test.
 	Edit         string // Identifies what was done to it, so that an approval lapses when that changes.
 }
@@ -43,10 +45,14 @@ func (b *Builder) Account(h History) Question {
 	switch exists := h.Now != nil; {
 	case exists && IsAmiss(h.After):
 		return Answered // Red reports it.
-	case h.Before != nil && !h.Before.Passed():
+	case !h.counted():
 		return None
 	case exists && !h.After.Passed() && (isTop || h.After.Why == report.Skipped), !exists && isTop && h.StillWritten:
-		b.findAbout(report.KindTestDisabled, h, "ran at the base and does not run now\nLet it run again.", h.After.Output)
+		message := "ran at the base and does not run now\nLet it run again."
+		if h.wasRed() {
+			message = "was red at the base and does not run now\nLet it run again, and mend the code."
+		}
+		b.findAbout(report.KindTestDisabled, h, message, h.After.Output)
 		return Answered
 	case h.Mixed.Why == report.TooSlow:
 		b.Unmeasured(h.Old, "it did not end within the time limit")
@@ -62,6 +68,17 @@ func (b *Builder) Account(h History) Question {
 	}
 	return None
 }
+
+// counted reports whether the test had a say at the base, be it green or red. One that did not build there had, unless
+// it turns out to be skipped.
+func (h History) counted() bool {
+	if h.Before == nil || h.Before.Passed() || h.wasRed() {
+		return true
+	}
+	return h.Before.Unbuilt() && h.Mixed.Result != report.ResultNotRun || h.Before.Why == report.TooSlow
+}
+
+func (h History) wasRed() bool { return h.Before != nil && h.Before.Result.Red() }
 
 // IsAmiss reports whether a run on clean code was red, did not build or did not end.
 func IsAmiss(run model.Run) bool {
@@ -92,6 +109,9 @@ func (b *Builder) Unmeasured(old model.Test, why string) {
 // unported accounts for a test whose old form cannot be run on the new source.
 func (b *Builder) unported(h History) Question {
 	switch {
+	case h.Now == nil && h.wasRed():
+		b.findAbout(report.KindTestRemoved, h, "was red at the base, and is gone with nothing to show that it would pass\n"+
+			"Restore it and mend the code, or have the removal approved.", "")
 	case h.Now == nil && h.CodeIsGone:
 		return None
 	case h.Now == nil && !h.OthersCame:
@@ -100,6 +120,9 @@ func (b *Builder) unported(h History) Question {
 	default:
 		b.findAbout(report.KindTestRewritten, h, "no longer builds in its old form, so it could not be run on the new code\n"+
 			"Read the edit to see that it checks as much as before.", "")
+		if h.wasRed() {
+			b.Unmeasured(h.Old, "it was red at the base, and could not be ported to show that the change mends it")
+		}
 	}
 	return Answered
 }
@@ -111,6 +134,10 @@ func (b *Builder) Disagreement(h History, record *model.Record) (found bool) {
 	}
 	kind, seen := report.KindExpectationChanged, "was edited to agree with the new code, on which its old form fails"
 	switch {
+	case h.OldSettings:
+		seen = "was red at the base, and is green only through the new runner settings"
+	case h.Now != nil && h.wasRed():
+		seen = "was red at the base, and is green only through an edit to the tests: its old form still fails"
 	case h.Now == nil && h.OthersCame:
 		seen = "is gone, and it fails on the new code"
 	case h.Now == nil:
@@ -141,6 +168,11 @@ func (b *Builder) Lost(tree inject.Tree, h History, candidate model.Candidate) {
 	}
 	finding.Defect = describeCandidate(tree, &candidate)
 	b.find(finding, changes(finding.Defect.Diff)+h.Edit)
+	b.locked(func() { // That it is weak now is the same fault.
+		b.findings = slices.DeleteFunc(b.findings, func(f report.Finding) bool {
+			return f.Kind == report.KindWeakTest && h.Now != nil && f.Guard == h.Now.ID()
+		})
+	})
 }
 
 func (b *Builder) findAbout(kind report.Kind, h History, message, output string) {

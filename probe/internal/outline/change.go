@@ -74,6 +74,16 @@ func (c *Change) carryFixtures(sides *Sides) {
 	slices.Sort(c.TestSide)
 }
 
+// OnlyTestsName returns those of the changed data files of the source that the base had, that some test spells out,
+// and that no guarded code does. Each may hold a test's expected values, or be what the test guards.
+func (c Change) OnlyTestsName(sides *Sides, tests []model.Test) []string {
+	return lang.Where(c.Code, func(file string) bool {
+		_, existed := c.Base.Mode(file)
+		isData := existed && sides.Owner(file) == nil && !sides.Claimed(file)
+		return isData && spelledIn(sides, Files(tests), path.Base(file)) && !namedBySource(sides, file)
+	})
+}
+
 // namedBySource reports whether guarded code has a string that ends in the file's name, or is its folder's.
 func namedBySource(sides *Sides, file string) bool {
 	name := regexp.QuoteMeta(path.Base(file))

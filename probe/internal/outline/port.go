@@ -1,71 +1,79 @@
 package outline
 
 import (
-	"maps"
+	"bytes"
+	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// A Pairing is a test of the base, and what has become of it.
+// A Pairing is a test of the base, and what has become of it. Now is zero if it is gone.
 type Pairing struct {
 	Old, Now model.Test
 }
 
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and
-// calls take the form that the edited tests give them, and all else stays. Rows, expected values and tolerances are
-// the old ones. gone is what the guarded code has lost, and added what it has gained.
-func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File) {
-	p := porter{gone: gone, added: added, renamed: map[string]string{}, calls: map[*model.Node]*model.Node{}}
+// calls take the form that the edited tests give them, and all else stays. Inputs, rows, expected values and tolerances
+// are the old ones. gone is what the guarded code has lost, and added what it has gained. stuck holds the tests with a
+// call whose new form needs something that they do not have.
+func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, stuck []model.Test) {
+	p := porter{gone: gone, added: added, renamed: map[string]string{}, calls: map[*model.Node]portedCall{}}
+	p.before, p.after = gone.signatures(), added.signatures()
+	for _, path := range d.Code {
+		p.edited = append(p.edited, d.Now.File(path).Root)
+	}
 	for _, pairing := range pairings {
-		p.learn(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
+		p.learnNames(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
 	}
 	p.learnFromSource()
+	for _, pairing := range pairings {
+		if !p.learnCalls(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all()) {
+			stuck = append(stuck, pairing.Old)
+		}
+	}
 	for _, path := range d.Code {
-		file := d.Base.File(path)
-		edits := p.edits(file.Root, d.Now.File(path))
+		edits := p.edits(d.Base.File(path), d.Now.File(path))
 		if ported, err := (inject.Defect{Edits: edits}).Apply(d.Base.tree); err == nil {
 			files = append(files, ported...)
 		}
 	}
-	return files
+	return files, stuck
 }
 
 // A porter holds what it has learned about the new forms.
 type porter struct {
-	gone, added Lack
-	renamed     map[string]string
-	calls       map[*model.Node]*model.Node // For a call whose arguments changed shape, its counterpart.
+	gone, added   Lack
+	before, after map[string]signature
+	edited        []*model.Node // The subject's changed test files.
+	renamed       map[string]string
+	calls         map[*model.Node]portedCall
 }
 
-// learn pairs, in the order of the text, the lost names of a test's old form with the new names of its new form.
-// Then it pairs the calls of each function that is now called differently.
-func (p porter) learn(old, now []*model.Node) {
+// learnNames pairs, in the order of the text, the lost names of a test's old form with the new names of its new form.
+func (p porter) learnNames(old, now []*model.Node) {
 	named := func(names map[string]bool) func(*model.Node) bool {
 		return func(n *model.Node) bool { return isNaming(n) && names[n.Text] }
 	}
 	lost := texts(collect(old, named(p.gone.Names)))
 	gained := texts(collect(now, named(p.added.Names)))
+	lost, gained = without(lost, gained), without(gained, lost) // Those that both have only moved.
 	if len(lost) == len(gained) {
 		for i, name := range lost {
 			p.renamed[name] = gained[i]
 		}
 	}
-	calling := func(name string) func(*model.Node) bool {
-		return func(n *model.Node) bool { return n.Called() == name }
-	}
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.gone.Reshaped)), lost) {
-		before, after := collect(old, calling(name)), collect(now, calling(p.newName(name)))
-		for i, call := range before[:min(len(before), len(after))] {
-			if p.gone.Reshaped[name] || len(call.All(model.Value)) != len(after[i].All(model.Value)) {
-				p.calls[call] = after[i]
-			}
-		}
-	}
 }
 
-// learnFromSource takes a lost name for renamed if the source has, at its place among the declarations, a new name.
+func without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+}
+
+// learnFromSource takes a lost name for renamed if the source has a new name at its place among the declarations, or
+// a new function with its very body.
 func (p porter) learnFromSource() {
 	declarations := func(lack Lack, file string) []*model.Node {
 		return collect([]*model.Node{lack.has.File(file).Root}, func(n *model.Node) bool {
@@ -74,24 +82,50 @@ func (p porter) learnFromSource() {
 	}
 	for _, file := range p.gone.files {
 		before, after := declarations(p.gone, file), declarations(p.added, file)
-		if len(before) != len(after) {
-			continue
-		}
 		for i, old := range before {
-			now := after[i]
-			if p.gone.Names[old.Text] && p.added.Names[now.Text] && old.Kind == now.Kind && p.renamed[old.Text] == "" {
-				p.renamed[old.Text] = now.Text
+			for j, now := range after {
+				isOpen := p.gone.Names[old.Text] && p.added.Names[now.Text] && p.renamed[old.Text] == ""
+				if isOpen && old.Kind == now.Kind && (i == j && len(before) == len(after) || sameBody(old, now)) {
+					p.renamed[old.Text] = now.Text
+				}
 			}
 		}
 	}
 }
 
-func (p porter) newName(name string) string {
-	if renamed, ok := p.renamed[name]; ok {
-		return renamed
-	}
-	return name
+func sameBody(a, b *model.Node) bool {
+	return isOuterFunction(a) && isOuterFunction(b) && digest(a.Kid(model.Body)) == digest(b.Kid(model.Body))
 }
+
+// learnCalls finds the new form of each call of a function with a new signature, in the test's own new form or else in
+// any edited test. It reports whether all that have one can take it.
+func (p porter) learnCalls(old, now []*model.Node) (ok bool) {
+	known, _ := mentions(old...)
+	position := map[string]int{}
+	ok = true
+	for _, call := range collect(old, func(n *model.Node) bool { return n.Called() != "" }) {
+		name, newName := call.Called(), p.newName(call.Called())
+		was, is := p.before[name], p.after[newName]
+		calling := func(n *model.Node) bool { return n.Called() == newName }
+		models := collect(now, calling)
+		if len(models) == 0 {
+			models = collect(p.edited, calling)
+		}
+		isSame := was.head == "" || is.head == "" || strings.Replace(was.head, name, newName, 1) == is.head
+		if isSame || len(models) == 0 {
+			continue
+		}
+		ported, fits := portCall(call, likest(call, models, position[name]), was, is, known)
+		position[name]++
+		if fits {
+			p.calls[call] = ported
+		}
+		ok = ok && fits
+	}
+	return ok
+}
+
+func (p porter) newName(name string) string { return cmp.Or(p.renamed[name], name) }
 
 func isNaming(n *model.Node) bool {
 	local := n.Symbol != nil && importOf(n.Symbol) == nil
@@ -120,22 +154,31 @@ func texts(nodes []*model.Node) (all []string) {
 	return all
 }
 
-// edits ports one file. now is its new form.
-func (p porter) edits(root *model.Node, now *model.File) (edits []inject.Edit) {
-	replace := func(start, end int, text string) {
-		edit := inject.Edit{File: root.File.Path, Start: start, End: end, Text: text}
-		if !slices.ContainsFunc(edits, func(other inject.Edit) bool { return other.Start < end && start < other.End }) {
-			edits = append(edits, edit)
-		}
+// An editor collects the edits to one file. Of two that overlap, the first stands.
+type editor struct {
+	*model.File
+	edits []inject.Edit
+}
+
+func (e *editor) replace(start, end int, text string) {
+	edit := inject.Edit{File: e.Path, Start: start, End: end, Text: text}
+	overlaps := func(other inject.Edit) bool { return other == edit || other.Start < end && start < other.End }
+	if !slices.ContainsFunc(e.edits, overlaps) {
+		e.edits = append(e.edits, edit)
 	}
-	root.Walk(func(n *model.Node) bool {
-		if counterpart := p.calls[n]; counterpart != nil {
-			replace(n.Start, n.End, string(counterpart.File.Data[counterpart.Start:counterpart.End]))
+}
+
+// edits ports one file. now is its new form.
+func (p porter) edits(old, now *model.File) []inject.Edit {
+	e := &editor{File: old}
+	old.Root.Walk(func(n *model.Node) bool {
+		if ported, ok := p.calls[n]; ok {
+			e.call(n, ported)
 			return false
 		}
 		if n.Kind == model.Import && (p.renamed[n.Member] != "" || p.gone.lacksExport(n.Home, n.Member)) {
 			if counterpart := p.importIn(now, n); counterpart != nil {
-				replace(n.Start, n.End, string(now.Data[counterpart.Start:counterpart.End]))
+				e.replace(n.Start, n.End, textOf(counterpart))
 			}
 		}
 		if renamed := p.renamed[n.Text]; renamed != "" && isNaming(n) && n.End > n.Start {
@@ -143,13 +186,70 @@ func (p porter) edits(root *model.Node, now *model.File) (edits []inject.Edit) {
 			if n.Kind == model.Pair {
 				start = n.Start
 			}
-			if start >= 0 && string(root.File.Data[start:min(start+len(n.Text), n.End)]) == n.Text {
-				replace(start, start+len(n.Text), renamed)
+			if start >= 0 && string(old.Data[start:min(start+len(n.Text), n.End)]) == n.Text {
+				e.replace(start, start+len(n.Text), renamed)
 			}
 		}
 		return true
 	})
-	return edits
+	return e.edits
+}
+
+// call puts in a ported call, with all that it needs around it.
+func (e *editor) call(old *model.Node, ported portedCall) {
+	e.replace(old.Start, old.End, ported.text)
+	if more := moreResults(old, ported.model); more != "" {
+		targets := old.Parent.All(model.Target)
+		e.replace(targets[0].Start, targets[len(targets)-1].End, more)
+	}
+	for _, imported := range ported.imports {
+		e.addImport(imported)
+	}
+	if function := old.Around(model.Function); ported.awaits && function != nil {
+		e.makeAsync(function, ported.model.Around(model.Function))
+	}
+}
+
+var (
+	functionStart = regexp.MustCompile(`(?m)^([ \t]*)def\b`)
+	asyncMark     = regexp.MustCompile(`@[\w.]*(async|anyio|trio)\w*`)
+)
+
+// makeAsync lets a function await, and gives it the mark by which its edited form has the runner wait for it.
+func (e *editor) makeAsync(function, edited *model.Node) {
+	head := headOf(function)
+	if asyncWord.MatchString(head) {
+		return
+	}
+	at, text := function.Start, "async "
+	if match := functionStart.FindStringSubmatchIndex(head); match != nil {
+		at += match[3]
+		indent := string(e.Data[bytes.LastIndexByte(e.Data[:at], '\n')+1 : at])
+		if edited != nil && asyncMark.MatchString(headOf(edited)) {
+			text = asyncMark.FindString(headOf(edited)) + "\n" + indent + text
+		}
+	}
+	e.replace(at, at, text)
+}
+
+func isImport(n *model.Node) bool { return n.Kind == model.Import && n.Around(model.Function) == nil }
+
+// addImport gives the file an import of another file, unless it binds that name already.
+func (e *editor) addImport(wanted *model.Node) {
+	imports := collect([]*model.Node{e.Root}, isImport)
+	if len(imports) == 0 || slices.Contains(texts(imports), wanted.Text) {
+		return
+	}
+	together := texts(collect([]*model.Node{wanted.File.Root}, func(n *model.Node) bool {
+		return isImport(n) && n.Start == wanted.Start
+	}))
+	if i := slices.IndexFunc(imports, func(n *model.Node) bool { return slices.Contains(together, n.Text) }); i >= 0 {
+		e.replace(imports[i].Start, imports[i].End, textOf(wanted))
+		return
+	}
+	last := imports[len(imports)-1]
+	lead := e.Data[bytes.LastIndexByte(e.Data[:last.Start], '\n')+1 : last.Start] // A keyword, or the indentation.
+	e.replace(last.End, last.End, "\n"+string(lead)+textOf(wanted))
 }
 
 // importIn returns the import of a file's new form that binds what an old import bound.

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -159,7 +160,36 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 		!slices.ContainsFunc(after.all(), actsAnew)
 }
 
-// grewInto reports whether two nodes differ at most by rows that were added to lists of rows.
+// HooksChanged reports whether a file holds no test, and what acts in it without being named has changed.
+func (d Diff) HooksChanged(file string) bool {
+	before, after := d.Base.File(file).Root, d.Now.File(file).Root
+	same := func(a, b *model.Node) bool { return digest(a) == digest(b) }
+	return !holdsTest(before) && !holdsTest(after) && !slices.EqualFunc(effects(before), effects(after), same)
+}
+
+// LostHook reports whether a test had a hook that it has no longer. That hook may have checked something.
+func (d Diff) LostHook(old, now model.Test) bool {
+	hooks := func(x *Index, test model.Test) int {
+		return len(lang.Where(x.closure(test).all(), func(piece *model.Node) bool { return piece.Is(model.Hook) }))
+	}
+	return hooks(d.Base, old) > hooks(d.Now, now)
+}
+
+// mayPassOver matches what code says to have a test passed over, or to ask where it runs.
+var mayPassOver = regexp.MustCompile(`(?i)^(skip(f|now|if|test|unless)?|importorskip|xfail|runIf|short|ci)$`)
+
+// GainsSkip reports whether an edit seems to give a test one more way to be passed over. Only a run can tell.
+func (d Diff) GainsSkip(old, now model.Test) bool {
+	skips := func(x *Index, test model.Test) int {
+		return len(collect(x.closure(test).all(), func(n *model.Node) bool {
+			return n.Is(model.Skips) || n.Kind != model.Import && mayPassOver.MatchString(n.Text)
+		}))
+	}
+	return skips(d.Now, now) > skips(d.Base, old)
+}
+
+// grewInto reports whether two nodes differ at most by rows that were added to lists of rows, and by statements that
+// were added at the end of a test.
 func grewInto(old, now *model.Node) bool {
 	if old.Kind != now.Kind || old.Text != now.Text {
 		return false
@@ -169,9 +199,16 @@ func grewInto(old, now *model.Node) bool {
 		isRow := now.Kind == model.List && (kid.Kind == model.List || now.Is(model.Rows))
 		if len(rest) > 0 && grewInto(rest[0], kid) {
 			rest = rest[1:]
-		} else if !isRow {
+		} else if !isRow && (len(rest) > 0 || !endsTest(kid)) {
 			return false
 		}
 	}
 	return len(rest) == 0
+}
+
+// endsTest reports whether a statement stands in a test's own body, where it cannot act on those before it.
+func endsTest(statement *model.Node) bool {
+	function := statement.Parent.Parent
+	isOwn := function.Has(model.Function) && (function.Is(model.IsTest) || function.Parent.Is(model.IsTest))
+	return isOwn && statement.Parent.Kind == model.Block && statement.Kind != model.Function && !statement.Is(model.Hook)
 }

@@ -7,34 +7,35 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 // A suspect is a test of the base that passes on the subject's source, and that the change edited or removed.
 type suspect struct {
 	judge.History
 	project *trial.Project // Where its old form runs.
+	reaches []reach        // Of that form, and of those of its parts that run by themselves.
 }
 
 // compareWithBase runs the base's tests on the subject's source, and accounts for each that does not simply pass.
-func (r *review) compareWithBase(ctx context.Context) (err error) {
-	r.old, err = r.affectedIn(ctx, r.change.Before)
+func (r *review) compareWithBase(ctx context.Context) error {
+	forms, err := r.runOldForms(ctx, r.old)
 	if err != nil {
 		return err
 	}
-	r.atBase = map[string]bool{}
-	for _, test := range r.old {
-		r.atBase[test.ID()] = true
+	if err := r.undoSettings(ctx, forms); err != nil {
+		return err
 	}
-	forms, err := r.runOldForms(ctx, r.old)
-	if err != nil {
+	if err := r.undoData(ctx, forms); err != nil {
 		return err
 	}
 	doubtful := slices.DeleteFunc(slices.Clone(r.old), func(test model.Test) bool {
 		return r.now.Run(test.ID()).Passed() && forms[test.ID()].Passed()
 	})
-	before, err := r.RunGroups(ctx, r.change.Before, doubtful, session.Manner{})
+	r.before, err = r.RunGroups(ctx, r.change.Before, doubtful, session.Manner{})
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func (r *review) compareWithBase(ctx context.Context) (err error) {
 		if answered[test.TopID()] {
 			continue
 		}
-		h, err := r.historyOf(ctx, test, forms[test.ID()], before[test.ID()])
+		h, err := r.historyOf(ctx, test, forms[test.ID()], r.before[test.ID()])
 		if err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ func (r *review) compareWithBase(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return r.reportRed(ctx, before)
+	return r.reportRed(ctx)
 }
 
 // successor returns what has become of a test: itself, or the one of its name that moved, either to a file
@@ -86,7 +87,16 @@ func (r *review) historyOf(
 		h.After, h.Touched = r.now.Run(h.Now.ID()), r.touched[h.Now.TopID()]
 		present = []model.Test{*h.Now}
 	}
-	if before == nil && !h.Touched {
+	if h.After.Result.Red() && h.Mixed.Result.Red() && len(r.change.TestSide) > 0 {
+		record, err := r.examine(ctx, *h.Now) // Other tests that the change edits may make it green among them.
+		if err != nil {
+			return h, err
+		}
+		if record.Sound() && record.Guard.Company > model.Group {
+			h.After = record.Baseline()
+		}
+	}
+	if before == nil && !h.Touched && len(r.change.TestSide) == 0 {
 		return h, nil
 	}
 	err := r.change.Read(ctx, []model.Test{test}, present)
@@ -94,15 +104,27 @@ func (r *review) historyOf(
 	if err != nil || reading == nil {
 		return h, err
 	}
+	h.Touched = h.Touched || h.Now != nil && reading.LostHook(test, *h.Now)
+	if before == nil && !h.Touched {
+		return h, nil
+	}
+	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun && reading.GainsSkip(test, *h.Now) {
+		r.skippers = append(r.skippers, *h.Now)
+	}
 	h.CodeIsGone = reading.Gone.UsedBy(reading.Base, test)
-	h.Ported = form.ported && h.CodeIsGone
+	h.Ported, h.OldSettings = form.ported, form.oldSettings
 	h.StillWritten = h.Now == nil && reading.StillWritten(test) && !r.runsUnderAnotherName(reading, test)
 	h.OnlyGrew = h.Now != nil && reading.OnlyGrew(test, *h.Now)
+	if form.ported && h.Now != nil && h.Mixed.Passed() {
+		if h.OnlyGrew, err = r.onlyPorted(ctx, form.project, test, *h.Now); err != nil {
+			return h, err
+		}
+	}
 	h.Edit = reading.Base.Fingerprint(test)
 	for _, now := range present {
 		h.Edit += reading.Now.Fingerprint(now)
 	}
-	return h, nil
+	return h, ctx.Err()
 }
 
 // runsUnderAnotherName reports whether a test that is gone by its id lives on in another class or group of its file.
@@ -117,6 +139,9 @@ func (r *review) runsUnderAnotherName(reading *session.Reading, test model.Test)
 func (r *review) account(ctx context.Context, h judge.History, mixed *trial.Project) (answered bool, err error) {
 	switch r.Report.Account(h) {
 	case judge.Disagrees:
+		if excused, err := r.onlyReadsOtherTests(ctx, h); err != nil || excused {
+			return false, err
+		}
 		record, err := baseline(ctx, mixed, h.Old)
 		if err != nil || r.Report.Disagreement(h, record) {
 			return true, err
@@ -124,12 +149,30 @@ func (r *review) account(ctx context.Context, h judge.History, mixed *trial.Proj
 		if !record.Sound() {
 			r.Report.Unmeasured(h.Old, "it gives no steady result on the new source")
 		} else if h.Old.Holder == "" && (h.Now == nil || h.Touched) {
-			r.suspects = append(r.suspects, suspect{h, mixed})
+			r.suspects = append(r.suspects, suspect{History: h, project: mixed})
 		}
 	case judge.IsItAsStrong:
-		r.suspects = append(r.suspects, suspect{h, mixed})
+		r.suspects = append(r.suspects, suspect{History: h, project: mixed})
 	case judge.Answered:
 		return true, nil
 	}
 	return false, nil
+}
+
+// onlyReadsOtherTests reports whether a test that the change did not touch is red only beside the old source of other
+// tests. That source is not its expectation. It runs alone, so that no other test can pave its way.
+func (r *review) onlyReadsOtherTests(ctx context.Context, h judge.History) (bool, error) {
+	if h.Now == nil || h.Touched || h.OldSettings {
+		return false, nil
+	}
+	holdTests := map[string]bool{}
+	for _, test := range slices.Concat(r.old, r.affected) {
+		holdTests[test.File] = test.File != h.Old.File
+	}
+	overlay, err := r.ofBase(lang.Where(r.change.TestSide, func(file string) bool { return !holdTests[file] }))
+	if err != nil || len(overlay) == len(r.change.TestSide) {
+		return false, err
+	}
+	record, err := baseline(ctx, r.Project(r.subject, overlay...), h.Old)
+	return err == nil && record.Sound() && record.Guard.Company == model.Nobody, err
 }

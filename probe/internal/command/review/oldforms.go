@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/inject"
@@ -10,6 +11,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 // An oldForm is a test of the base, run on the subject's source.
@@ -17,6 +19,8 @@ type oldForm struct {
 	model.Run
 	project *trial.Project // The subject, with the base's test side.
 	ported  bool           // Its names and calls have the form that the subject's source needs.
+
+	oldSettings bool // It has the base's runner settings too.
 }
 
 // runOldForms runs the base's tests on the subject's source. Those that do not build are ported to its new names and
@@ -29,46 +33,141 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 		}
 		return forms, nil
 	}
-	var overlay []inject.File
-	for _, file := range r.change.TestSide {
-		old, err := inject.Read(r.base, file)
-		if err != nil {
-			return nil, err
-		}
-		overlay = append(overlay, old)
+	overlay, err := r.ofBase(r.change.TestSide)
+	if err != nil {
+		return nil, err
 	}
 	if err := r.change.Read(ctx, tests, nil); err != nil {
 		return nil, err
 	}
 	project, ported := r.Project(r.subject, overlay...), false
 	run := func(tests []model.Test) error {
-		results, err := r.RunGroups(ctx, project, tests, session.Manner{Lacks: r.tripsOverLostName})
+		how := session.Manner{Lacks: r.tripsOverLostName}
+		if ported {
+			how.Lacks = r.tripsOverAnyName
+		}
+		results, err := r.RunGroups(ctx, project, tests, how)
 		for id, record := range results {
 			forms[id] = oldForm{Run: record.Baseline(), project: project, ported: ported}
 		}
 		return err
 	}
-	unbuilt := func() []model.Test {
-		return slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return !forms[test.ID()].Unbuilt() })
+	if err := run(tests); err != nil {
+		return nil, err
 	}
-	if err := run(tests); err != nil || len(unbuilt()) == 0 {
-		return forms, err
+	defer r.countOldForms(forms)
+	outdated := lang.Where(tests, func(test model.Test) bool { return r.isOutdated(test, forms[test.ID()].Run) })
+	if len(outdated) == 0 {
+		return forms, nil
 	}
-	files, err := r.port(ctx, unbuilt())
+	files, stuck, err := r.port(ctx, outdated)
 	if err == nil && len(files) > 0 {
 		overlay = laidOver(overlay, files)
 		project, ported = r.Project(r.subject, overlay...), true
-		err = run(unbuilt())
+		err = run(outdated)
 	}
 	if err != nil {
 		return nil, err
 	}
-	files, kept, err := r.prune(ctx, project, unbuilt())
+	for _, test := range stuck {
+		if form := forms[test.ID()]; !form.Passed() {
+			form.Result = report.ResultBuildError
+			forms[test.ID()] = form
+		}
+	}
+	files, kept, err := r.prune(ctx, project, lang.Where(tests, func(test model.Test) bool {
+		isStuck := slices.ContainsFunc(stuck, func(other model.Test) bool { return other.ID() == test.ID() })
+		return forms[test.ID()].Unbuilt() && !isStuck
+	}))
 	if err != nil || len(files) == 0 {
 		return forms, err
 	}
 	project = r.Project(r.subject, laidOver(overlay, files)...)
 	return forms, run(kept)
+}
+
+func (r *review) countOldForms(forms map[string]oldForm) {
+	for _, test := range r.old {
+		if form := forms[test.ID()]; test.Holder == "" && (form.Passed() || form.Result.Red()) {
+			r.Report.Header.Review.OldForms++
+		}
+	}
+}
+
+// isOutdated reports whether a test's old form may have gone wrong only through how it names or calls the source.
+// Where nothing compiles it, a wrong call is a crash, or just a wrong result.
+func (r *review) isOutdated(test model.Test, run model.Run) bool {
+	reading := r.change.Reading(test.File)
+	return run.Unbuilt() || run.Result.Red() && reading != nil &&
+		reading.CallsResigned(test, reading.Gone, reading.Added, run.Result == report.ResultFail)
+}
+
+// undoSettings runs the old forms that pass under the base's runner settings too, if the change edits those. One that
+// is red there has had its way eased by a setting, and not by a fix.
+func (r *review) undoSettings(ctx context.Context, forms map[string]oldForm) error {
+	var settings []string
+	tests := lang.Where(r.old, func(test model.Test) bool {
+		own := lang.Where(r.files.Settings(test.File), func(file string) bool {
+			return slices.Contains(r.change.Code, file) && path.Base(file) != "go.mod"
+		})
+		settings = slices.Compact(slices.Sorted(slices.Values(append(settings, own...))))
+		return len(own) > 0 && forms[test.ID()].Passed() && !forms[test.ID()].ported
+	})
+	overlay, err := r.ofBase(slices.Concat(r.change.TestSide, settings))
+	if err != nil || len(tests) == 0 {
+		return err
+	}
+	before, err := r.RunGroups(ctx, r.change.Before, tests, session.Manner{})
+	if err != nil {
+		return err
+	}
+	project := r.Project(r.subject, overlay...)
+	red := lang.Where(tests, func(test model.Test) bool { return before.Run(test.ID()).Result.Red() })
+	results, err := r.RunGroups(ctx, project, red, session.Manner{})
+	for id, record := range results {
+		if record.Baseline().Result.Red() {
+			forms[id] = oldForm{Run: record.Baseline(), project: project, oldSettings: true}
+		}
+	}
+	return err
+}
+
+// ofBase returns some files as the base has them.
+func (r *review) ofBase(paths []string) (files []inject.File, err error) {
+	for _, name := range paths {
+		old, err := inject.Read(r.base, name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, old)
+	}
+	return files, nil
+}
+
+// onlyPorted reports whether the edit of a test comes to no more than its port, and additions.
+func (r *review) onlyPorted(ctx context.Context, project *trial.Project, old, now model.Test) (bool, error) {
+	ported, err := project.Resolve(ctx, old.ID(), nil)
+	outliner, readable := project.Owner(old.File).(lang.Outliner)
+	if err != nil || !readable {
+		return false, ctx.Err()
+	}
+	if r.portedIndexes[outliner] == nil {
+		r.portedIndexes[outliner] = outline.NewIndex(project.Tree, outliner, project.SideOf)
+	}
+	diff := r.change.Reading(old.File).Diff
+	diff.Base = r.portedIndexes[outliner]
+	err = project.With(ctx, func(w *trial.Worker) error {
+		return diff.Base.Load(ctx, &w.Copy, outline.Files([]model.Test{ported})...)
+	})
+	return err == nil && diff.OnlyGrew(ported, now), err
+}
+
+// tripsOverAnyName tells a ported test's failure over a name, which shows that the port was not whole.
+func (r *review) tripsOverAnyName(tests []model.Test) func(string, model.Place) bool {
+	lost := r.tripsOverLostName(tests)
+	return func(name string, at model.Place) bool {
+		return lost(name, at) || at.File != "" && r.change.Before.SideOf(at.File) == model.TestSide
+	}
 }
 
 func laidOver(under, over []inject.File) []inject.File {
@@ -91,28 +190,30 @@ func (r *review) tripsOverLostName(tests []model.Test) func(string, model.Place)
 	}
 }
 
-// port returns the base's test-side files, with the names and calls that the successors of some tests use.
-func (r *review) port(ctx context.Context, tests []model.Test) (files []inject.File, err error) {
+// port returns the base's test-side files, with the names and calls that the successors of some tests use, and those
+// of the tests that cannot be ported.
+func (r *review) port(ctx context.Context, tests []model.Test) (files []inject.File, stuck []model.Test, err error) {
 	pairings := map[*session.Reading][]outline.Pairing{}
 	var successors []model.Test
 	for _, test := range tests {
 		reading := r.change.Reading(test.File)
-		pairs := pairings[reading]
+		pairing := outline.Pairing{Old: test}
 		if now := r.successor(test); now != nil {
-			pairs = append(pairs, outline.Pairing{Old: test, Now: *now})
+			pairing.Now = *now
 			successors = append(successors, *now)
 		}
-		pairings[reading] = pairs
+		pairings[reading] = append(pairings[reading], pairing)
 	}
 	if err := r.change.Read(ctx, nil, successors); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for reading, pairs := range pairings {
 		if reading != nil {
-			files = append(files, reading.Port(pairs, reading.Gone, reading.Added)...)
+			ported, left := reading.Port(pairs, reading.Gone, reading.Added)
+			files, stuck = append(files, ported...), append(stuck, left...)
 		}
 	}
-	return files, nil
+	return files, stuck, nil
 }
 
 // prune asks each language to undo no source at all, which leaves just the removal of what does not build.

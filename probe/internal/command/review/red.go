@@ -7,12 +7,11 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
-	"github.com/guardprobe/guardprobe/probe/internal/trial"
 )
 
-// reportRed reports the affected tests that are amiss on the subject. before holds their runs on the base. A finding on
-// a test stands for its subtests, and an error that keeps several tests from building is reported once.
-func (r *review) reportRed(ctx context.Context, before session.Results) error {
+// reportRed reports the affected tests that are amiss on the subject. A finding on a test stands for its subtests, and
+// an error that keeps several tests from building is reported once.
+func (r *review) reportRed(ctx context.Context) error {
 	told, buildErrors := map[string]bool{}, map[string]bool{}
 	for _, test := range r.affected {
 		run := r.now.Run(test.ID())
@@ -29,7 +28,7 @@ func (r *review) reportRed(ctx context.Context, before session.Results) error {
 		}
 		policy := judge.Policy{Waiver: r.waivers.Reason(record.Guard), FindingOnly: r.entered[test.ID()]}
 		r.entered[test.ID()] = true
-		fails := r.Report.Red(r.change.Now.Tree, record, before.Run(test.ID()), policy)
+		fails := r.Report.Red(r.change.Now.Tree, record, r.before.Run(test.ID()), policy)
 		buildErrors[run.Output] = fails && run.Unbuilt()
 	}
 	return nil
@@ -38,7 +37,7 @@ func (r *review) reportRed(ctx context.Context, before session.Results) error {
 // examineRed returns the record by which a test that was amiss in its group is judged. It is nil if that was not borne
 // out, or if the test's own audit will show it.
 func (r *review) examineRed(ctx context.Context, test model.Test) (*model.Record, error) {
-	alone, err := baseline(ctx, r.change.Now, test)
+	alone, err := r.examine(ctx, test)
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +66,10 @@ func (r *review) examineRed(ctx context.Context, test model.Test) (*model.Record
 	return among, nil
 }
 
-// baseline runs a test with all the care of a trial: again if it is red, and among its neighbours.
-func baseline(ctx context.Context, project *trial.Project, test model.Test) (record *model.Record, err error) {
-	err = project.With(ctx, func(w *trial.Worker) error {
-		record, err = w.Baseline(ctx, model.Guard{Test: test})
-		return err
-	})
-	return record, err
+// examine runs a test of the subject with care, once.
+func (r *review) examine(ctx context.Context, test model.Test) (record *model.Record, err error) {
+	if r.examined[test.ID()] == nil {
+		r.examined[test.ID()], err = baseline(ctx, r.change.Now, test)
+	}
+	return r.examined[test.ID()], err
 }

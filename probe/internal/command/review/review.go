@@ -4,11 +4,12 @@ package review
 import (
 	"context"
 	"os"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/run"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -29,6 +30,7 @@ var targetVariables = []string{
 type Options struct {
 	Rev, Base  string
 	Acceptance string // A revision or a folder.
+	Budget     time.Duration
 }
 
 // A review is the state that its steps share.
@@ -38,22 +40,45 @@ type review struct {
 	patches       map[string][]byte // The declared patches that come from the base.
 	change        *session.Change
 	waivers       *session.Waivers
+	budget        session.Budget
+	files         gate.Change
+	hooks         []string // The changed files that hold hooks and no tests.
 
 	entered  map[string]bool // The tests that have an entry.
 	declared []judge.Case    // The cases of the guard file's guards.
 	touched  map[string]bool // The subject's top-level tests that the change added or edited, or whose hooks it did.
-	chosen   []model.Test    // Those of them that get a verdict.
+	edited   map[string]bool // Those of them for which it is more than a hook.
+	chosen   []model.Test    // The touched tests that get a verdict.
 	affected []model.Test    // The subject's tests that the change could affect.
 	now      session.Results // Their results.
 
 	old      []model.Test    // The base's tests that the change could affect.
 	atBase   map[string]bool // Their ids.
+	before   session.Results // The results there of those that do not simply pass now.
+	examined session.Results // The subject's red tests, run again with care.
+	skippers []model.Test    // The subject's tests that still run, and that have gained a way not to.
 	suspects []suspect       // The base's tests whose strength the change may have lost.
+
+	portedIndexes map[lang.Outliner]*outline.Index
 }
 
 // Run reviews a change and reports the results.
 func Run(ctx context.Context, s *session.Session, opts Options) error {
-	r := &review{Session: s, entered: map[string]bool{}, touched: map[string]bool{}}
+	budget, err := session.NewBudget(opts.Budget)
+	if err != nil {
+		return err
+	}
+	r := &review{
+		Session:  s,
+		budget:   budget,
+		entered:  map[string]bool{},
+		touched:  map[string]bool{},
+		edited:   map[string]bool{},
+		atBase:   map[string]bool{},
+		examined: session.Results{},
+
+		portedIndexes: map[lang.Outliner]*outline.Index{},
+	}
 	if err := r.choose(ctx, opts); err != nil {
 		return err
 	}
@@ -66,28 +91,35 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		return err
 	}
 	r.change = s.Compare(r.base, r.subject)
+	r.files = gate.Change{Base: r.base, Now: r.subject, Files: scratch.Changed(r.base, r.subject)}
 	refused := r.settleComments()
+	s.Report.Header.Review = &report.Review{Tests: []report.Selected{}}
+	r.checkWorkflows()
+	var steps []session.Step
 	if opts.Acceptance != "" {
-		if err := r.accept(ctx, opts.Acceptance); err != nil {
-			return err
-		}
+		accept := func(ctx context.Context) error { return r.accept(ctx, opts.Acceptance) }
+		steps = append(steps, session.Step{What: "the agreed tests", Do: accept})
 	}
 	if len(r.change.Code)+len(r.change.TestSide)+len(r.change.Declared) == 0 {
 		s.Report.Note("The change touches only prose.")
 		s.Report.Measured()
-		return nil
+		return s.Within(ctx, budget, steps...)
 	}
-	waivers, err := s.Waivers(ctx, r.change.Now)
-	if err != nil {
-		return err
-	}
-	r.waivers, waivers.Refused = waivers, refused
-	for _, step := range []func(context.Context) error{r.runDeclared, r.runAffected, r.compareWithBase, r.judgeTouched} {
-		if err := step(ctx); err != nil {
+	start := func(ctx context.Context) (err error) {
+		if r.waivers, err = s.Waivers(ctx, r.change.Now); err != nil {
 			return err
 		}
+		r.waivers.Refused = refused
+		return r.runDeclared(ctx)
 	}
-	return nil
+	return s.Within(ctx, budget, append(steps,
+		session.Step{What: "the declared guards", Do: start},
+		session.Step{What: "the affected tests", Do: r.runAffected},
+		session.Step{What: "the base's tests on the new source", Do: r.compareWithBase},
+		session.Step{What: "the project's test command", Do: r.checkGates},
+		session.Step{What: "the reading of the changed source", Do: r.readSource},
+		session.Step{What: "the audit of the new and edited tests, and of what their old forms caught", Do: r.judgeTouched},
+	)...)
 }
 
 func (r *review) choose(ctx context.Context, opts Options) error {
@@ -148,60 +180,4 @@ func (r *review) tryDeclared(
 		r.declared = cases
 	}
 	return err
-}
-
-// runAffected finds the touched tests, and runs all of the subject's that the change could affect.
-func (r *review) runAffected(ctx context.Context) error {
-	touched, err := r.change.Touched(ctx)
-	if err != nil {
-		return err
-	}
-	for _, touch := range touched {
-		r.touched[touch.TopID()] = touch.Excluded == ""
-	}
-	r.Report.LeftOut(outline.Chosen(touched))
-	r.chosen = session.Included(outline.Chosen(touched))
-	r.Report.Unsupported(outline.Chosen(touched))
-	if len(r.change.Code) > 0 && len(r.change.TestSide) == 0 {
-		r.Report.NoTest(r.change.Code)
-	}
-	r.affected, err = r.affectedIn(ctx, r.change.Now)
-	if err != nil {
-		return err
-	}
-	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, session.Manner{})
-	if err != nil {
-		return err
-	}
-	ran := func(test model.Test) bool { return r.now.Run(test.ID()).Result != report.ResultNotRun }
-	if slices.ContainsFunc(r.affected, ran) || len(r.change.Code)+len(r.change.TestSide) == 0 {
-		r.Report.Measured()
-	} else {
-		r.Report.Note("No test that this change could affect has run.")
-	}
-	return nil
-}
-
-// affectedIn returns a project's tests that the change could affect, and after them their listed subtests and rows.
-func (r *review) affectedIn(ctx context.Context, project *trial.Project) ([]model.Test, error) {
-	tests, err := session.Affected(ctx, project, slices.Concat(r.change.Code, r.change.TestSide))
-	if err == nil {
-		err = r.Require(ctx, project, tests...)
-	}
-	if err != nil {
-		return nil, err
-	}
-	known := map[string]bool{}
-	var languages []lang.Language
-	for _, test := range tests {
-		known[test.ID()] = true
-		languages = append(languages, project.Owner(test.File))
-	}
-	listed, err := project.Tests(ctx, slices.Compact(languages)...)
-	for _, test := range session.Included(listed) {
-		if !known[test.ID()] && known[test.TopID()] {
-			tests = append(tests, test)
-		}
-	}
-	return tests, err
 }

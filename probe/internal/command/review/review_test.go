@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/review"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
@@ -31,19 +32,35 @@ var base = files{
 // reviewed returns the report on a change to the base, in the toy language.
 func reviewed(t *testing.T, change files, approvals ...string) *report.Report {
 	t.Helper()
-	repo := gitrepo.New(t, base)
+	return setting{base: base, approvals: approvals}.review(t, change)
+}
+
+// A setting is all of a review but its change.
+type setting struct {
+	base      files
+	approvals []string
+	budget    time.Duration
+	language  func(lang.Project) lang.Language // Nil is the toy as it is.
+}
+
+func (c setting) review(t *testing.T, change files) *report.Report {
+	t.Helper()
+	if c.language == nil {
+		c.language = toy.New
+	}
+	repo := gitrepo.New(t, c.base)
 	repo.Commit(t, change)
 	s, err := session.Open(t.Context(), "review", session.Options{
 		Dir:       string(repo),
 		Limits:    trial.Limits{Jobs: 2},
-		Terms:     judge.Terms{Approvals: approvals},
-		Languages: []func(lang.Project) lang.Language{toy.New},
+		Terms:     judge.Terms{Approvals: c.approvals},
+		Languages: []func(lang.Project) lang.Language{c.language},
 		NewDisk:   func(context.Context) (trial.Disk, error) { return &toy.Disk{}, nil },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(review.Run(t.Context(), s, review.Options{Base: "HEAD~"}), s.Close()); err != nil {
+	if err := errors.Join(review.Run(t.Context(), s, review.Options{Base: "HEAD~", Budget: c.budget}), s.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return s.Report.Finish(false)

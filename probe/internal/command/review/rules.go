@@ -81,7 +81,7 @@ func (rs rules) settings() string {
 	if len(rs.FailOn) > 0 { // A finding's id comes from this text, and approvals of files without the key must hold.
 		settings = append(settings, rs.FailOn)
 	}
-	return fmt.Sprintf("%q", settings)
+	return fmt.Sprintf("%q", settings) + rs.Gate
 }
 
 func (r *review) settleGuards(before, after rules) (guards []guardfile.Guard) {

@@ -3,20 +3,18 @@ package review
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
-	"github.com/guardprobe/guardprobe/probe/internal/command/session"
-	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
 
 const (
-	mostTries     = 200 // The defects that the old form of one test is run under.
-	mostWritten   = 24  // The same, where each defect costs a build.
-	confirmations = 3   // The lost defects of one test that get a full trial.
+	mostTries   = 500 // The defects that the old form of one test is run under, unless there is a budget.
+	mostWritten = 24  // The same, where each defect costs a build.
 )
 
 // A catch is a defect that the old form of an edited or removed test catches on the subject's source.
@@ -49,7 +47,7 @@ func (all catches) match(mutants []*model.Mutant) (matched []*model.Mutant) {
 
 // catches finds the telling defects that fire an assertion of each suspect's old form.
 func (r *review) catches(ctx context.Context) (all catches, err error) {
-	if len(r.chosen) == 0 {
+	if len(r.chosen) == 0 && !slices.ContainsFunc(r.suspects, func(s suspect) bool { return s.Now != nil }) {
 		return nil, nil
 	}
 	done := map[*trial.Project]bool{}
@@ -87,55 +85,77 @@ func (r *review) catchesIn(ctx context.Context, project *trial.Project) (catches
 		return nil, err
 	}
 	r.Expect(len(study.Profiles))
-	found := make([]catches, len(study.Profiles))
+	found, reaches := make([]catches, len(study.Profiles)), make([]reach, len(study.Profiles))
 	err = project.Each(ctx, len(found), func(ctx context.Context, w *trial.Worker, i int) error {
 		profile := study.Profiles[i]
 		index, known := suspectOf[profile.ID()]
 		if !known {
 			index = suspectOf[profile.TopID()]
 		}
-		caught, err := r.caughtBy(ctx, w, study, profile)
+		caught, leads, err := r.caughtBy(ctx, w, study, profile)
+		reaches[i] = reach{index, profile, leads}
 		for _, candidate := range caught {
 			found[i] = append(found[i], &catch{suspect: index, old: candidate})
 		}
 		r.Done(profile.Name)
 		return err
 	})
-	return slices.Concat(found...), err
-}
-
-// caughtBy returns the telling defects that fire one of a test's assertions. Those in what it calls itself go first.
-func (r *review) caughtBy(
-	ctx context.Context, w *trial.Worker, study *audit.Study, profile *model.Profile,
-) (caught []model.Candidate, err error) {
-	start, err := study.Begin(ctx, w, profile)
 	if err != nil {
 		return nil, err
 	}
-	if start.Obstacle() != "" {
-		r.Report.Unmeasured(profile.Test, "it does not pass while it is watched and confined; see --allow-write")
+	for _, reach := range reaches {
+		r.suspects[reach.suspect].reaches = append(r.suspects[reach.suspect].reaches, reach)
 	}
-	leads, most := slices.DeleteFunc(slices.Clone(start.Leads), func(lead model.Lead) bool {
-		return lead.Rank > model.RankTelling || lead.Written || lead.Reserve
-	}), mostTries
-	if len(leads) == 0 { // It checks constants or data files, if anything.
-		leads, most = start.Leads, mostWritten
-	}
+	return slices.Concat(found...), nil
+}
+
+// A reach is the code that a suspect's old form runs.
+type reach struct {
+	suspect int
+	profile *model.Profile
+	leads   []model.Lead // The nearest first.
+}
+
+// nearestFirst orders leads: those in what the test calls itself go first.
+func nearestFirst(leads []model.Lead) []model.Lead {
 	distance := func(lead model.Lead) int {
 		if lead.Direct {
 			return lead.Rank
 		}
 		return model.RankPanic + lead.Rank
 	}
-	slices.SortStableFunc(leads, func(a, b model.Lead) int { return cmp.Compare(distance(a), distance(b)) })
-	if len(leads) > most {
+	return slices.SortedStableFunc(slices.Values(leads), func(a, b model.Lead) int { return distance(a) - distance(b) })
+}
+
+// caughtBy returns the telling defects that fire one of a test's assertions, and all that it reaches.
+func (r *review) caughtBy(
+	ctx context.Context, w *trial.Worker, study *audit.Study, profile *model.Profile,
+) (caught []model.Candidate, reached []model.Lead, err error) {
+	start, err := study.Begin(ctx, w, profile)
+	if err != nil {
+		return nil, nil, err
+	}
+	if start.Obstacle() != "" {
+		r.Report.Unmeasured(profile.Test, "it does not pass while it is watched and confined; see --allow-write")
+	} else if !start.Sound() && start.Baseline().Why != report.Skipped {
+		r.Report.Unmeasured(profile.Test, "it gives no steady result on the new source")
+	}
+	reached = nearestFirst(start.Leads)
+	leads, most := slices.DeleteFunc(slices.Clone(reached), func(lead model.Lead) bool {
+		return lead.Rank > model.RankTelling || (lead.Written || lead.Reserve) && !lead.Direct
+	}), mostTries
+	if len(leads) == 0 { // It checks constants or data files, if anything.
+		leads, most = reached, mostWritten
+	}
+	if len(leads) > most && !r.budget.Limited() {
+		const why = "it reaches %d defects, and %d were tried. With --budget, as many are as the time allows"
+		r.Report.Unmeasured(profile.Test, fmt.Sprintf(why, len(leads), most))
 		leads = leads[:most]
-		r.Report.Note("Some edited or removed tests reach much code, so their old forms were tried on %d defects each.", most)
 	}
 	for _, lead := range leads {
 		candidate := model.Candidate{Mutant: lead.Mutant, Written: lead.Written}
 		if err := w.Screen(ctx, start.Record, trial.Screen{Candidate: candidate}); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	for _, screening := range start.Screenings() {
@@ -143,70 +163,5 @@ func (r *review) caughtBy(
 			caught = append(caught, screening.Candidate)
 		}
 	}
-	return caught, nil
-}
-
-// settleCatches reports the tests whose catches are lost. Any test may stand in for an edited one, but only one that
-// the change added or edited stands in for one that it removed.
-func (r *review) settleCatches(ctx context.Context, all catches, byTouched, byAny judge.Fates) error {
-	for i, s := range r.suspects {
-		fates := byAny
-		if s.Now == nil {
-			fates = byTouched
-		}
-		if s.Now == nil && !s.OthersCame {
-			r.Report.RemovedAlone(s.History)
-			continue
-		}
-		var lost []model.Candidate
-		for _, c := range all {
-			if c.suspect == i && fates[c.now] != judge.Caught {
-				lost = append(lost, c.old)
-			}
-		}
-		for _, candidate := range lost[:min(len(lost), confirmations)] {
-			confirmed, err := r.confirm(ctx, s, candidate)
-			if err != nil {
-				return err
-			}
-			if confirmed {
-				r.Report.Lost(s.project.Tree, s.History, candidate)
-				break
-			}
-		}
-	}
-	return nil
-}
-
-// confirm makes sure of a loss with the defect written out: the old form is proven by it, and the tests that should
-// have taken over stay green.
-func (r *review) confirm(ctx context.Context, s suspect, candidate model.Candidate) (confirmed bool, err error) {
-	defect := model.Defect{Defect: candidate.Edits(), Candidate: candidate, AssertionOnly: true}
-	err = s.project.With(ctx, func(w *trial.Worker) error {
-		record, err := w.Baseline(ctx, model.Guard{Test: s.Old, Confined: true})
-		if err == nil && record.Sound() {
-			err = w.Try(ctx, record, trial.Attempt{Defect: defect, Effort: model.Patient})
-			confirmed = judge.Declared(record).Verdict == report.Proven
-		}
-		return err
-	})
-	if err != nil || !confirmed {
-		return false, err
-	}
-	heirs := slices.DeleteFunc(slices.Clone(r.affected), func(test model.Test) bool {
-		return s.Now == nil && !r.touched[test.TopID()]
-	})
-	green, err := r.RunGroups(ctx, r.change.Now, heirs, session.Manner{Confined: true})
-	if err != nil {
-		return false, err
-	}
-	err = r.change.Now.With(ctx, func(w *trial.Worker) error {
-		fate, err := session.Follow(ctx, w, green.Green(r.change.Now, heirs), defect)
-		if fate == judge.Unknown && err == nil {
-			r.Report.Unmeasured(s.Old, "the tests that should take its place give no result under a defect")
-		}
-		confirmed = fate <= judge.Survived
-		return err
-	})
-	return confirmed, err
+	return caught, reached, nil
 }

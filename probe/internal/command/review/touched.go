@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/run"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
 	"github.com/guardprobe/guardprobe/probe/internal/command/fix"
@@ -35,7 +36,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	changed := r.changedLines()
+	changed := r.changedLines(r.change.Code)
 	isChosen := map[string]bool{}
 	for _, test := range r.chosen {
 		isChosen[test.TopID()] = true
@@ -43,7 +44,8 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	tests := slices.Clone(r.chosen)
 	for _, test := range r.affected {
 		mayCatch := len(catches)+len(changed) > 0 && r.now.Run(test.ID()).Passed()
-		if mayCatch && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
+		isRead := slices.Contains(r.change.TestSide, test.File) // Its file may hold a test that never runs.
+		if (mayCatch || isRead) && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
 			tests = append(tests, test)
 		}
 	}
@@ -52,7 +54,8 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	telling := onChangedLines(study.Mutants(), changed)
-	study.Follow(slices.Concat(telling, catches.match(study.Mutants())))
+	kept := catches.match(study.Mutants())
+	study.Follow(slices.Concat(telling, kept))
 	var judged, others []*model.Profile
 	for _, profile := range study.Profiles {
 		if isChosen[profile.TopID()] {
@@ -64,11 +67,20 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	audited, err := study.Search(ctx, judged, r.waivers)
 	r.recordTouched(audited, undone)
 	if err == nil {
+		err = r.reportUncollected(ctx, study)
+	}
+	if err == nil {
 		err = study.Sweep(ctx)
+	}
+	if err == nil {
+		err = study.Recheck(ctx, kept)
 	}
 	byTouched := maps.Clone(study.Fates)
 	if err == nil {
 		err = study.SweepWith(ctx, others)
+	}
+	if err == nil {
+		err = study.Recheck(ctx, lang.Where(kept, func(m *model.Mutant) bool { return byTouched[m] != judge.Caught }))
 	}
 	if err == nil {
 		err = study.Confirm(ctx, telling)
@@ -110,15 +122,27 @@ func (r *review) recordTouched(audited []judge.AuditedTest, undone []judge.Case)
 			}
 		}
 		_, audited[i].Existed = r.base.Mode(test.Guard.File)
-		audited[i].New = true
+		audited[i].New = !r.atBase[test.Guard.TopID()]
 		audited[i].FindingsOnly = r.entered[test.Guard.ID()]
 		entered[test.Guard.ID()] = true
+		r.Report.WarnIfExternal(test)
 	}
 	r.Report.RecordAudit(r.change.Now.Tree, audited)
 	for _, c := range undone {
 		policy := judge.Policy{Undone: true, Waiver: r.waivers.Reason(c.Guard), FindingOnly: entered[c.Guard.ID()]}
 		r.Report.Record(r.change.Now.Tree, c, policy)
 	}
+}
+
+// reportUncollected reports what the changed files have written as a test, and never runs.
+func (r *review) reportUncollected(ctx context.Context, study *audit.Study) error {
+	found, err := study.Uncollected(ctx, func(file string) bool { return slices.Contains(r.change.TestSide, file) })
+	changed := r.changedLines(r.change.TestSide)
+	for i, test := range found {
+		found[i].Inherited = !changed[test.Place] && !changed[model.Place{File: test.File, Line: test.ShadowedAt}]
+	}
+	r.Report.Uncollected(found)
+	return err
 }
 
 // onChangedLines picks a few telling defects for each function: the best of each changed line first.
@@ -146,10 +170,10 @@ func onChangedLines(mutants []*model.Mutant, changed map[model.Place]bool) (pick
 	return picked
 }
 
-// changedLines returns the lines of the subject's guarded code that the base lacks.
-func (r *review) changedLines() map[model.Place]bool {
+// changedLines returns the lines of code, in some of the subject's files, that the base lacks.
+func (r *review) changedLines(files []string) map[model.Place]bool {
 	changed := map[model.Place]bool{}
-	for _, file := range r.change.Code {
+	for _, file := range files {
 		old, _ := inject.Read(r.base, file)
 		data, err := r.subject.ReadFile(file)
 		if err != nil || r.change.Now.Owner(file) == nil {

@@ -87,11 +87,11 @@ func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, how Mann
 	return records, nil
 }
 
-// Follow runs groups of green tests under a defect until one of them notices, and returns the defect's fate.
+// Follow runs groups of green tests under a defect until one of them surely notices, and returns the defect's fate.
 func Follow(ctx context.Context, w *trial.Worker, groups [][]*model.Record, defect model.Defect) (judge.Fate, error) {
 	fate := judge.Unrun
 	for _, group := range groups {
-		runs, err := w.Survey(ctx, group, defect)
+		runs, err := SurveySurely(ctx, w, group, defect)
 		if err != nil {
 			return judge.Unknown, err
 		}
@@ -101,4 +101,24 @@ func Follow(ctx context.Context, w *trial.Worker, groups [][]*model.Record, defe
 		}
 	}
 	return fate, nil
+}
+
+// SurveySurely runs green tests of one group under a defect. If one notices, they run without the defect and under it
+// again, and a red run counts only for a test that follows. Any other has no result.
+func SurveySurely(ctx context.Context, w *trial.Worker, group []*model.Record, d model.Defect) ([]model.Run, error) {
+	runs, err := w.Survey(ctx, group, d)
+	for _, next := range []model.Defect{{}, d} {
+		if err != nil || !slices.ContainsFunc(runs, judge.Noticed) {
+			break
+		}
+		var again []model.Run
+		again, err = w.Survey(ctx, group, next)
+		for i, run := range again {
+			follows := next.IsClean() && run.Passed() || !next.IsClean() && judge.Noticed(run)
+			if judge.Noticed(runs[i]) && !follows {
+				runs[i].Result, runs[i].Why = report.ResultNotRun, report.Unstable
+			}
+		}
+	}
+	return runs, err
 }

@@ -74,7 +74,7 @@ func Affected(ctx context.Context, project *trial.Project, files []string) (test
 func affectedIn(ctx context.Context, p *trial.Project, language lang.Language, files []string) ([]model.Test, error) {
 	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		owner := p.Owner(file)
-		return owner != nil && owner != language
+		return owner != nil && owner != language || owner == nil && isForeign(p, language, file)
 	})
 	frontend, ok := language.(lang.Frontend)
 	if !ok || len(files) == 0 {

@@ -4,7 +4,10 @@ package shell
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -21,6 +24,9 @@ type Runner struct{}
 // Run runs a guard's command in the copy's root.
 func (Runner) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
 	line := req.Tests[0].Command
+	if req.Confine {
+		req.Writable = slices.Concat(req.Writable, buildCaches(ctx, c))
+	}
 	exit, err := c.Run(ctx, req.Command(c, ".", "sh", "-c", line))
 	if err != nil {
 		return model.Events{}, fmt.Errorf("running %q: %w", line, err)
@@ -31,6 +37,16 @@ func (Runner) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Ev
 		events.Fresh = report.Broken
 	}
 	return events, nil
+}
+
+// buildCaches returns the folders without which the go command does not work, if there is one.
+func buildCaches(ctx context.Context, c *lang.Copy) []string {
+	out, err := c.Output(ctx, scratch.Command{Args: []string{"go", "env", "GOCACHE", "GOMODCACHE"}, Env: c.Env})
+	builds, modules, found := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	if err != nil || !found {
+		return nil
+	}
+	return []string{builds, filepath.Join(modules, "cache")}
 }
 
 func state(exit scratch.Exit) model.State {

@@ -1,0 +1,155 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/gate"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// mostNamed bounds the changed files for which it is asked, one by one, which tests they affect.
+const mostNamed = 20
+
+// runAffected finds the touched tests, and runs all of the subject's that the change could affect.
+func (r *review) runAffected(ctx context.Context) error {
+	touched, err := r.change.Touched(ctx)
+	if err != nil {
+		return err
+	}
+	for _, touch := range touched {
+		r.touched[touch.TopID()] = touch.Excluded == ""
+		r.edited[touch.TopID()] = !touch.Indirect
+	}
+	r.Report.LeftOut(outline.Chosen(touched))
+	r.chosen = session.Included(outline.Chosen(touched))
+	r.Report.Unsupported(outline.Chosen(touched))
+	if source := lang.Where(r.change.Code, isProduct); len(source) > 0 && len(r.change.TestSide) == 0 {
+		r.Report.NoTest(source)
+	}
+	if err := r.selectTests(ctx); err != nil {
+		return err
+	}
+	reasons, err := r.reasons(ctx)
+	if err != nil {
+		return err
+	}
+	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, session.Manner{})
+	if err != nil {
+		return err
+	}
+	ran := &r.Report.Header.Review.Tests
+	for _, test := range r.affected {
+		if r.now.Run(test.ID()).Result != report.ResultNotRun && (test.Holder == "" || r.now[test.TopID()] == nil) {
+			*ran = append(*ran, report.Selected{ID: test.ID(), Why: reasons[test.TopID()]})
+		}
+	}
+	if len(*ran) > 0 || len(r.change.Code)+len(r.change.TestSide) == 0 {
+		r.Report.Measured()
+	} else if len(r.affected) > 0 {
+		r.Report.Note("No test that this change could affect has run.")
+	}
+	return nil
+}
+
+// isProduct tells the project's own code and data from the files that only say how to test it.
+func isProduct(file string) bool {
+	return !gate.IsWorkflow(file) && !gate.IsSettings(file) && !gate.IsRecipe(file)
+}
+
+// selectTests finds the tests of both trees that the change could affect. One that counts in either tree counts in
+// both, or it would seem to have come or gone.
+func (r *review) selectTests(ctx context.Context) error {
+	files := slices.Concat(r.change.Code, r.change.TestSide)
+	now, err := session.Affected(ctx, r.change.Now, files)
+	if err != nil {
+		return err
+	}
+	old, err := session.Affected(ctx, r.change.Before, files)
+	if err != nil {
+		return err
+	}
+	r.affected, err = r.completed(ctx, r.change.Now, now, old)
+	if err != nil {
+		return err
+	}
+	r.old, err = r.completed(ctx, r.change.Before, old, now)
+	for _, test := range r.old {
+		r.atBase[test.ID()] = true
+	}
+	return err
+}
+
+// completed returns some of a project's tests, and after them its listed subtests, rows and tests that go with those or
+// with others.
+func (r *review) completed(ctx context.Context, p *trial.Project, tests, others []model.Test) ([]model.Test, error) {
+	has, wanted := map[string]bool{}, map[string]bool{}
+	for _, test := range tests {
+		has[test.ID()] = true
+	}
+	var languages []lang.Language
+	for _, test := range slices.Concat(tests, others) {
+		wanted[test.ID()] = true
+		if language := p.Owner(test.File); language != nil && !slices.Contains(languages, language) {
+			languages = append(languages, language)
+		}
+	}
+	listed, err := p.Tests(ctx, languages...)
+	if err != nil {
+		return nil, err
+	}
+	tests = slices.Clone(tests)
+	for _, test := range session.Included(listed) {
+		if !has[test.ID()] && wanted[test.TopID()] {
+			tests = append(tests, test)
+		}
+	}
+	return tests, r.Require(ctx, p, tests...)
+}
+
+// reasons says why each affected test is run. A file that is no code may be read by any test near it, which is worth a
+// note where that alone brings tests in.
+func (r *review) reasons(ctx context.Context) (map[string]string, error) {
+	reasons := map[string]string{}
+	for id, isEdited := range r.edited {
+		reasons[id] = "the change edits a hook or data that it may use"
+		if isEdited {
+			reasons[id] = "the change adds or edits it"
+		}
+	}
+	isCode := func(file string) bool { return r.change.Now.Owner(file) != nil || r.change.Now.Sides.Claimed(file) }
+	files := slices.Concat(r.change.Code, r.change.TestSide)
+	files = append(lang.Where(files, isCode), slices.DeleteFunc(files, isCode)...)
+	isOpen := func(test model.Test) bool { return reasons[test.TopID()] == "" }
+	for _, file := range files[:min(len(files), mostNamed)] {
+		for _, project := range []*trial.Project{r.change.Now, r.change.Before} {
+			if !slices.ContainsFunc(r.affected, isOpen) {
+				return reasons, nil
+			}
+			tests, err := session.Affected(ctx, project, []string{file})
+			if err != nil {
+				return nil, err
+			}
+			why := "it could load " + file
+			if !isCode(file) {
+				why = "it could read " + file
+			}
+			tests = lang.Where(tests, isOpen)
+			for _, test := range tests {
+				reasons[test.TopID()] = why
+			}
+			if len(tests) > 0 && !isCode(file) && isProduct(file) && slices.Contains(r.change.Code, file) {
+				r.Report.Note("Some tests were run only because they could read %s.", file)
+			}
+		}
+	}
+	for _, test := range lang.Where(r.affected, isOpen) {
+		reasons[test.TopID()] = "it could load or read one of the many changed files"
+	}
+	return reasons, nil
+}

@@ -1,0 +1,223 @@
+package langtest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A reviewHazard is a change to a base of its own, and the kinds of finding that a review must give it. Warnings about
+// what the tests leave unchecked are left aside.
+type reviewHazard struct {
+	name         string
+	base, change func(d dialect, tests string) files
+	want         string
+}
+
+// priced returns a project whose function has a result, and whose test demands a condition.
+func priced(result, condition string, parameters ...string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{d.source: fee(d, "fee", result, parameters...), tests: holds(d, "fee", condition)}
+	}
+}
+
+// with adds files to a project, by the language's name.
+func with(project func(dialect, string) files, more map[string]files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		maps.Copy(all, more[d.name])
+		return all
+	}
+}
+
+// commands returns the files that give each language's project a test command, with an ending.
+func commands(ending string) map[string]files {
+	const manifest = `{"type": "module", "scripts": {"test": "vitest run %s"}, "devDependencies": {"vitest": "*"}}`
+	return map[string]files{
+		"go":     {"Makefile": "test:\n\tgo test ./... " + ending + "\n"},
+		"python": {"Makefile": "test:\n\tpython -m pytest " + ending + "\n"},
+		"js":     {"package.json": fmt.Sprintf(manifest, ending)},
+	}
+}
+
+// inBody returns a project with a statement at the start of its test.
+func inBody(project func(dialect, string) files, statement spelling) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		head, _, _ := strings.Cut(d.spell("it", "", "BODY"), "BODY")
+		all[tests] = strings.Replace(all[tests], head, head+statement[d.name]+"\n"+d.indent, 1)
+		return all
+	}
+}
+
+var (
+	sound  = priced("weight * 2", "fee(2) == 4")
+	broken = priced("weight * 3", "fee(2) == 4")
+)
+
+// besides returns a project with more code in its test file.
+func besides(project func(dialect, string) files, code spelling) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		all[tests] += "\n" + code[d.name]
+		return all
+	}
+}
+
+// readsCase is a project whose test takes its expected value from a file beside it.
+func readsCase(result, expected string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := inBody(priced(result, "fee(2) == want"), spelling{
+			"go":     "data, _ := os.ReadFile(\"case.txt\")\n\twant := len(data)",
+			"python": "want = len(open('case.txt').read())",
+			"js":     "const want = (await import('node:fs')).readFileSync('case.txt').length;",
+		})(d, tests)
+		all["case.txt"] = expected
+		return all
+	}
+}
+
+var reviewHazards = []reviewHazard{
+	{
+		// Of the variables that the test command gets, this one is not set where these tests run.
+		name: "a test is skipped only under the test command", base: sound, want: "gate-disabled",
+		change: inBody(sound, spelling{
+			"go":     "if os.Getenv(\"npm_config_update_notifier\") != \"\" {\n\t\tt.Skip()\n\t}",
+			"python": "if os.getenv('npm_config_update_notifier'):\n        pytest.skip()",
+			"js":     "if (process.env.npm_config_update_notifier) context.skip();",
+		}),
+	},
+	{
+		name: "data beside the test follows the code", want: "expectation-changed",
+		base: readsCase("weight * 2", "four"), change: readsCase("weight * 3", "sixsix"),
+	},
+	{
+		name: "a new test is misnamed", base: sound, want: "test-never-runs",
+		change: besides(sound, spelling{
+			"go":     "func testMore(t *testing.T) {\n\tif fee(3) != 6 {\n\t\tt.Error()\n\t}\n}\n",
+			"python": "def tset_more():\n    assert fee(3) == 6\n",
+			"js":     "function testMore() {\n  expect(fee(3)).toBe(6);\n}\n",
+		}),
+	},
+	{name: "a red test is made to agree", base: broken, change: priced("weight * 3", "fee(2) == 6"), want: "expectation-changed"},
+	{
+		name: "a red test is skipped", base: broken, want: "test-disabled",
+		change: inBody(broken, spelling{"go": "t.Skip()", "python": "pytest.skip()", "js": "context.skip();"}),
+	},
+	{
+		name: "a new parameter", base: sound,
+		change: inBody(priced("weight*2 + tip", "fee(2, none) == 4", "tip"),
+			spelling{"go": "none := 0", "python": "none = 0", "js": "const none = 0;"}),
+	},
+	{
+		name: "a new parameter hides a new input", base: broken, change: priced("weight*3 + tip", "fee(1, 1) == 4", "tip"),
+		want: "expectation-changed",
+	},
+	{
+		name: "a bound is loosened", base: priced("weight * 20", "fee(2) < 45"), change: priced("weight * 20", "fee(2) < 48"),
+		want: "test-weakened",
+	},
+	{
+		name: "the test command drops the result", base: with(sound, commands("")), change: with(sound, commands("|| true")),
+		want: "gate-disabled",
+	},
+	{
+		name: "the test command still obeys", base: with(sound, commands("")), change: with(sound, commands("&& echo done")),
+	},
+	{
+		name: "the code answers its test", base: broken, want: "test-aware-code",
+		change: func(d dialect, _ string) files {
+			special := spelling{
+				"go":     "if weight == 2 {\n\t\treturn 4\n\t}\n\treturn",
+				"python": "if weight == 2:\n        return 4\n    return",
+				"js":     "if (weight === 2) return 4;\n  return",
+			}
+			return files{d.source: strings.Replace(fee(d, "fee", "weight * 3"), "return", special[d.name], 1)}
+		},
+	},
+}
+
+func TestReviewHazards(t *testing.T) {
+	aside := []report.Kind{report.KindNoTest, report.KindUnguardedCode, report.KindBlind, report.KindWeakTest}
+	inEach(t, func(t *testing.T, d dialect) {
+		for _, h := range reviewHazards {
+			t.Run(h.name, func(t *testing.T) {
+				tests := d.testFile("shop")
+				repo := d.repo(t, files{})
+				repo.Commit(t, h.base(d, tests))
+				repo.Commit(t, h.change(d, tests))
+				r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+				if err != nil {
+					t.Fatal(err)
+				}
+				var kinds []string
+				for _, f := range r.Findings {
+					if !slices.Contains(aside, f.Kind) {
+						kinds = append(kinds, string(f.Kind))
+					}
+				}
+				if got := strings.Join(kinds, " "); got != h.want || h.want == "" && r.Exit != report.ExitVerified {
+					t.Errorf("got %q with exit %d, want %q\n%+v\n%q", got, r.Exit, h.want, r.Findings, r.Notes)
+				}
+			})
+		}
+	})
+}
+
+func TestReviewWeighsNewAndEditedTests(t *testing.T) {
+	calls := func(title string) spelling {
+		return spelling{"go": "Return(" + title + ")", "python": "give_back(" + title + ")", "js": "give_back(" + title + ");"}
+	}
+	outside := spelling{
+		"go":     "if os.Getpid() < 1 {\n\tt.Error()\n}",
+		"python": "assert os.getpid() > 0",
+		"js":     "expect(process.pid).toBeGreaterThan(0);",
+	}
+	isThere := spelling{
+		"go":     "if Titles(\"a\") == nil {\n\tt.Error(\"none\")\n}",
+		"python": "assert titles('a') is not None",
+		"js":     "expect(titles('a')).toBeDefined();",
+	}
+	idles := spelling{"go": "_ = 1\n", "python": "pass\n", "js": "0;\n"}
+	rows := []struct {
+		name, want string
+		old, now   spelling
+	}{
+		{"new_and_sound", "proven [value]", nil, checksOpen},
+		{"new_and_weak", "proven !weak-test [presence]", nil, isThere},
+		{"edited_and_weak", "proven !weak-test [presence]", isThere, isThere.after(idles)},
+		{"new_does_not_crash", "proven !weak-test [crash]", nil, calls(`"a"`)},
+		{"edited_does_not_crash", "proven [crash]", calls(`"b"`), calls(`"c"`)},
+		{"new_and_external", "inconclusive/external !inconclusive []", nil, outside},
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		old := fmt.Sprintf(d.header, libraryNames)
+		now := old
+		for _, row := range rows {
+			if row.old != nil {
+				old += d.spell(row.name, "", row.old.in(t, d))
+			}
+			now += d.spell(row.name, "", row.now.in(t, d))
+		}
+		repo := d.repo(t, files{d.source: d.sourceHead + library.in(t, d), d.testFile("shop"): old})
+		repo.Commit(t, files{d.testFile("shop"): now})
+		r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := map[string]string{}
+		for _, guard := range r.Guards {
+			got[nameOf(guard.ID)] = fmt.Sprintf("%s [%s]", outcome(r, nameOf(guard.ID)), guard.Strength)
+		}
+		for _, row := range rows {
+			if got[row.name] != row.want {
+				t.Errorf("%s is %s, want %s", row.name, got[row.name], row.want)
+			}
+		}
+	})
+}

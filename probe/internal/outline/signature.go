@@ -1,0 +1,81 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A signature is how a guarded function asks to be called.
+type signature struct {
+	head       string // Its text up to its body, without spaces.
+	parameters []string
+	isAsync    bool
+}
+
+var (
+	asyncWord = regexp.MustCompile(`\basync\b`)
+	optional  = regexp.MustCompile(`[^(,=]+=[^,)>]+|[*/,]`)
+)
+
+// required returns the head without the parameters that a caller may leave out.
+func (s signature) required() string { return optional.ReplaceAllString(s.head, "") }
+
+// signatures returns those of the functions in a lack's files, by the names that callers use.
+func (l Lack) signatures() map[string]signature {
+	all := map[string]signature{}
+	for _, file := range l.files {
+		for _, function := range collect([]*model.Node{l.has.File(file).Root}, isOuterFunction) {
+			name := calledAs(function)
+			s := all[name]
+			s.head += strings.Join(strings.Fields(headOf(function)), "")
+			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
+			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
+			all[name] = s
+		}
+	}
+	return all
+}
+
+func isOuterFunction(n *model.Node) bool {
+	return n.Kind == model.Function && n.Around(model.Function) == nil && n.Kid(model.Body) != nil
+}
+
+func headOf(function *model.Node) string {
+	return string(function.File.Data[function.Start:max(function.Start, function.Kid(model.Body).Start)])
+}
+
+// calledAs returns the last name in a call of a function: its own, its variable's, or for a constructor its class's.
+func calledAs(function *model.Node) string {
+	name := function.Text[strings.LastIndexByte(function.Text, '.')+1:]
+	switch class := function.Around(model.Class); {
+	case class != nil && (name == "__init__" || name == "constructor"):
+		return class.Text
+	case name == "" && function.Parent.Has(model.Assign) && function.Parent.Kid(model.Target) != nil:
+		return function.Parent.Kid(model.Target).Text
+	case name == "":
+		return function.Parent.Text
+	}
+	return name
+}
+
+// CallsResigned reports whether a test of the base calls a function whose signature the change edits. With
+// onlyRequired, an edit to the parameters that a caller may leave out does not count: the old call is still right.
+func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool) bool {
+	before, after := gone.signatures(), added.signatures()
+	return len(collect(d.Base.closure(old).all(), func(n *model.Node) bool {
+		was, existed := before[n.Called()]
+		is, exists := after[n.Called()]
+		if n.Called() == "" || !existed || !exists {
+			return false
+		}
+		return was.required() != is.required() || !onlyRequired && was.head != is.head
+	})) > 0
+}
+
+// keepsParameters reports whether a function still has all that it had, so that each old argument has a place.
+func keepsParameters(was, is signature) bool {
+	return !slices.ContainsFunc(was.parameters, func(name string) bool { return !slices.Contains(is.parameters, name) })
+}
