@@ -183,7 +183,7 @@ func TestReviewWeighsNewAndEditedTests(t *testing.T) {
 		"python": "assert titles('a') is not None",
 		"js":     "expect(titles('a')).toBeDefined();",
 	}
-	idles := spelling{"go": "_ = 1\n", "python": "pass\n", "js": "0;\n"}
+	idles := spelling{"go": "_ = 1\n", "python": "_ = 1\n", "js": "const _ = 1;\n"}
 	rows := []struct {
 		name, want string
 		old, now   spelling
