@@ -155,6 +155,9 @@ func (r auditReport) assertions(test AuditedTest, c Case) (assertions []report.A
 		content := fmt.Sprint(check.Text, alike[check.Text])
 		switch assertion.Status {
 		case "":
+			if test.Waivers[i] == "" {
+				r.findLoggedMismatch(c, i, content)
+			}
 			continue
 		case report.AssertionFired:
 			assertion.Witness = new(c.Tally.Checks[i].Witness)

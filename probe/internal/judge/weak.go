@@ -152,6 +152,22 @@ func (r auditReport) findUnheard(c Case) bool {
 	return true
 }
 
+// findLoggedMismatch reports a mismatch that a test sees on clean code, complains of, and passes all the same.
+func (r auditReport) findLoggedMismatch(c Case, i int, content string) {
+	check := c.Guard.Profile.Checks[i]
+	if !check.Protests || !c.Tally.Checks[i].Staged || c.Verdict == report.Vacuous || !r.firstSight(check.Place) {
+		return
+	}
+	r.find(report.Finding{
+		Kind:  report.KindNeverChecked,
+		Guard: c.Guard.ID(),
+		File:  check.File,
+		Line:  check.Line,
+		Message: fmt.Sprintf("%s sees a mismatch on clean code, and only logs it: %s\n"+
+			"Correct the code or the expected value, and make the test fail there.", c.Guard.Name, check.Text),
+	}, content)
+}
+
 // findEmptyScan reports a test that looks through files, and has read none.
 func (r auditReport) findEmptyScan(c Case) {
 	profile := c.Guard.Profile

@@ -64,6 +64,7 @@ type Check struct {
 
 	MayRest  bool // A sound test may pass without evaluating it.
 	Inverted bool // It seems to forbid the value that it should demand.
+	Protests bool // It only logs, in the words of a failure.
 
 	Demand   Demand
 	Subjects []Subject // What it asks that of, unless it is Exact or SomeError.

@@ -11,6 +11,13 @@ import (
 var question = regexp.MustCompile(`^([Ii]s|[Hh]as|[Aa]re|[Cc]an)($|[A-Z_])|[Ee]qual|^(is|all)(close|instance|subclass)$|` +
 	`(?i:^(contains|includes|exists|match(es|string)?|(starts|ends)_?with|all|any|every|some)$)`)
 
+var protest = regexp.MustCompile(`(?i)\b((un)?expect|want|invalid|wrong|incorrect|mismatch|should|fail)`)
+
+// protests reports whether some code spells out a complaint. That can only lead to a warning, too.
+func protests(code *model.Node) bool {
+	return code.Holds(func(n *model.Node) bool { return isText(n) && protest.MatchString(n.Text) })
+}
+
 // questions returns the calls in a test's body that are named like a question, and stand as statements of their own.
 func (r *Reader) questions(body *model.Node, parts map[*model.Node]bool) (subjects []model.Subject) {
 	body.Walk(func(n *model.Node) bool {

@@ -200,6 +200,11 @@ var strengthHazards = []strengthHazard{
 		"python": "is_open(7)\nassert slip('Al', '1') == 'lent to Al'",
 		"js":     "is_open(7);\nexpect(slip('Al', '1')).toBe('lent to Al');",
 	}},
+	{"logs_a_mismatch_on_clean_code", "proven !never-checked [value] fired", spelling{
+		"go":     "if got := Slip(\"Al\", \"1\"); got != \"Al\" {\n\tt.Logf(\"wrong slip %s\", got)\n}",
+		"python": "if slip('Al', '1') != 'Al':\n    print('wrong slip')",
+		"js":     "if (slip('Al', '1') !== 'Al') console.log('wrong slip');",
+	}.after(checksOpen)},
 	{"helper_lacks_the_word_assert", "proven !dead-assertion [value] fired dead", spelling{
 		"go":     "same := func(a, b int) {\n\tif a != a {\n\t\tt.Error(b)\n\t}\n}\nsame(len(Titles(\"a\")), 2)",
 		"python": "def same(a, b):\n    a == b\nsame(len(titles('a')), 2)",
