@@ -163,8 +163,9 @@ func (c Case) strength() (report.Strength, *Weakness) {
 	return report.StrengthValue, nil
 }
 
-// Inverted reports whether a check seems to forbid what it should demand, and only that very value could fire it.
+// Inverted reports whether a check seems to forbid what it should demand. One that a defect fired without that very
+// value being planted may well be meant as it stands.
 func (t *Tally) Inverted(i int) bool {
 	check := t.record.Guard.Profile.Checks[i]
-	return check.Inverted && t.asks(i) && (!t.Checks[i].Unaided || check.Form == model.Helper)
+	return check.Inverted && t.asks(i) && (!t.Checks[i].Unaided || check.Insists || check.Form == model.Helper)
 }

@@ -92,7 +92,6 @@ func (r *Reader) seemsInverted(check *model.Check) bool {
 		return false
 	}
 	if check.Form != model.Fails {
-		isExpected := func(n *model.Node) bool { return n.Kind != model.Literal && expectation.MatchString(n.Text) }
 		return isExpected(a) || isExpected(b)
 	}
 	_, message := mentions(check.Node)
@@ -104,6 +103,10 @@ func (r *Reader) seemsInverted(check *model.Check) bool {
 		return side.Kind == model.Literal && strings.Contains(check.Node.Source(), side.Text)
 	}
 	return expectation.MatchString(said) && !denial.MatchString(said) && shows(a) && shows(b)
+}
+
+func isExpected(n *model.Node) bool {
+	return n.Kind != model.Literal && expectation.MatchString(n.Text)
 }
 
 // listsFiles matches the functions of the languages' libraries that list a folder.

@@ -54,9 +54,10 @@ func withoutLabel(table, row *model.Node) (values []*model.Node, labelled bool) 
 		return []*model.Node{row}, labelled
 	}
 	for _, entry := range row.All(model.Value) {
-		isLabel := entry.Kind == model.Pair && labelName.MatchString(entry.Text) && onlyLabels(table, entry.Text)
-		labelled = labelled || isLabel
-		if !isLabel {
+		isLabel := entry.Kind == model.Pair && labelName.MatchString(entry.Text)
+		onlyLabel := isLabel && onlyLabels(table, entry.Text)
+		labelled = labelled || onlyLabel || isLabel && namesSubtests(table, entry.Text)
+		if !onlyLabel {
 			values = append(values, entry)
 		}
 	}
@@ -83,6 +84,13 @@ func onlyLabels(table *model.Node, field string) bool {
 	return !scope.Holds(func(n *model.Node) bool {
 		return (n.Kind == model.Member || n.Kind == model.Name) && n.Text == field && n.Role != model.Target && isInput(n) ||
 			n.Called() == "Name" // A test that reads its own name may use it as an input after all.
+	})
+}
+
+// namesSubtests reports whether a field's value is the title of a test, whatever else it may be.
+func namesSubtests(table *model.Node, field string) bool {
+	return table.File.Root.Holds(func(n *model.Node) bool {
+		return n.Kind == model.Member && n.Text == field && n.Parent.Is(model.IsTest)
 	})
 }
 

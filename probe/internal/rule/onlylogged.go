@@ -5,7 +5,7 @@ import "github.com/guardprobe/guardprobe/probe/internal/model"
 var onlyLogged = &Rule{
 	ID: "only-logged",
 	Explanation: "The test compares a result, and on a mismatch only prints, or builds an error and drops it. " +
-		"A defect was seen to cause that mismatch while the test passed.",
+		"For a printed line, a defect was seen to cause that mismatch while the test passed.",
 	Cure: "Make the test fail when the check does.",
 	Fixtures: map[string]string{
 		"go":     "if got := Double(2); got != 4 {\n\tt.Logf(\"%d\", got)\n}",
@@ -21,11 +21,8 @@ var onlyLogged = &Rule{
 		}
 		return "it sees a mismatch and only logs it"
 	},
-	// A line that is printed on clean code too is a note. An error that is built there is a fault all the same.
+	// A line that is printed on clean code too is a note. An error that is built and dropped is always a fault.
 	Stands: func(check *model.Check, seen Seen) bool {
-		if seen.Staged {
-			return check.Node.Kid(model.Body).Kids[0].Is(model.Useless)
-		}
-		return seen.Lost
+		return check.Node.Kid(model.Body).Kids[0].Is(model.Useless) || seen.Lost && !seen.Staged
 	},
 }

@@ -38,9 +38,9 @@ var (
 	// libraries are the packages whose functions and methods assert, but for those in notAssertions.
 	libraries = strings.Fields(`github.com/stretchr/testify/assert github.com/stretchr/testify/require
 		github.com/go-openapi/testify/v2/assert github.com/go-openapi/testify/v2/require
-		gotest.tools/assert gotest.tools/v3/assert github.com/matryer/is`)
+		gotest.tools/assert gotest.tools/v3/assert github.com/matryer/is github.com/alecthomas/assert/v2`)
 	notAssertions = strings.Fields(`New NewRelaxed Helper ObjectsAreEqual ObjectsAreEqualValues
-		ObjectsExportedFieldsAreEqual CallerInfo HTTPBody`)
+		ObjectsExportedFieldsAreEqual CallerInfo HTTPBody Compare`)
 
 	// matchers say what the assertions of those libraries demand.
 	matchers = lang.Matchers{
