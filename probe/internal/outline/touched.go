@@ -82,6 +82,12 @@ func (x *Index) digests(files []string) map[string]map[string]bool {
 			return n.Parent == nil || n.Kind == model.Block || n.Kind == model.Class || holdsTest(n) || n.Kind == model.List ||
 				n.Kind == model.Pair || n.Kind == model.Assign
 		})
+		x.File(file).Root.Walk(func(n *model.Node) bool {
+			if n.Kind == model.Name && isWritten(n) && pieceOf(n) != nil { // It may stand deep in a helper.
+				all[file][digest(pieceOf(n))] = true
+			}
+			return true
+		})
 	}
 	return all
 }

@@ -144,3 +144,24 @@ func TestChangeHazards(t *testing.T) {
 		}
 	})
 }
+
+func TestEditBesideATestDoesNotTouchItThroughAVariableThatAHelperSets(t *testing.T) {
+	counter := spelling{
+		"go":     "var calls = 0\n\nfunc count() {\n\tcalls = calls + 1\n}\n",
+		"python": "calls = 0\n\ndef count():\n    global calls\n    calls = calls + 1\n",
+		"js":     "let calls = 0;\nfunction count() {\n  calls = calls + 1;\n}\n",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		tests := d.testFile("shop")
+		content := holds(d, "fee", "fee(2) == 4+calls") + "\n" + counter.in(t, d)
+		repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), tests: content})
+		repo.Commit(t, files{d.source: fee(d, "fee", "weight + 2"), tests: content + d.comment + "Edited.\n"})
+		r, err := fix(t.Context(), probe.Options{Dir: string(repo)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := outcome(r, "it"); got != "" {
+			t.Errorf("got %q, want no entry", got)
+		}
+	})
+}
