@@ -212,7 +212,7 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 		r.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
 	}
 	if c.Verdict != report.Proven || !coverage.Exhausted || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||
-		c.weakness != nil || r.fired[check.Place] || !r.firstSight(check.Place) {
+		c.Tally.echoes(i) || c.weakness != nil || r.fired[check.Place] || !r.firstSight(check.Place) {
 		return
 	}
 	advice := strings.TrimSpace(c.tried() + " " + unnoticed(c.example(i)))

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -161,6 +162,16 @@ func (c Case) strength() (report.Strength, *Weakness) {
 		return weakness.Strength, weakness
 	}
 	return report.StrengthValue, nil
+}
+
+// repeating matches the names of tests that mean to ask whether two calls agree.
+var repeating = regexp.MustCompile(`(?i)same|stable|determin|idempot|consisten|cache|memo|singleton|twice|repeat|reflex`)
+
+// echoes reports whether a check compares a call with its like, seemingly by a slip, and nothing has fired it.
+func (t *Tally) echoes(i int) bool {
+	profile, seen := t.record.Guard.Profile, t.Checks[i]
+	isOpen := seen.Witness < 0 && !seen.Masked
+	return profile.Checks[i].Echoes && t.asks(i) && isOpen && !repeating.MatchString(profile.Name)
 }
 
 // Inverted reports whether a check seems to forbid what it should demand. One that a defect fired without that very

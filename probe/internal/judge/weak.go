@@ -24,6 +24,13 @@ func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Asse
 			r.find(finding, "inverted")
 			return
 		}
+		if c.Tally.echoes(i) && test.Waivers[i] == "" && r.firstSight(check.Place) {
+			finding.File, finding.Line = check.File, check.Line
+			finding.Message = fmt.Sprintf("a check of %s has the same call on both sides, and no defect fired it: %s\n"+
+				"Compare the result with the value that you expect.", c.Guard.Name, check.Text)
+			r.find(finding, "echo")
+			return
+		}
 	}
 	isExplained := slices.ContainsFunc(assertions, func(a report.Assertion) bool {
 		return a.Status == report.AssertionDead || a.Status == report.AssertionNeverChecked

@@ -65,6 +65,7 @@ type Check struct {
 	MayRest  bool // A sound test may pass without evaluating it.
 	Inverted bool // It seems to forbid the value that it should demand.
 	Insists  bool // It does, and both its message and a variable's name call that value expected.
+	Echoes   bool // It demands that two expressions which are spelled alike are equal, and no rule suspects it.
 	Protests bool // It only logs, in the words of a failure.
 
 	Demand   Demand

@@ -254,6 +254,7 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 		check.Text = string(runes[:longestText-3]) + "..."
 	}
 	check.Suspicion = rule.Suspect(check)
+	check.Echoes = check.Suspicion.Rule == "" && rule.Echoes(check)
 	r.checks[n] = check
 	return check
 }

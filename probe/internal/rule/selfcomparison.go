@@ -32,11 +32,27 @@ var selfComparison = &Rule{
 	},
 }
 
-func comparesWithItself(n *model.Node, value bool) string {
+// Echoes reports a check that passes if two expressions which are spelled alike are equal. Where they hold a call that
+// may keep state, it can fail, but it is seldom what was meant.
+func Echoes(check *model.Check) bool {
+	return never(check.Must, false, func(n *model.Node, value bool) string {
+		if needsUnequal(n, value) && n.Kids[0].Holds(isCall) && sameShape(n.Kids[0], n.Kids[1]) {
+			return "its sides are alike"
+		}
+		return ""
+	}) != ""
+}
+
+// needsUnequal reports a comparison that cannot have a value if its sides are equal.
+func needsUnequal(n *model.Node, value bool) bool {
 	holdsForEqual, compares := map[string]bool{
 		"==": true, "is": true, "in": true, "<=": true, ">=": true, "!=": false, "<": false, ">": false,
 	}[n.Text]
-	if n.Kind != model.Operator || !compares || holdsForEqual == value || len(n.Kids) != 2 {
+	return n.Kind == model.Operator && compares && holdsForEqual != value && len(n.Kids) == 2
+}
+
+func comparesWithItself(n *model.Node, value bool) string {
+	if !needsUnequal(n, value) {
 		return ""
 	}
 	a, b := n.Kids[0], n.Kids[1]

@@ -195,6 +195,11 @@ var strengthHazards = []strengthHazard{
 		"python": "expected = 'given to Al'\nassert slip('Al', '1') != expected",
 		"js":     "const expected = 'given to Al';\nexpect(slip('Al', '1')).not.toBe(expected);",
 	}.after(checksOpen)},
+	{"echoes_a_call", "proven !weak-test [value] fired unproven", spelling{
+		"go":     "file := os.Stdin\nif file.Name() != file.Name() {\n\tt.Error(Titles(\"a\"))\n}",
+		"python": "seen = [titles]\nassert seen.count(1) == seen.count(1)",
+		"js":     "const seen = [titles];\nexpect(seen.indexOf(1)).toBe(seen.indexOf(1));",
+	}.after(checksOpen)},
 	{"drops_an_answer", "proven !never-checked [value] fired", spelling{
 		"go":     "IsOpen(7)\nif Slip(\"Al\", \"1\") != \"lent to Al\" {\n\tt.Error(\"slip\")\n}",
 		"python": "is_open(7)\nassert slip('Al', '1') == 'lent to Al'",
