@@ -62,9 +62,8 @@ func (r *Reader) isMisnamed(n *model.Node) bool {
 	asserts := func(inner *model.Node) bool {
 		return inner.Claim != nil && (inner.Claim.Form == model.Asserts || inner.Claim.Form == model.Fails)
 	}
-	isNested := n.Kind == model.Function && n.Parent.Parent.Has(model.Function)
 	switch {
-	case n.Is(model.Hook), n.Is(model.IsTest) && !isNested, n.Is(model.Exported), !n.Holds(asserts):
+	case n.Is(model.Hook), n.Is(model.IsTest), n.Is(model.Exported), !n.Holds(asserts):
 		return false
 	case n.Kind == model.Class:
 		isCall := func(head *model.Node) bool { return head.Kind == model.Call }
@@ -83,8 +82,7 @@ func (r *Reader) standsLikeTest(n *model.Node, name string) bool {
 		return inner.Kind == model.Return && len(inner.Kids) > 0 && inner.Around(model.Function) == n
 	}
 	isDecorator := func(kid *model.Node) bool { return kid.End > kid.Start && kid.End <= n.Start }
-	mayBeRegistered := !saysTest.MatchString(name) || n.Around(model.Function) != nil
-	if n.Holds(gives) || slices.ContainsFunc(n.Kids, isDecorator) && mayBeRegistered {
+	if n.Holds(gives) || slices.ContainsFunc(n.Kids, isDecorator) && !saysTest.MatchString(name) {
 		return false
 	}
 	if saysTest.MatchString(name) {

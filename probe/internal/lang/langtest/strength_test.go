@@ -459,17 +459,6 @@ def tset_closed():  # lost: warning
     assert not is_open(7)
 
 
-def test_outer():
-    assert is_open(13)
-
-    def test_indented_too_far():  # lost: warning
-        assert is_open(14)
-
-    @(lambda view: view)
-    def test_view():
-        assert is_open(15)
-
-
 class Mixin:
     def test_inherited(self):
         assert is_open(11)
