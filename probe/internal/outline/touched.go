@@ -27,12 +27,13 @@ type Touch struct {
 // Touched returns those of the tests whose code, helpers, tables, hooks, data or snapshots changed. Moving a test or a
 // helper to another file touches nothing.
 func (d Diff) Touched(tests []model.Test) (touched []Touch) {
-	isNew := d.newPieces()
+	isNew, unnamed := d.newPieces(), d.unnamedData(tests)
 	for _, test := range tests {
 		c := d.Now.closure(test)
 		unreadable := len(c.bodies) == 0 && slices.Contains(d.Code, test.File)
+		hasNewData := len(d.dataNamed(test, c)) > 0 || len(d.holders(test, c, unnamed)) > 0
 		switch {
-		case unreadable, slices.ContainsFunc(c.used, isNew), d.readsData(test, c), d.snapshotChanged(test):
+		case unreadable, slices.ContainsFunc(c.used, isNew), hasNewData, d.snapshotChanged(test):
 			touched = append(touched, Touch{Test: test})
 		case slices.ContainsFunc(c.shared, isNew), d.mayComputeName(test):
 			touched = append(touched, Touch{Test: test, Indirect: true})
@@ -104,33 +105,63 @@ func (d Diff) mayComputeName(test model.Test) bool {
 	})
 }
 
-// readsData reports whether a test spells the name of a changed file, a pattern for it, or its folder. A folder
-// counts unless the test picks another file from it.
-func (d Diff) readsData(test model.Test, c closure) bool {
+// dataNamed returns the changed files of which a test spells the name, a pattern or the folder. A folder counts unless
+// the test picks another file from it.
+func (d Diff) dataNamed(test model.Test, c closure) []string {
 	if len(d.Data) == 0 {
-		return false
+		return nil
 	}
 	_, texts := mentions(c.all()...)
-	for _, piece := range c.all() {
-		if piece.Kind == model.Import {
-			texts = append(texts, piece.Home)
-		}
-	}
+	texts = append(texts, d.holders(test, c, d.Data)...)
 	home := path.Dir(test.File)
 	names := func(file string) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return spells(text, file, home) })
 	}
-	return slices.ContainsFunc(d.Data, func(file string) bool {
+	return slices.DeleteFunc(slices.Clone(d.Data), func(file string) bool {
 		if d.Stored != nil && strings.HasPrefix(path.Base(file), path.Base(test.File)+".") {
-			return false // It holds the file's snapshots, which are compared one by one.
+			return true // It holds the file's snapshots, which are compared one by one.
 		}
 		for entry := file; !strings.HasPrefix(home+"/", entry+"/") && entry != "."; entry = path.Dir(entry) {
 			if names(entry) {
-				return entry == file || !slices.ContainsFunc(lang.Below(d.Now.tree.Paths(), entry), names)
+				return entry != file && slices.ContainsFunc(lang.Below(d.Now.tree.Paths(), entry), names)
 			}
 		}
-		return false
+		return true
 	})
+}
+
+// holders returns what a test imports that is one of some files, or the nearest folder with code above one.
+// Such a package may hand out all its data, as a suite of embedded cases does.
+func (d Diff) holders(test model.Test, c closure, data []string) (homes []string) {
+	hasCode := func(dir string) bool {
+		return slices.ContainsFunc(lang.Below(d.Now.tree.Paths(), dir), func(file string) bool {
+			return path.Dir(file) == dir && path.Ext(file) == path.Ext(test.File)
+		})
+	}
+	for _, piece := range c.all() {
+		if piece.Kind != model.Import || slices.Contains(lang.Upward(test.File), piece.Home) {
+			continue
+		}
+		holds := func(file string) bool {
+			above := lang.Upward(file)
+			depth := slices.Index(above, piece.Home)
+			return depth >= 0 && !slices.ContainsFunc(above[:depth], hasCode)
+		}
+		if slices.ContainsFunc(data, holds) {
+			homes = append(homes, piece.Home)
+		}
+	}
+	return homes
+}
+
+// unnamedData returns the changed files that none of the tests names.
+func (d Diff) unnamedData(tests []model.Test) []string {
+	data := slices.Clone(d.Data)
+	for i := 0; i < len(tests) && len(data) > 0; i++ {
+		named := d.dataNamed(tests[i], d.Now.closure(tests[i]))
+		data = slices.DeleteFunc(data, func(file string) bool { return slices.Contains(named, file) })
+	}
+	return data
 }
 
 var formatVerbs = strings.NewReplacer("%s", "*", "%v", "*", "%d", "*")
@@ -161,7 +192,8 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 		acts := piece.Is(model.Hook) || piece.Kind == model.Call
 		return acts && !slices.ContainsFunc(before.all(), func(other *model.Node) bool { return grewInto(other, piece) })
 	}
-	return len(before.bodies) > 0 && !d.readsData(now, after) && !d.snapshotChanged(now) && !d.mayComputeName(now) &&
+	hasNewData := len(d.dataNamed(now, after)) > 0 || len(d.holders(now, after, d.Data)) > 0
+	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) && !d.mayComputeName(now) &&
 		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
 		!slices.ContainsFunc(after.all(), actsAnew)
 }

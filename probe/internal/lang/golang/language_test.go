@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,38 @@ func TestTouchedFollowsHelpersTablesAndFixtures(t *testing.T) {
 				t.Errorf("got %v, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestDataOfAPackageTouchesItsUsersUnlessATestNamesIt(t *testing.T) {
+	base := tree{
+		"go.mod":                         "module example.com/shop\n",
+		"internal/zone.go":               "package internal\n\nvar Zone int\n",
+		"internal/suite/suite.go":        "package suite\n\nfunc Run(...string) {}\n",
+		"internal/suite/tests/ok/a.json": "1",
+		"internal/suite/tests/ok/b.json": "1",
+		"internal/suite/tests/ok/c.json": "1",
+		"shop_test.go": `package shop
+
+import (
+	"testing"
+
+	"example.com/shop/internal"
+	"example.com/shop/internal/suite"
+)
+
+func TestZone(t *testing.T) { _ = internal.Zone }
+func TestAllBut(t *testing.T) { suite.Run("ok", "ok/c.json") }
+func TestOne(t *testing.T) { suite.Run("ok/b.json") }
+`,
+	}
+	for name, want := range map[string]string{"a.json": "TestAllBut TestOne", "b.json": "TestOne"} {
+		file := "internal/suite/tests/ok/" + name
+		subject := maps.Clone(base)
+		subject[file] = "2"
+		if got := touched(t, base, subject, file); got != want {
+			t.Errorf("%s touches %q, want %q", name, got, want)
+		}
 	}
 }
 
