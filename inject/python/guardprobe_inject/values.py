@@ -123,10 +123,9 @@ def visit(into: Collector, node: ast.AST) -> None:
     elif isinstance(node, ast.Call):
         call(into, node)
     elif isinstance(node, ast.Attribute) and node.attr.isupper() and isinstance(node.ctx, ast.Load):
-        owner = into.text(node.value)
-        others = re.findall(rf"(?<![\w.]){re.escape(owner)}\.(?!{node.attr}\b)[A-Z][A-Z\d_]*\b", into.source.data.decode())
-        if others:
-            into.replace("constant-changed", 4, node, others[0])
+        sibling = rf"(?<![\w.]){re.escape(into.text(node.value))}\.(?!{node.attr}\b)[A-Z][A-Z\d_]*\b"
+        if other := re.search(sibling.encode(), into.source.data):
+            into.replace("constant-changed", 4, node, other[0].decode())
     elif isinstance(node, ast.Yield) and node.value:
         into.replace("value-changed", 2, node.value, "None")
     elif isinstance(node, ast.Lambda):
