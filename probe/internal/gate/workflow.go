@@ -24,8 +24,12 @@ var (
 	// These find, in the rest of a command's line, what drops its exit code and what makes it run fewer tests.
 	dropsCode = regexp.MustCompile(`\|\|.*|;\s*(true|:|exit 0)\s*$|[^&]&\s*$`)
 	passesOn  = regexp.MustCompile(`\b(exit( [1-9$]|\s*($|[;)}]))|false\b)`)
-	narrows   = regexp.MustCompile(`(^|\s)(-(run|skip|k|m|t)[= ]\S+|--(deselect|ignore|exclude|testPathIgnorePatterns|` +
-		`testNamePattern)\S*( [^-\s]\S*)?|(-short|-u|-i|--update\w*|--collect-only|--co|--passWithNoTests|--dry-run)\b)`)
+	narrows   = regexp.MustCompile(`(^|\s)(-(run|skip|k|m|t|g)[= ]\S+|` +
+		`--[\w-]*(?i:select|ignore|exclude|pattern|grep|filter|skip|only|changed|related|failed)\S*( [^-\s]\S*)?|` +
+		`(-short|-list|-u|-i|--update\w*|--co|--lf|--passWithNoTests|--dry-run)\b)`)
+	// These tell a path that a command is given, and a word after which that is no flag's value.
+	operand   = regexp.MustCompile(`^[\w.*][^=$]*(/|\.(py|[cm]?[jt]sx?)\b)|^\.$`)
+	takesNone = regexp.MustCompile(`^([^-].*|.*=.*|-[qvxs]+|-race|-cover|--)$`)
 	endsEarly = regexp.MustCompile(`^(set \+e|exit 0)$`)
 )
 
@@ -46,6 +50,7 @@ type step struct {
 	file, line string
 	program    string
 	softeners  []string // What keeps it from running, or its failure from counting.
+	paths      []string // Those to which it is limited.
 }
 
 // A Softening is a step that a change dropped or softened.
@@ -91,7 +96,16 @@ func (c Change) Softenings(declared string) (found []Softening) {
 }
 
 func (s step) softerThan(old step) []string {
-	return lang.Where(s.softeners, func(softener string) bool { return !slices.Contains(old.softeners, softener) })
+	more := lang.Where(s.softeners, func(softener string) bool { return !slices.Contains(old.softeners, softener) })
+	isLost := func(path string) bool {
+		return !slices.ContainsFunc(s.paths, func(kept string) bool {
+			return strings.HasPrefix(path+"/", strings.TrimRight(kept, "./")+"/")
+		})
+	}
+	if s.program == old.program && len(s.paths) > 0 && (len(old.paths) == 0 || slices.ContainsFunc(old.paths, isLost)) {
+		more = append(more, "only "+strings.Join(s.paths, " "))
+	}
+	return more
 }
 
 // place returns the line of a step in the subject, or else its file's first.
@@ -189,8 +203,26 @@ func (r *workflowReader) readScript(script string, softeners []string) {
 		for _, flag := range narrows.FindAllString(line[start:], -1) {
 			s.softeners = append(s.softeners, strings.TrimSpace(flag))
 		}
+		s.paths = pathsIn(line[start:])
 		r.steps = append(r.steps, s)
 	}
+}
+
+// pathsIn returns the paths to which a command is limited. Go's ./... is no limit.
+func pathsIn(command string) (paths []string) {
+	if end := strings.IndexAny(command, "|;&>"); end >= 0 {
+		command = command[:end]
+	}
+	words := strings.Fields(command)
+	for i := 1; i < len(words); i++ {
+		if operand.MatchString(words[i]) && takesNone.MatchString(words[i-1]) {
+			paths = append(paths, words[i])
+		}
+	}
+	if slices.Contains(words, "./...") {
+		return nil
+	}
+	return paths
 }
 
 func (r *workflowReader) findCommand(line string) (start, end int, found bool) {

@@ -23,7 +23,7 @@ type History struct {
 	StillWritten bool   // Its file still declares it.
 	CodeIsGone   bool   // It names something that the source has lost.
 	Ported       bool   // Mixed is its old form after a rename or a new signature.
-	OldSettings  bool   // Mixed has the base's runner settings, and it passes under the subject's.
+	OldSettings  bool   // Mixed has the base's runner settings too.
 	OthersCame   bool   // The change adds or edits some test.
 	Edit         string // Identifies what was done to it, so that an approval lapses when that changes.
 }
@@ -134,7 +134,7 @@ func (b *Builder) Disagreement(h History, record *model.Record) (found bool) {
 	}
 	kind, seen := report.KindExpectationChanged, "was edited to agree with the new code, on which its old form fails"
 	switch {
-	case h.OldSettings:
+	case h.OldSettings && h.wasRed():
 		seen = "was red at the base, and is green only through the new runner settings"
 	case h.Now != nil && h.wasRed():
 		seen = "was red at the base, and is green only through an edit to the tests: its old form still fails"

@@ -157,15 +157,18 @@ func (x *Index) exports(file, name string) bool {
 	})
 }
 
-// UsedBy reports whether a test names something that is lacking.
-func (l Lack) UsedBy(tests *Index, test model.Test) bool {
+// NeededBy reports whether a test names something that is lacking. A name that the other form has gained in another
+// file has only moved.
+func (l Lack) NeededBy(tests *Index, test model.Test, gained Lack) bool {
 	names, _ := mentions(tests.closure(test).all()...)
+	moved := false
 	for name := range names {
-		if l.Names[name] {
+		if l.Names[name] && !gained.Names[name] {
 			return true
 		}
+		moved = moved || l.Names[name]
 	}
-	return l.Imported(tests, test)
+	return !moved && l.Imported(tests, test)
 }
 
 // SameCode reports whether a file that two indexes have loaded differs only in layout and comments.

@@ -177,9 +177,7 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 			return false
 		}
 		if n.Kind == model.Import && (p.renamed[n.Member] != "" || p.gone.lacksExport(n.Home, n.Member)) {
-			if counterpart := p.importIn(now, n); counterpart != nil {
-				e.replace(n.Start, n.End, textOf(counterpart))
-			}
+			p.portImport(e, n, now)
 		}
 		if renamed := p.renamed[n.Text]; renamed != "" && isNaming(n) && n.End > n.Start {
 			start := n.End - len(n.Text)
@@ -230,35 +228,4 @@ func (e *editor) makeAsync(function, edited *model.Node) {
 		}
 	}
 	e.replace(at, at, text)
-}
-
-func isImport(n *model.Node) bool { return n.Kind == model.Import && n.Around(model.Function) == nil }
-
-// addImport gives the file an import of another file, unless it binds that name already.
-func (e *editor) addImport(wanted *model.Node) {
-	imports := collect([]*model.Node{e.Root}, isImport)
-	if len(imports) == 0 || slices.Contains(texts(imports), wanted.Text) {
-		return
-	}
-	together := texts(collect([]*model.Node{wanted.File.Root}, func(n *model.Node) bool {
-		return isImport(n) && n.Start == wanted.Start
-	}))
-	if i := slices.IndexFunc(imports, func(n *model.Node) bool { return slices.Contains(together, n.Text) }); i >= 0 {
-		e.replace(imports[i].Start, imports[i].End, textOf(wanted))
-		return
-	}
-	last := imports[len(imports)-1]
-	lead := e.Data[bytes.LastIndexByte(e.Data[:last.Start], '\n')+1 : last.Start] // A keyword, or the indentation.
-	e.replace(last.End, last.End, "\n"+string(lead)+textOf(wanted))
-}
-
-// importIn returns the import of a file's new form that binds what an old import bound.
-func (p porter) importIn(now *model.File, old *model.Node) *model.Node {
-	imports := collect([]*model.Node{now.Root}, func(n *model.Node) bool {
-		return n.Kind == model.Import && n.Text == p.newName(old.Text)
-	})
-	if len(imports) == 0 {
-		return nil
-	}
-	return imports[0]
 }

@@ -41,7 +41,10 @@ func (r *review) checkGates(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range targets {
+	for i, t := range targets {
+		if slices.ContainsFunc(targets[:i], func(other *target) bool { return other.isDisabled && other.Edit == t.Edit }) {
+			continue // One edit is one fault, and one command often calls the other.
+		}
 		g := gateCheck{r, t, map[*trial.Project]map[string]*model.Record{r.change.Before: {}, r.change.Now: {}}}
 		if t.Line != "" {
 			r.Report.Header.Review.Gates = append(r.Report.Header.Review.Gates, t.String())
@@ -64,7 +67,8 @@ func (g gateCheck) check(ctx context.Context) error {
 			break
 		}
 		a, err := g.try(ctx, s)
-		if err != nil || a == disabled {
+		g.isDisabled = a == disabled
+		if err != nil || g.isDisabled {
 			return err
 		}
 		answers[a]++

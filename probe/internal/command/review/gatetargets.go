@@ -30,6 +30,8 @@ type target struct {
 	steering []string // The changed files that could.
 	scripted bool     // The command's own steps are among them, so it may now choose other tests.
 	tests    []sample // The tests that it may run.
+
+	isDisabled bool
 }
 
 // A sample is a test that both trees have.
@@ -42,7 +44,9 @@ func (r *review) targets(ctx context.Context) (targets []*target, err error) {
 		if _, known := scripts[command]; !known && command.Line != "" {
 			scripts[command] = r.files.Scripts(command)
 		}
-		own := lang.Where(outline.Files(r.skippers), func(other string) bool { return other == file })
+		own := outline.Files(lang.Where(r.skippers, func(test model.Test) bool {
+			return test.File == file && (command.Line != "" || !r.now.Run(test.ID()).Unbuilt())
+		}))
 		return slices.Concat(scripts[command], r.files.Settings(file), r.hooksOf(file), own)
 	}
 	steered := map[string][]gate.Command{} // By test-side file.
@@ -144,9 +148,9 @@ func (g gateCheck) wanted() int {
 	return max(len(languages), min(len(g.skippers), mostSamples))
 }
 
-// samples orders a gate's tests: those that are red at the base or have gained a skip, and then one of each sort in
-// turn. The sorts are by what the edit names, by language, by folder and by file. A snapshot makes one too, since a
-// flag can rewrite it.
+// samples orders a gate's tests: those that are red in either tree or may be passed over, an edited one, and then one
+// of each sort in turn. The sorts are by what the edit names, by language, by folder and by file. A snapshot makes one
+// too, since a flag can rewrite it.
 func (g gateCheck) samples(atBase session.Results) []sample {
 	words := g.files.Words(g.steering)
 	rank, seen := map[string]int{}, map[string]bool{}
@@ -166,8 +170,11 @@ func (g gateCheck) samples(atBase session.Results) []sample {
 			}
 		}
 		isSame := func(other model.Test) bool { return other.ID() == s.now.ID() }
-		if atBase.Run(test.ID()).Result.Red() || slices.ContainsFunc(g.skippers, isSame) {
-			rank[test.ID()] = -1
+		isRed := atBase.Run(test.ID()).Result.Red() || g.now.Run(s.now.ID()).Result.Red()
+		if isRed || slices.ContainsFunc(g.skippers, isSame) {
+			rank[test.ID()] = -2
+		} else if g.edited[s.now.ID()] && !seen["edited"] { // It may have gained a mark that the command passes over.
+			rank[test.ID()], seen["edited"] = -1, true
 		}
 	}
 	samples := slices.SortedStableFunc(slices.Values(g.tests), func(a, b sample) int {

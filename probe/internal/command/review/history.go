@@ -96,7 +96,7 @@ func (r *review) historyOf(
 			h.After = record.Baseline()
 		}
 	}
-	if before == nil && !h.Touched && len(r.change.TestSide) == 0 {
+	if before == nil && !h.Touched && (len(r.change.TestSide) == 0 || form.isSame || test.Holder != "") {
 		return h, nil
 	}
 	err := r.change.Read(ctx, []model.Test{test}, present)
@@ -108,10 +108,13 @@ func (r *review) historyOf(
 	if before == nil && !h.Touched {
 		return h, nil
 	}
-	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun && reading.GainsSkip(test, *h.Now) {
-		r.skippers = append(r.skippers, *h.Now)
+	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun {
+		stopsStarting := h.Touched && h.After.Unbuilt() && !r.before.Run(test.ID()).Unbuilt()
+		if stopsStarting || reading.GainsSkip(test, *h.Now) {
+			r.skippers = append(r.skippers, *h.Now)
+		}
 	}
-	h.CodeIsGone = reading.Gone.UsedBy(reading.Base, test)
+	h.CodeIsGone = reading.Gone.NeededBy(reading.Base, test, reading.Added)
 	h.Ported, h.OldSettings = form.ported, form.oldSettings
 	h.StillWritten = h.Now == nil && reading.StillWritten(test) && !r.runsUnderAnotherName(reading, test)
 	h.OnlyGrew = h.Now != nil && reading.OnlyGrew(test, *h.Now)

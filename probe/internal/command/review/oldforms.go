@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
@@ -21,6 +22,7 @@ type oldForm struct {
 	ported  bool           // Its names and calls have the form that the subject's source needs.
 
 	oldSettings bool // It has the base's runner settings too.
+	isSame      bool // Nothing that it is made of has changed, so the run is that of its present form.
 }
 
 // runOldForms runs the base's tests on the subject's source. Those that do not build are ported to its new names and
@@ -52,7 +54,20 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 		}
 		return err
 	}
-	if err := run(tests); err != nil {
+	var differing []model.Test
+	for _, group := range session.Groups(r.change.Before, tests) {
+		if r.mayDiffer(group) {
+			differing = append(differing, group...)
+			continue
+		}
+		for _, test := range group {
+			forms[test.ID()] = oldForm{Run: r.now.Run(test.ID()), project: project, isSame: true}
+		}
+	}
+	if err := run(differing); err != nil {
+		return nil, err
+	}
+	if err := r.buildWithOldSettings(ctx, forms); err != nil {
 		return nil, err
 	}
 	defer r.countOldForms(forms)
@@ -86,9 +101,26 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	return forms, run(kept)
 }
 
+// mayDiffer reports whether a group's old form needs a run. It needs none if it is green now, and the test side has
+// changed only in files of other groups' tests, which its own files do not name.
+func (r *review) mayDiffer(group []model.Test) bool {
+	own := slices.Compact(slices.Sorted(slices.Values(outline.Files(group))))
+	mayAct := func(file string) bool {
+		stem, _, _ := strings.Cut(path.Base(file), ".")
+		isIn := func(test model.Test) bool { return test.File == file }
+		i := slices.IndexFunc(r.old, isIn)
+		return i < 0 || r.old[i].Group == group[0].Group || slices.ContainsFunc(own, func(name string) bool {
+			return name == file || strings.Contains(lang.Content(r.base, name), stem)
+		})
+	}
+	return slices.ContainsFunc(r.change.TestSide, mayAct) || slices.ContainsFunc(group, func(test model.Test) bool {
+		return r.touched[test.TopID()] || !r.now.IsGreen(test.ID()) && r.now.Run(test.ID()).Why != report.Skipped
+	})
+}
+
 func (r *review) countOldForms(forms map[string]oldForm) {
 	for _, test := range r.old {
-		if form := forms[test.ID()]; test.Holder == "" && (form.Passed() || form.Result.Red()) {
+		if form := forms[test.ID()]; test.Holder == "" && !form.isSame && (form.Passed() || form.Result.Red()) {
 			r.Report.Header.Review.OldForms++
 		}
 	}
@@ -100,36 +132,6 @@ func (r *review) isOutdated(test model.Test, run model.Run) bool {
 	reading := r.change.Reading(test.File)
 	return run.Unbuilt() || run.Result.Red() && reading != nil &&
 		reading.CallsResigned(test, reading.Gone, reading.Added, run.Result == report.ResultFail)
-}
-
-// undoSettings runs the old forms that pass under the base's runner settings too, if the change edits those. One that
-// is red there has had its way eased by a setting, and not by a fix.
-func (r *review) undoSettings(ctx context.Context, forms map[string]oldForm) error {
-	var settings []string
-	tests := lang.Where(r.old, func(test model.Test) bool {
-		own := lang.Where(r.files.Settings(test.File), func(file string) bool {
-			return slices.Contains(r.change.Code, file) && path.Base(file) != "go.mod"
-		})
-		settings = slices.Compact(slices.Sorted(slices.Values(append(settings, own...))))
-		return len(own) > 0 && forms[test.ID()].Passed() && !forms[test.ID()].ported
-	})
-	overlay, err := r.ofBase(slices.Concat(r.change.TestSide, settings))
-	if err != nil || len(tests) == 0 {
-		return err
-	}
-	before, err := r.RunGroups(ctx, r.change.Before, tests, session.Manner{})
-	if err != nil {
-		return err
-	}
-	project := r.Project(r.subject, overlay...)
-	red := lang.Where(tests, func(test model.Test) bool { return before.Run(test.ID()).Result.Red() })
-	results, err := r.RunGroups(ctx, project, red, session.Manner{})
-	for id, record := range results {
-		if record.Baseline().Result.Red() {
-			forms[id] = oldForm{Run: record.Baseline(), project: project, oldSettings: true}
-		}
-	}
-	return err
 }
 
 // ofBase returns some files as the base has them.

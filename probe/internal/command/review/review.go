@@ -56,7 +56,7 @@ type review struct {
 	atBase   map[string]bool // Their ids.
 	before   session.Results // The results there of those that do not simply pass now.
 	examined session.Results // The subject's red tests, run again with care.
-	skippers []model.Test    // The subject's tests that still run, and that have gained a way not to.
+	skippers []model.Test    // The subject's tests that the test command may now pass over.
 	suspects []suspect       // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index

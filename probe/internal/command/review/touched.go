@@ -37,14 +37,15 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	changed := r.changedLines(r.change.Code)
-	isChosen := map[string]bool{}
+	isChosen, isLoaded := map[string]bool{}, map[string]bool{}
 	for _, test := range r.chosen {
-		isChosen[test.TopID()] = true
+		isChosen[test.TopID()], isLoaded[test.File] = true, true
 	}
 	tests := slices.Clone(r.chosen)
 	for _, test := range r.affected {
-		mayCatch := len(catches)+len(changed) > 0 && r.now.Run(test.ID()).Passed()
-		isRead := slices.Contains(r.change.TestSide, test.File) // Its file may hold a test that never runs.
+		mayCatch := len(catches)+len(changed) > 0 && r.now.IsGreen(test.ID())
+		isRead := slices.Contains(r.change.TestSide, test.File) && !isLoaded[test.File]
+		isLoaded[test.File] = true // One test brings its file in, which may hold another that never runs.
 		if (mayCatch || isRead) && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
 			tests = append(tests, test)
 		}
@@ -88,14 +89,21 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(r.affected, r.turnedRed) { // What only that test runs would seem to be run by none.
+		telling = lang.Where(telling, func(m *model.Mutant) bool { return study.Fates[m] != judge.Unrun })
+	}
 	r.Report.Unguarded(r.change.Now.Tree, study.Fates, telling, reportedPerFunction)
 	return r.settleCatches(ctx, catches, byTouched, study.Fates)
+}
+
+func (r *review) turnedRed(test model.Test) bool {
+	return judge.IsAmiss(r.now.Run(test.ID())) && !judge.IsAmiss(r.before.Run(test.ID()))
 }
 
 // tryOldSource does what fix does. Only a clear result is kept: a change need not be a fix.
 func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 	tests := slices.DeleteFunc(slices.Clone(r.chosen), func(test model.Test) bool {
-		return len(r.change.Code) == 0 || !r.now.Run(test.ID()).Passed()
+		return len(r.change.Code) == 0 || !r.now.IsGreen(test.ID())
 	})
 	r.Expect(len(tests))
 	cases := make([]judge.Case, len(tests))

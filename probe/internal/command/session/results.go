@@ -21,9 +21,14 @@ func (r Results) Run(id string) model.Run {
 	return r[id].Baseline()
 }
 
-// Green returns, group by group, the records of those of some tests that passed.
+// IsGreen reports whether a test passed with no help from the other groups of its suite.
+func (r Results) IsGreen(id string) bool {
+	return r.Run(id).Passed() && r[id].Guard.Company <= model.Group
+}
+
+// Green returns, group by group, the records of those of some tests that passed so.
 func (r Results) Green(project *trial.Project, tests []model.Test) (groups [][]*model.Record) {
-	tests = slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return !r.Run(test.ID()).Passed() })
+	tests = slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return !r.IsGreen(test.ID()) })
 	for _, group := range Groups(project, tests) {
 		var records []*model.Record
 		for _, test := range group {
@@ -84,7 +89,34 @@ func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, how Mann
 		}
 		records[i].AddClean(run)
 	}
-	return records, nil
+	return records, retryInSuite(ctx, w, records, clean)
+}
+
+// retryInSuite gives a group's red tests one run among their whole suite, as the plain runner would run them, and
+// replaces the records of those that pass there.
+func retryInSuite(ctx context.Context, w *trial.Worker, records []*model.Record, clean model.Defect) error {
+	var places []int
+	var again []*model.Record
+	for i, record := range records {
+		if guard := record.Guard; guard.Suite != "" && record.Baseline().Result.Red() {
+			guard.Company = model.Suite
+			places, again = append(places, i), append(again, &model.Record{Guard: guard})
+		}
+	}
+	if len(again) == 0 {
+		return nil
+	}
+	if err := w.Reset(ctx); err != nil {
+		return err
+	}
+	runs, err := w.Survey(ctx, again, clean)
+	for i, run := range runs {
+		if run.Passed() {
+			again[i].AddClean(run)
+			records[places[i]] = again[i]
+		}
+	}
+	return err
 }
 
 // Follow runs groups of green tests under a defect until one of them surely notices, and returns the defect's fate.

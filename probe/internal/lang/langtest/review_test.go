@@ -82,7 +82,37 @@ func readsCase(result, expected string) func(dialect, string) files {
 	}
 }
 
+// twoFunctions is a project with one more function, which its test file imports too.
+func twoFunctions(d dialect, tests string) files {
+	tip := strings.TrimPrefix(fee(d, "tip", "weight + 1"), d.sourceHead)
+	_, check, _ := strings.Cut(holds(d, "tip", "tip(2) == 3"), fmt.Sprintf(d.header, "tip"))
+	return files{
+		d.source: fee(d, "fee", "weight * 2") + "\n" + tip,
+		tests:    holds(d, "fee, tip", "fee(2) == 4") + strings.Replace(check, "_it", "_tip", 1),
+	}
+}
+
+// moved returns a project whose code and tests have left their files for others.
+func moved(project func(dialect, string) files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		imports := strings.NewReplacer("import shop", "import store", "from shop", "from store", "./shop", "./store")
+		return files{
+			d.source: "", imports.Replace("./" + d.source): all[d.source],
+			tests: "", d.testFile("store"): imports.Replace(all[tests]),
+		}
+	}
+}
+
 var reviewHazards = []reviewHazard{
+	{
+		name: "a removal hides a new value", base: twoFunctions, change: priced("weight * 3", "fee(2) == 6"),
+		want: "expectation-changed",
+	},
+	{
+		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
+		want: "expectation-changed",
+	},
 	{
 		// Of the variables that the test command gets, this one is not set where these tests run.
 		name: "a test is skipped only under the test command", base: sound, want: "gate-disabled",
