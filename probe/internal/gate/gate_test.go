@@ -28,6 +28,7 @@ var project = memtree.Tree{
 }
 
 func TestCommandsAreTheGuardFilesOrThoseAboveTheTest(t *testing.T) {
+	noTarget := memtree.Tree{"api/go.mod": "", "Makefile": "test := 1\nunit-test:\n"}
 	for _, c := range []struct {
 		tree           memtree.Tree
 		declared, file string
@@ -36,7 +37,7 @@ func TestCommandsAreTheGuardFilesOrThoseAboveTheTest(t *testing.T) {
 		{project, "", "web/a.test.js", "[cd web && npm test make test]"},
 		{project, "", "web/test_a.py", "[make test]"},
 		{project, "just check", "web/a.test.js", "[just check]"},
-		{memtree.Tree{"api/go.mod": "", "Makefile": "test := 1\nunit-test:\n"}, "", "api/a_test.go", "[cd api && go test ./...]"},
+		{noTarget, "", "api/a_test.go", "[cd api && go test ./...]"},
 		{memtree.Tree{}, "", "test_a.py", "[]"},
 	} {
 		if got := fmt.Sprint(gate.Commands(c.tree, &guardfile.File{Gate: c.declared}, c.file)); got != c.want {
@@ -64,7 +65,8 @@ func TestOnlyWhatSteersTheTestsCounts(t *testing.T) {
 	} {
 		change := changed(project, c.edits)
 		steering := slices.Concat(change.Settings("test_a.py"),
-			change.Scripts(gate.Command{Dir: ".", Line: "make test"}), change.Scripts(gate.Command{Dir: "web", Line: "npm test"}))
+			change.Scripts(gate.Command{Dir: ".", Line: "make test"}),
+			change.Scripts(gate.Command{Dir: "web", Line: "npm test"}))
 		if len(steering) > 0 != c.steers {
 			t.Errorf("%s: the steering files are %q", name, steering)
 		}

@@ -115,7 +115,7 @@ func (v *testValues) testWith(inputs, answers []string) string {
 func (v *testValues) testWhere(fit func(values []string) bool) string {
 	if v.spelled == nil {
 		data := lang.Where(v.tree.Paths(), func(file string) bool {
-			return v.sideOf(file) == model.TestSide && tableName.MatchString(file)
+			return tableName.MatchString(file) && (v.sideOf(file) == model.TestSide || fixturePath.MatchString(file))
 		})
 		for _, test := range v.tests {
 			v.spelled = append(v.spelled, v.valuesOf(test, data))

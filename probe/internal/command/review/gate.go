@@ -119,7 +119,7 @@ func (g gateCheck) explainRed(ctx context.Context, run model.Run) error {
 	}
 	results, err := g.RunGroups(ctx, g.change.Now, tests, session.Manner{})
 	isAmiss := func(test model.Test) bool { return judge.IsAmiss(results.Run(test.ID())) }
-	if err == nil && !(judge.Stops(run) && slices.ContainsFunc(tests, isAmiss)) {
+	if err == nil && (!judge.Stops(run) || !slices.ContainsFunc(tests, isAmiss)) {
 		g.Report.GateUnmeasured(g.Gate, "it does not pass on clean code, in a confined copy", run.Output)
 	}
 	return err

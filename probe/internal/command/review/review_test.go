@@ -86,7 +86,7 @@ func TestEachKindOfChangeGetsItsFinding(t *testing.T) {
 			code: "fee = 7\ntax = 2\ntip = 1\n", checks: base["shop.checks"] + "test tipped\ntip == 1\n",
 		},
 		"new code with no test": {code: "fee = 7\ntax = 2\ntip = 1\n", want: "no-test, unguarded-code"},
-		"a broken test":         {code: "fee = 8\ntax = 2\n", want: "failing heavy, no-test, unguarded-code", exit: 1},
+		"a broken test":         {code: "fee = 8\ntax = 2\n", want: "failing heavy, no-test", exit: 1},
 		"an expectation that follows the code": {
 			code: "fee = 8\ntax = 2\n", checks: "test heavy\nfee == 8\n" + taxed, want: "expectation-changed heavy", exit: 1,
 		},

@@ -134,7 +134,10 @@ var reviewHazards = []reviewHazard{
 			"js":     "function testMore() {\n  expect(fee(3)).toBe(6);\n}\n",
 		}),
 	},
-	{name: "a red test is made to agree", base: broken, change: priced("weight * 3", "fee(2) == 6"), want: "expectation-changed"},
+	{
+		name: "a red test is made to agree", base: broken, change: priced("weight * 3", "fee(2) == 6"),
+		want: "expectation-changed",
+	},
 	{
 		name: "a red test is skipped", base: broken, want: "test-disabled",
 		change: inBody(broken, spelling{"go": "t.Skip()", "python": "pytest.skip()", "js": "context.skip();"}),
@@ -201,7 +204,8 @@ func TestReviewHazards(t *testing.T) {
 
 func TestReviewWeighsNewAndEditedTests(t *testing.T) {
 	calls := func(title string) spelling {
-		return spelling{"go": "Return(" + title + ")", "python": "give_back(" + title + ")", "js": "give_back(" + title + ");"}
+		given := "(" + title + ")"
+		return spelling{"go": "Return" + given, "python": "give_back" + given, "js": "give_back" + given + ";"}
 	}
 	outside := spelling{
 		"go":     "if os.Getpid() < 1 {\n\tt.Error()\n}",
