@@ -84,8 +84,9 @@ func (x *Index) digests(files []string) map[string]map[string]bool {
 				n.Kind == model.Pair || n.Kind == model.Assign
 		})
 		x.File(file).Root.Walk(func(n *model.Node) bool {
-			if n.Kind == model.Name && isWritten(n) && pieceOf(n) != nil { // It may stand deep in a helper.
-				all[file][digest(pieceOf(n))] = true
+			// What gives a variable its value may stand deep in a helper.
+			if n.Parent.Has(model.Block) || n.Parent.Has(model.Loop) && n.Role == model.Value {
+				all[file][digest(n)] = true
 			}
 			return true
 		})

@@ -147,9 +147,9 @@ func TestChangeHazards(t *testing.T) {
 
 func TestEditBesideATestDoesNotTouchItThroughAVariableThatAHelperSets(t *testing.T) {
 	counter := spelling{
-		"go":     "var calls = 0\n\nfunc count() {\n\tcalls = calls + 1\n}\n",
-		"python": "calls = 0\n\ndef count():\n    global calls\n    calls = calls + 1\n",
-		"js":     "let calls = 0;\nfunction count() {\n  calls = calls + 1;\n}\n",
+		"go":     "var calls = 0\n\nfunc count(f *os.File) {\n\tlog := f\n\tlog.Sync()\n\tcalls = int(log.Fd())\n}\n",
+		"python": "calls = 0\n\ndef count():\n    global calls\n    log = []\n    log.append(1)\n    calls = len(log)\n",
+		"js":     "let calls = 0;\nfunction count() {\n  const log = [];\n  log.push(1);\n  calls = log.length;\n}\n",
 	}
 	inEach(t, func(t *testing.T, d dialect) {
 		tests := d.testFile("shop")
