@@ -30,5 +30,5 @@ echo
 
 show audit
 expect 'an assertion of TestLightRate cannot fail: it compares got with itself'
-expect '^3 tests: 3 proven\. 3 of 4 assertions fired\.'
+expect '^3 tests: 3 proven\. Weak: 1 of the proven\. 3 of 4 assertions fired\.'
 echo 'As intended: with no set-up, the audit finds the one assertion of four that cannot fail.'

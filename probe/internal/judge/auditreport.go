@@ -209,7 +209,7 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 	check := c.Guard.Profile.Checks[i]
 	coverage, _ := c.Coverage()
 	if c.Verdict == report.Proven && coverage.OutOfTime {
-		r.Note("The budget went to verdicts first, so some assertions of proven tests had few defects tried.")
+		r.Note("The audit was cut short, so some assertions of proven tests had few defects tried.")
 	}
 	if c.Verdict != report.Proven || !coverage.Exhausted || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||
 		c.Tally.echoes(i) || c.weakness != nil || r.fired[check.Place] || !r.firstSight(check.Place) {
