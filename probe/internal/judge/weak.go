@@ -104,7 +104,7 @@ func shortSource(n *model.Node) string {
 func (r auditReport) findNeverChecked(c Case, i int, content string) {
 	check := c.Guard.Profile.Checks[i]
 	block := cmp.Or(check.Gate.Node.Around(model.Block), check.Node)
-	if c.Verdict == report.Vacuous || r.blocks[block] {
+	if c.Verdict == report.Vacuous || c.Verdict == report.Proven && check.Spare || r.blocks[block] {
 		return
 	}
 	r.blocks[block] = true
@@ -124,7 +124,7 @@ func whyNeverChecked(check *model.Check) (why, cure string) {
 		switch {
 		case n.Is(model.IsTest), n.Parent.Is(model.IsTest):
 			return "The test ends before it comes there.", "Move it up, or remove what ends the test."
-		case n.Claim != nil && n.Claim.Relation == model.Throws:
+		case expectsError(n), n.Kind == model.Function && expectsError(n.Parent):
 			return "It stands after the line that raises.", "Move it behind the block that expects the error."
 		case n.Kind == model.Catch:
 			return "It is in a handler, and nothing is raised.", "Demand the error, as your framework's way to expect one does."
@@ -138,6 +138,8 @@ func whyNeverChecked(check *model.Check) (why, cure string) {
 	}
 	return "The test never comes to it.", "Add a case that does, or remove it."
 }
+
+func expectsError(n *model.Node) bool { return n.Claim != nil && n.Claim.Relation == model.Throws }
 
 // findUnheard reports the first call whose yes or no a test discards, and returns whether there is one.
 func (r auditReport) findUnheard(c Case) bool {

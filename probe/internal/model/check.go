@@ -63,6 +63,7 @@ type Check struct {
 	Forbids bool // It demands that something is absent.
 
 	MayRest  bool // A sound test may pass without evaluating it.
+	Spare    bool // It stands in one of two arms, between which only the rows of a table decide.
 	Inverted bool // It seems to forbid the value that it should demand.
 	Insists  bool // It does, and both its message and a variable's name call that value expected.
 	Echoes   bool // It demands that two expressions which are spelled alike are equal, and no rule suspects it.

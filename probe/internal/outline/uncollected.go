@@ -91,7 +91,8 @@ func (r *Reader) standsLikeTest(n *model.Node, name string) bool {
 	besideTests := slices.ContainsFunc(n.Parent.Kids, func(other *model.Node) bool {
 		return other.Kind == model.Function && other.Is(model.IsTest)
 	})
-	return besideTests && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
+	isTimed := strings.HasPrefix(name, "Benchmark") // The runner takes it when it is asked to.
+	return besideTests && !isTimed && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
 }
 
 // isMentionedAgain reports whether the tree has a word more than once. It looks at the text of all files, since one

@@ -61,6 +61,26 @@ func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
 	return condition != nil && isMismatch(condition, arm.Role == model.Body) && r.dependsOn(condition, guarded)
 }
 
+// isSpare reports a check in an if-else whose condition asks only about the row at hand, as whether it wants an error.
+func (r *Reader) isSpare(check *model.Check) bool {
+	if check.Gate == nil {
+		return false
+	}
+	branch := check.Gate.Node.Around(model.If)
+	if branch == nil || branch.Kid(model.Else) == nil || branch.Kid(model.Condition) == nil {
+		return false
+	}
+	isRow := func(n *model.Node) bool {
+		if n.Symbol == nil || !n.Symbol.Writes[0].Has(model.Name) || n.Symbol.Writes[0].Is(model.Injected) {
+			return false
+		}
+		holder := n.Symbol.Writes[0].Parent
+		return holder.Has(model.Function) || holder.Has(model.Loop) && holder.Kid(model.Value).Resolved().Has(model.List)
+	}
+	isOther := func(n *model.Node) bool { return n.Kind == model.Name && !n.Is(model.Builtin) && !isRow(n) }
+	return branch.Kid(model.Condition).Holds(isRow) && !branch.Kid(model.Condition).Holds(isOther)
+}
+
 func bothArmsFail(branch *model.Node, fails func(*model.Node) bool) bool {
 	other := branch.Kid(model.Else)
 	return other != nil && other.Holds(fails) && branch.Kid(model.Body).Holds(fails) && other.Kind == model.Block

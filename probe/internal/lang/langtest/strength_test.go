@@ -225,6 +225,13 @@ var strengthHazards = []strengthHazard{
 		"python": "for days in overdue(3):\n    assert days >= 30",
 		"js":     "for (const days of overdue(3)) {\n  expect(days).toBeGreaterThan(29);\n}",
 	}.after(checksOpen)},
+	{"arm_that_no_row_takes", "proven [value] never-checked fired", spelling{
+		"go": "for _, c := range []struct{ shut bool }{{false}} {\n\tif c.shut {\n\t\tif !IsOpen(7) {\n\t\t\tt.Error(7)\n\t\t}\n" +
+			"\t} else {\n\t\tif !IsOpen(9) {\n\t\t\tt.Error(9)\n\t\t}\n\t}\n}",
+		"python": "for shut in [False]:\n    if shut:\n        assert is_open(7)\n    else:\n        assert is_open(9)",
+		"js": "for (const shut of [false]) {\n  if (shut) {\n    expect(is_open(7)).toBe(false);\n" +
+			"  } else {\n    expect(is_open(9)).toBe(true);\n  }\n}",
+	}},
 	{"only_a_false_branch", "vacuous/assertion-never-runs !vacuous [] never-checked", spelling{
 		"go":     "if IsOpen(7) {\n\tif Slip(\"Al\", \"1\") != \"wrong\" {\n\t\tt.Error(\"slip\")\n\t}\n}",
 		"python": "if is_open(7):\n    assert slip('Al', '1') == 'wrong'",
@@ -440,6 +447,12 @@ func testOpen(t *testing.T) { // lost: warning
 func testHelper(t *testing.T) {
 	if !IsOpen(10) {
 		t.Error("closed")
+	}
+}
+
+func BenchmarkOpen(b *testing.B) {
+	if !IsOpen(9) {
+		b.Error("closed")
 	}
 }
 
