@@ -148,7 +148,7 @@ const CALL_FACTS = Object.entries({
   "never-nil": /^(vi|jest|mock)\.fn$/,
 });
 const PURE_MEMBER = /^(JSON|Number|expect|Math(?!\.random))\.\w+$|^Array\.isArray$|^Object\.(keys|values|entries)$/;
-const STARTS_LATER = /^(then|catch|finally|forEach|setTimeout|setImmediate|waitFor)$/;
+const STARTS_LATER = /^(then|catch|finally|forEach|setTimeout|setImmediate)$/;
 const HOISTED = /^(vi|jest)\.(mock|hoisted)$/; // The runner moves these above the imports.
 
 // waitsForSignal reports a new promise that is no mere pause.
