@@ -1,0 +1,97 @@
+package langtest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// uncollected has in each language the ways to write a test that never runs, each on a line with the word "lost", and
+// things that only look like one.
+var uncollected = spelling{
+	"go": `
+func testOpen(t *testing.T) { // lost: warning
+	if !IsOpen(9) {
+		t.Error("closed")
+	}
+}
+
+func testHelper(t *testing.T) {
+	if !IsOpen(10) {
+		t.Error("closed")
+	}
+}
+
+func BenchmarkOpen(b *testing.B) {
+	if !IsOpen(9) {
+		b.Error("closed")
+	}
+}
+
+func TestCallsIt(t *testing.T) { testHelper(t) }
+`,
+	"python": `
+
+def test_open():  # lost: error
+    assert is_open(9)
+
+
+def test_open():
+    assert is_open(10)
+
+
+def tset_closed():  # lost: warning
+    assert not is_open(7)
+
+
+class Mixin:
+    def test_inherited(self):
+        assert is_open(11)
+
+
+class TestHeir(Mixin):
+    pass
+
+
+class HoursChecks:  # lost: warning
+    def test_late(self):
+        assert is_open(12)
+`,
+	"js": `
+test('shut out', () => expect(is_open(9)).toBe(true));
+
+test.only('alone', () => expect(is_open(10)).toBe(true)); // lost: warning
+`,
+}
+
+func TestTestsThatNeverRun(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		var want, got []string
+		text := fmt.Sprintf(d.header, libraryNames) + uncollected.in(t, d)
+		for i, line := range strings.Split(text, "\n") {
+			if _, level, isLost := strings.Cut(line, "lost: "); isLost {
+				want = append(want, fmt.Sprint(level, " test-never-runs ", i+1))
+			}
+		}
+		for _, f := range auditLibrary(t, d, uncollected.in(t, d)).Findings {
+			got = append(got, fmt.Sprint(f.Level, " ", f.Kind, " ", f.Line))
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("the findings are %q, want %q", got, want)
+		}
+	})
+}
+
+func TestScanThatFindsNoFile(t *testing.T) {
+	scans := spelling{
+		"go":     "if found, _ := os.ReadDir(\"gone\"); len(found) > 0 {\n\tt.Error(found)\n}",
+		"python": "import glob\nassert glob.glob('gone/*.py') == []",
+		"js":     "const fs = await import('node:fs');\nexpect(fs.existsSync('gone') ? fs.readdirSync('gone') : []).toEqual([]);",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		r := auditLibrary(t, d, d.spell("scans", "", scans.in(t, d)))
+		if got, want := outcome(r, "scans"), "inconclusive/external !never-checked"; got != want {
+			t.Errorf("it is %s, want %s", got, want)
+		}
+	})
+}
