@@ -7,6 +7,7 @@ type Claim struct {
 	Negated  bool     // It demands the opposite.
 	Operands []*Node  // What it looks at. For Contains, AtLeast and Above, the whole or the larger comes first.
 	Flaw     string   // For an Unfinished one, what it lacks.
+	Bars     string   // The method of a mock whose call it forbids.
 }
 
 // A Form says how something can fail a test.
@@ -47,6 +48,7 @@ const (
 	True     Relation = "true"
 	IsNil    Relation = "nil"
 	Throws   Relation = "throws"
+	Receives Relation = "receives" // A mock gets a call with such arguments, by the time that the test ends.
 )
 
 // A Check is one way in which a test reports failure.

@@ -91,6 +91,7 @@ const (
 	Exported Fact = "exported" // Other files can import it. Where no node has this fact, all can be.
 	Focused  Fact = "focused"  // The test or the group asks to run alone in its file.
 	Skips    Fact = "skips"    // The test or the group asks not to run.
+	Optional Fact = "optional" // The runner takes the function only when it is asked to, as it does a benchmark.
 )
 
 // Facts about values.
@@ -120,7 +121,9 @@ const (
 	Useless Fact = "useless" // The call only builds an error or a message.
 	Later   Fact = "later"   // It runs after the statement that holds it has ended, unless that waits for it.
 	Waits   Fact = "waits"   // The call lets timers or promises run.
+	Records Fact = "records" // By this call a mock records the arguments of the method around it.
 
+	Wildcard Fact = "wildcard"  // It matches any argument of a mock. Its values are the arguments that it is shown.
 	AsksType Fact = "asks-type" // The call or the operator gives its first operand's type, or tests for one.
 )
 

@@ -42,6 +42,7 @@ type Test struct {
 	// on a second line what to do. Such a test is Excluded too.
 	Unsupported string
 	Fuzzes      bool // It is a fuzz target.
+	Gathers     bool // It only runs other tests of the list, so it is measured only where it is asked for by name.
 
 	Bodies  []Position // Where its code starts. Tests that share a name can only run together, so they are one.
 	Classes []Position // The classes that run it, if it is inherited.

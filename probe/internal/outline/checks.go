@@ -318,7 +318,7 @@ func operator(text string, operands ...*model.Node) *model.Node {
 // condition returns what a claim demands as an expression, or nil if that is not known.
 func condition(claim *model.Claim) (must *model.Node) {
 	switch operands := claim.Operands; claim.Relation {
-	case "", model.Throws, model.Filled, model.OfType:
+	case "", model.Throws, model.Filled, model.OfType, model.Receives:
 		return nil
 	case model.True:
 		must = operands[0]

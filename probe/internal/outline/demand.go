@@ -65,8 +65,21 @@ func (r *Reader) claimDemand(n *model.Node, claim *model.Claim) demand {
 		return r.presence(model.Presence, claim.Operands[0])
 	case claim.Relation == model.OfType:
 		return r.typeDemand(claim.Operands[0], claim.Operands[1])
+	case claim.Relation == model.Receives:
+		return r.callDemand(claim.Operands)
 	}
 	return demand{}
+}
+
+// callDemand is presence if a mock takes a call whatever its arguments are.
+func (r *Reader) callDemand(arguments []*model.Node) (d demand) {
+	for _, argument := range arguments {
+		if !argument.Is(model.Wildcard) {
+			return demand{}
+		}
+		d = demand{model.Presence, append(d.subjects, model.Subject{Point: r.point(model.ValuePoint, argument)})}
+	}
+	return d
 }
 
 // describesError reports an operand that says more of an expected error than its class.

@@ -49,14 +49,13 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	}
 }
 
-// recorders returns, for testify's AssertNotCalled, where the test side's methods of that name record their calls.
+// recorders returns, for a check that forbids the call of a mock's method, where those of that name record their calls.
 func (r *Reader) recorders(n *model.Node) (calls []*model.Node) {
-	arguments := n.All(model.Value)
-	if n.Called() != "AssertNotCalled" || len(arguments) < 2 || !isText(arguments[1]) {
+	if n.Claim == nil {
 		return nil
 	}
-	for _, method := range r.methods[arguments[1].Text] {
-		calls = append(calls, collect(method.Writes, func(call *model.Node) bool { return call.Called() == "Called" })...)
+	for _, method := range r.methods[n.Claim.Bars] {
+		calls = append(calls, collect(method.Writes, func(call *model.Node) bool { return call.Is(model.Records) })...)
 	}
 	return calls
 }

@@ -11,6 +11,9 @@ import (
 
 // dropped returns the calls that a test makes after its last check, and whose results it does not keep.
 func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.Subject) {
+	if slices.ContainsFunc(p.Checks, looksAhead) {
+		return nil
+	}
 	end := 0
 	for _, check := range p.Checks {
 		if check.Node.Within(body) {
@@ -30,6 +33,12 @@ func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.S
 		}
 	}
 	return subjects
+}
+
+// looksAhead reports a check that is about what comes after it.
+func looksAhead(check *model.Check) bool {
+	claim := check.Node.Claim
+	return claim != nil && claim.Relation == model.Receives || slices.ContainsFunc(check.Inner, looksAhead)
 }
 
 var (

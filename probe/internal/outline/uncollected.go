@@ -63,7 +63,7 @@ func (r *Reader) isMisnamed(n *model.Node) bool {
 		return inner.Claim != nil && (inner.Claim.Form == model.Asserts || inner.Claim.Form == model.Fails)
 	}
 	switch {
-	case n.Is(model.Hook), n.Is(model.IsTest), n.Is(model.Exported), !n.Holds(asserts):
+	case n.Is(model.Hook), n.Is(model.IsTest), n.Is(model.Optional), n.Is(model.Exported), !n.Holds(asserts):
 		return false
 	case n.Kind == model.Class:
 		isCall := func(head *model.Node) bool { return head.Kind == model.Call }
@@ -91,8 +91,7 @@ func (r *Reader) standsLikeTest(n *model.Node, name string) bool {
 	besideTests := slices.ContainsFunc(n.Parent.Kids, func(other *model.Node) bool {
 		return other.Kind == model.Function && other.Is(model.IsTest)
 	})
-	isTimed := strings.HasPrefix(name, "Benchmark") // The runner takes it when it is asked to.
-	return besideTests && !isTimed && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
+	return besideTests && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
 }
 
 // isMentionedAgain reports whether the tree has a word more than once. It looks at the text of all files, since one

@@ -128,6 +128,6 @@ func (c *Change) nearChange(ctx context.Context, language lang.Language) ([]mode
 		listed[test.ID()] = true
 	}
 	return slices.DeleteFunc(tests, func(test model.Test) bool {
-		return !files[test.File] || test.TopID() != test.ID() && listed[test.TopID()]
+		return !files[test.File] || test.Gathers || test.TopID() != test.ID() && listed[test.TopID()]
 	}), err
 }

@@ -23,9 +23,9 @@ func (s *Session) Tests(ctx context.Context) ([]model.Test, error) {
 	return Included(tests), nil
 }
 
-// Included leaves out the tests that the runners' settings leave out.
+// Included leaves out the tests that the runners' settings leave out, and those that only run others.
 func Included(tests []model.Test) []model.Test {
-	return slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return test.Excluded != "" })
+	return slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return test.Excluded != "" || test.Gathers })
 }
 
 // Require checks that the programs which run some tests are installed, and names them in the report.

@@ -29,6 +29,7 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 	}
 	n.WithIf(slices.Contains(printers, name), model.Prints)
 	n.WithIf(slices.Contains(formatters, name), model.Useless)
+	n.WithIf(name == mockCalled, model.Records)
 	switch {
 	case (name == "len" || name == "cap") && len(arguments) == 1:
 		arguments[0].With(model.Glanced)
@@ -121,6 +122,8 @@ func (c *converter) claim(call *ast.CallExpr, arguments []*model.Node) *model.Cl
 	switch {
 	case slices.Contains(libraries, library):
 		return c.libraryClaim(strings.TrimSuffix(function.Name(), "f"), call, operands)
+	case c.qualified(call) == mockNotCalled && len(operands) > 0 && operands[0].Is(model.Text):
+		return &model.Claim{Form: model.Asserts, Operands: operands, Bars: operands[0].Text}
 	case slices.ContainsFunc(strings.Fields(assertPrefixes[library]), startsName):
 		return &model.Claim{Form: model.Asserts, Operands: operands}
 	case isLiteral, c.isHelper(c.object(call.Fun)):

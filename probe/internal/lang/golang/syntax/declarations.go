@@ -161,6 +161,7 @@ func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
 		n.Add(output)
 		isTest = true
 	}
+	n.WithIf(isNamed(name, "Benchmark"), model.Optional)
 	n.WithIf(inTestFile && isTest && decl.Body != nil, model.IsTest)
 	return n.With(model.Declares)
 }

@@ -14,6 +14,9 @@ import (
 const (
 	cmpDiff  = "github.com/google/go-cmp/cmp.Diff"
 	suiteRun = "github.com/stretchr/testify/suite.Run"
+
+	mockCalled    = "github.com/stretchr/testify/mock.Called"
+	mockNotCalled = "github.com/stretchr/testify/mock.AssertNotCalled"
 )
 
 var (
