@@ -249,11 +249,11 @@ func (c Case) tried() string {
 	if coverage.Left == 0 {
 		return fmt.Sprintf("All %d defects that the test reaches were tried.", coverage.Leads)
 	}
-	return fmt.Sprintf(
-		"%d of the %d defects that the test reaches were tried.",
-		coverage.Leads-coverage.Left,
-		coverage.Leads,
-	)
+	tried := coverage.Leads - coverage.Left
+	if coverage.Exhausted {
+		return fmt.Sprintf("All %d defects that bear on it were tried.", tried)
+	}
+	return fmt.Sprintf("%d of the %d defects that the test reaches were tried.", tried, coverage.Leads)
 }
 
 func unnoticed(example *model.Candidate) string {

@@ -15,7 +15,11 @@ import (
 func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Assertion) {
 	profile, weakness := c.Guard.Profile, c.weakness
 	finding := report.Finding{Kind: report.KindWeakTest, Guard: c.Guard.ID()}
+	coverage, _ := c.Coverage()
 	for i, check := range profile.Checks {
+		if coverage.OutOfTime && !check.Insists { // A defect that was not tried may fire it.
+			continue
+		}
 		if c.Tally.Inverted(i) && test.Waivers[i] == "" && r.firstSight(check.Place) {
 			finding.File, finding.Line = check.File, check.Line
 			finding.Message = fmt.Sprintf("a check of %s seems inverted: %s\n"+

@@ -57,6 +57,7 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 		r.findTentative(&found, c.bodies)
 	}
 	p.Checks = found.checks
+	excuseContrasts(p.Checks)
 	slices.SortStableFunc(p.Checks, func(a, b *model.Check) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})

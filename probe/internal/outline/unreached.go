@@ -3,7 +3,6 @@ package outline
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -84,49 +83,6 @@ func (r *Reader) isSpare(check *model.Check) bool {
 func bothArmsFail(branch *model.Node, fails func(*model.Node) bool) bool {
 	other := branch.Kid(model.Else)
 	return other != nil && other.Holds(fails) && branch.Kid(model.Body).Holds(fails) && other.Kind == model.Block
-}
-
-var (
-	expectation = regexp.MustCompile(`(?i)\b(want|wanted|expected)(\b|[A-Z_])`)
-	denial      = regexp.MustCompile(`(?i)\b(not|no|non|never|differ\w*|other|another|distinct|same|equal|unique|` +
-		`change\w*|new|than)\b|n't|!=`)
-)
-
-// seemsInverted reports a check that fails when two values are equal, and then complains that one of them was expected.
-// That goes by its message or a variable's name, so it can only lead to a warning.
-func (r *Reader) seemsInverted(check *model.Check) bool {
-	if check.Form == model.Helper {
-		return slices.ContainsFunc(check.Inner, func(inner *model.Check) bool { return inner.Inverted })
-	}
-	must, equal := check.Must, true
-	for must.Has(model.Operator) && must.Text == "!" {
-		must, equal = must.Kids[0], !equal
-	}
-	differs := map[bool]string{true: "!=", false: "=="}[equal]
-	if !must.Has(model.Operator) || len(must.Kids) != 2 || mirrored[must.Text] != differs {
-		return false
-	}
-	isEmpty := func(n *model.Node) bool { return isNothing(n) || n.Is(model.Number) && n.Text == "0" }
-	a, b := must.Kids[0], must.Kids[1]
-	if isEmpty(a) || isEmpty(b) || r.dependsOn(a, guarded) && r.dependsOn(b, guarded) && check.Form != model.Fails {
-		return false
-	}
-	if check.Form != model.Fails {
-		return isExpected(a) || isExpected(b)
-	}
-	_, message := mentions(check.Node)
-	said := strings.Join(message, " ")
-	shows := func(side *model.Node) bool {
-		if root := side.Root(); root != nil {
-			return check.Node.Holds(func(n *model.Node) bool { return n.Kind == model.Name && n.Text == root.Text })
-		}
-		return side.Kind == model.Literal && strings.Contains(check.Node.Source(), side.Text)
-	}
-	return expectation.MatchString(said) && !denial.MatchString(said) && shows(a) && shows(b)
-}
-
-func isExpected(n *model.Node) bool {
-	return n.Kind != model.Literal && expectation.MatchString(n.Text)
 }
 
 // listsFiles matches the functions of the languages' libraries that list a folder.

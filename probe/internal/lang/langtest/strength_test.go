@@ -194,6 +194,13 @@ var strengthHazards = []strengthHazard{
 		"python": "expected = 'given to Al'\nassert slip('Al', '1') != expected",
 		"js":     "const expected = 'given to Al';\nexpect(slip('Al', '1')).not.toBe(expected);",
 	}.after(checksOpen)},
+	{"equal_and_then_not", "proven [value] fired fired", spelling{
+		"go": "want := \"lent to Al\"\nif got := Slip(\"Al\", \"1\"); got != want {\n\tt.Errorf(\"got %s, want %s\", got, want)\n}\n" +
+			"if got := Slip(\"Bo\", \"1\"); got == want {\n\tt.Errorf(\"got %s, which was wanted before\", got)\n}",
+		"python": "expected = 'lent to Al'\nassert slip('Al', '1') == expected\nassert slip('Bo', '1') != expected",
+		"js": "const expected = 'lent to Al';\nexpect(slip('Al', '1')).toBe(expected);\n" +
+			"expect(slip('Bo', '1')).not.toBe(expected);",
+	}},
 	{"echoes_a_call", "proven !weak-test [value] fired unproven", spelling{
 		"go":     "file := os.Stdin\nif file.Name() != file.Name() {\n\tt.Error(Titles(\"a\"))\n}",
 		"python": "seen = [titles]\nassert seen.count(1) == seen.count(1)",
