@@ -151,23 +151,26 @@ func TestAccusationNeedsSomethingSeen(t *testing.T) {
 }
 
 func TestOnlyAnOpenAssertionThatGotEveryDefectIsWarnedOf(t *testing.T) {
-	for want, c := range map[string]struct {
+	for _, c := range []struct {
+		want      string
 		exhausted bool
+		left      int
 		masked    []int
 	}{
-		"proven/ [fired unproven] [unproven-assertion] 0": {exhausted: true},
-		"proven/ [fired unproven] [] 0":                   {},
-		"proven/ [fired masked] [] 0":                     {exhausted: true, masked: []int{1}},
+		{want: "proven/ [fired unproven] [unproven-assertion] 0", exhausted: true, left: 4},
+		{want: "proven/ [fired unproven] [] 0", exhausted: true, left: 6},
+		{want: "proven/ [fired unproven] [] 0"},
+		{want: "proven/ [fired masked] [] 0", exhausted: true, masked: []int{1}},
 	} {
 		a := newAudit()
-		a.coverage.Exhausted = c.exhausted
+		a.coverage.Exhausted, a.coverage.Leads, a.coverage.Left = c.exhausted, 10, c.left
 		second := &model.Check{Place: model.Place{Line: 2}, Form: model.Asserts, Node: &model.Node{}}
 		a.profile.Checks = append(a.profile.Checks, second)
 		a.defect = ended(report.ResultFail, 0)
 		a.defect.Masked = c.masked
 		a.trials = []model.Trial{trialOf(a.defect)}
-		if got := summary(a.report()); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		if got := summary(a.report()); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

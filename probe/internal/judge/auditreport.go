@@ -211,7 +211,8 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 	if c.Verdict == report.Proven && coverage.OutOfTime {
 		r.Note("The audit was cut short, so some assertions of proven tests had few defects tried.")
 	}
-	if c.Verdict != report.Proven || !coverage.Exhausted || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||
+	gotAll := coverage.Exhausted && 2*coverage.Left <= coverage.Leads // Not if most of them cost a build each.
+	if c.Verdict != report.Proven || !gotAll || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||
 		c.Tally.echoes(i) || c.weakness != nil || r.fired[check.Place] || !r.firstSight(check.Place) {
 		return
 	}
@@ -249,11 +250,12 @@ func (c Case) tried() string {
 	if coverage.Left == 0 {
 		return fmt.Sprintf("All %d defects that the test reaches were tried.", coverage.Leads)
 	}
-	tried := coverage.Leads - coverage.Left
+	said := fmt.Sprintf("%d of the %d defects that the test reaches were tried.",
+		coverage.Leads-coverage.Left, coverage.Leads)
 	if coverage.Exhausted {
-		return fmt.Sprintf("All %d defects that bear on it were tried.", tried)
+		said += " The others only crash it, or cost a build each."
 	}
-	return fmt.Sprintf("%d of the %d defects that the test reaches were tried.", tried, coverage.Leads)
+	return said
 }
 
 func unnoticed(example *model.Candidate) string {
