@@ -51,6 +51,19 @@ func (w *Worker) Survey(ctx context.Context, records []*model.Record, d model.De
 	return w.runUnder(ctx, j)
 }
 
+// Scout runs the tests of one group together on clean code. Each run's trace is that of them all.
+func (w *Worker) Scout(ctx context.Context, group []*model.Profile) ([]model.Run, error) {
+	if err := w.Reset(ctx); err != nil {
+		return nil, err
+	}
+	j := job{timeout: w.project.pool.timeLimit(&model.Record{})}
+	j.watch.Record = true
+	for _, profile := range group {
+		j.records = append(j.records, &model.Record{Guard: model.Guard{Test: profile.Test, Profile: profile, Confined: true}})
+	}
+	return w.run(ctx, j)
+}
+
 // SurveyAfresh is Survey under a generated defect, in a reset copy and with as little as possible left from earlier
 // runs. A value that a warm process has kept may hide the defect.
 func (w *Worker) SurveyAfresh(ctx context.Context, records []*model.Record, c model.Candidate) ([]model.Run, error) {

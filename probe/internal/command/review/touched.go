@@ -7,15 +7,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/guardprobe/guardprobe/probe/internal/command/run"
-	"github.com/guardprobe/guardprobe/probe/internal/lang"
-
+	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
 	"github.com/guardprobe/guardprobe/probe/internal/command/fix"
+	"github.com/guardprobe/guardprobe/probe/internal/command/run"
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
-
-	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -37,13 +36,17 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	changed := r.changedLines(r.change.Code)
+	loaders, err := r.loadersOf(ctx, changed, catches)
+	if err != nil {
+		return err
+	}
 	isChosen, isLoaded := map[string]bool{}, map[string]bool{}
 	for _, test := range r.chosen {
 		isChosen[test.TopID()], isLoaded[test.File] = true, true
 	}
 	tests := slices.Clone(r.chosen)
 	for _, test := range r.affected {
-		mayCatch := len(catches)+len(changed) > 0 && r.now.IsGreen(test.ID())
+		mayCatch := loaders[test.TopID()] && r.now.IsGreen(test.ID())
 		isRead := slices.Contains(r.change.TestSide, test.File) && !isLoaded[test.File]
 		isLoaded[test.File] = true // One test brings its file in, which may hold another that never runs.
 		if (mayCatch || isRead) && !isChosen[test.TopID()] && (test.Holder == "" || r.now[test.TopID()] == nil) {
@@ -94,6 +97,24 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	}
 	r.Report.Unguarded(r.change.Now.Tree, study.Fates, telling, reportedPerFunction)
 	return r.settleCatches(ctx, catches, byTouched, study.Fates)
+}
+
+// loadersOf returns the ids of the tests that could load a changed line or the defect of a catch. A test that is
+// affected only by some other file has no chance at those defects.
+func (r *review) loadersOf(ctx context.Context, changed map[model.Place]bool, all catches) (map[string]bool, error) {
+	files := map[string]bool{}
+	for place := range changed {
+		files[place.File] = true
+	}
+	for _, c := range all {
+		files[c.old.File] = true
+	}
+	tests, err := session.Affected(ctx, r.change.Now, slices.Sorted(maps.Keys(files)))
+	ids := map[string]bool{}
+	for _, test := range tests {
+		ids[test.TopID()] = true
+	}
+	return ids, err
 }
 
 func (r *review) turnedRed(test model.Test) bool {
