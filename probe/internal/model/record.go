@@ -32,6 +32,7 @@ const (
 	Nobody   Company = iota
 	Siblings         // The other subtests of its holder.
 	Group            // All tests of its file or package.
+	Imports          // No other test, but all files of its suite are loaded, as when the plain runner picks it by name.
 	Suite            // All that the plain runner would run before it in one process.
 )
 

@@ -64,7 +64,7 @@ func (w *Worker) findCompany(ctx context.Context, alone *model.Record) (*model.R
 			return alone, err // It is the audit that stands in its way.
 		}
 	}
-	for _, company := range []model.Company{model.Siblings, model.Group, model.Suite} {
+	for _, company := range []model.Company{model.Siblings, model.Group, model.Imports, model.Suite} {
 		if company <= alone.Guard.Company {
 			continue
 		}
@@ -93,7 +93,7 @@ func (w *Worker) mayPassAmong(ctx context.Context, guard model.Guard, company mo
 	if company == model.Siblings {
 		return guard.Holder != "", nil
 	}
-	if company == model.Suite && guard.Suite == "" {
+	if company > model.Group && guard.Suite == "" {
 		return false, nil
 	}
 	key := fmt.Sprintf("%d %q %q", company, guard.Group, guard.Env)

@@ -47,7 +47,7 @@ func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (mod
 func (l *language) request(req lang.Request) request {
 	file := req.Tests[0].File
 	r := request{Op: "run", Dir: l.layout().home(file), File: file, Company: companies[req.Company], Trace: req.Trace}
-	if req.Company != model.Suite {
+	if req.Company <= model.Group {
 		r.Path = "./" + strings.TrimPrefix(file, r.Dir+"/")
 	}
 	for _, test := range req.Tests {
