@@ -20,6 +20,7 @@ type Screen struct {
 func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen) error {
 	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
 	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
+	j.watch.Hasty = screen.Effort < model.Patient
 	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
 		if err := w.Reset(ctx); err != nil {
 			return err
