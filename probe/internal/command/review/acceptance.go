@@ -26,12 +26,12 @@ import (
 var (
 	// runnerSettings say how tests run and nothing else. The subject's are never used.
 	runnerSettings = regexp.MustCompile(`^(\.?pytest\.(ini|toml)|tox\.ini|bunfig\.toml|` +
-		`(jest|vitest)\.(config|setup|workspace)\.\w+|sitecustomize\.py)$`)
+		`(jest|vitest)\.(config|setup|workspace)\.\w+|\.mocharc\.\w+|mocha\.opts|sitecustomize\.py)$`)
 	// sharedSettings hold a runner's settings among others. The subject's are used only where the agreed tree has none.
 	sharedSettings = regexp.MustCompile(`^(pyproject\.toml|setup\.cfg|package\.json|` +
 		`vite\.config\.\w+|babel\.config\.\w+|\.babelrc)$`)
 	// runnerSection marks a shared settings file that sets up a runner.
-	runnerSection = regexp.MustCompile(`tool[.:]pytest|"jest"\s*:\s*\{|\btest\s*:`)
+	runnerSection = regexp.MustCompile(`tool[.:]pytest|"(jest|mocha)"\s*:\s*\{|\btest\s*:`)
 )
 
 // toolFolders hold no agreed examples.
