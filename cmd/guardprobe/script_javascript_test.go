@@ -11,8 +11,9 @@ import (
 	"github.com/guardprobe/guardprobe/testdata/jstools"
 )
 
-// TestScriptsJS runs the scripts that drive bun, vitest, jest and node. They have bun and pnpm on the PATH, the pinned
-// packages in $JS_MODULES, and the command node-modules, which installs those in the current folder.
+// TestScriptsJS runs the scripts that drive the JavaScript runners. They have bun and pnpm on the PATH, the pinned
+// packages in $JS_MODULES, and the command node-modules, which installs those, or the pins that it is given, in the
+// current folder.
 func TestScriptsJS(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS == "windows" {
@@ -21,7 +22,13 @@ func TestScriptsJS(t *testing.T) {
 	modules, npmEnv := jstools.Runners(t), jstools.NpmEnv(t)
 	params := scriptParams()
 	params.Dir = "../../testdata/scripts/js"
-	params.Cmds["node-modules"] = positive(cmdNodeModules)
+	params.Cmds["node-modules"] = positive(func(ts *testscript.TestScript, pins []string) {
+		if len(pins) == 0 {
+			linkModules(ts, modules)
+		} else {
+			linkModules(ts, jstools.With(t, pins...))
+		}
+	})
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("JS_MODULES", modules)
 		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+filepath.Join(modules, ".bin"))
@@ -34,12 +41,12 @@ func TestScriptsJS(t *testing.T) {
 	testscript.Run(t, params)
 }
 
-// cmdNodeModules is "node-modules". It makes a node_modules of links to the pinned packages.
-func cmdNodeModules(ts *testscript.TestScript, _ []string) {
-	entries, err := os.ReadDir(ts.Getenv("JS_MODULES"))
+// linkModules makes a node_modules of links to the packages in another.
+func linkModules(ts *testscript.TestScript, modules string) {
+	entries, err := os.ReadDir(modules)
 	ts.Check(err)
 	ts.Check(os.MkdirAll(ts.MkAbs("node_modules"), 0o755))
 	for _, entry := range entries {
-		ts.Check(os.Symlink(filepath.Join(ts.Getenv("JS_MODULES"), entry.Name()), ts.MkAbs(filepath.Join("node_modules", entry.Name()))))
+		ts.Check(os.Symlink(filepath.Join(modules, entry.Name()), ts.MkAbs(filepath.Join("node_modules", entry.Name()))))
 	}
 }

@@ -29,6 +29,12 @@ func Runners(t testing.TB) string {
 	return need(t, strings.Fields(babel+" "+runners+" pnpm@10.33.0")...)
 }
 
+// With returns a node_modules folder with the parser and some pinned packages.
+func With(t testing.TB, pins ...string) string {
+	t.Helper()
+	return need(t, append([]string{babel}, pins...)...)
+}
+
 // Parser returns a parser that starts node directly.
 func Parser(t testing.TB) js.Parser {
 	t.Helper()

@@ -61,7 +61,7 @@ type PythonSettings struct {
 
 // JSSettings name the test runner, where the one that would be found is not the right one.
 type JSSettings struct {
-	Runner string // bun, jest, node or vitest.
+	Runner string // bun, jest, mocha, node or vitest.
 }
 
 // A Runner runs the tests of any other language through a command that writes JUnit XML.

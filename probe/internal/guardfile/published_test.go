@@ -54,7 +54,7 @@ func TestThePublishedSchemaAndTheParserAgree(t *testing.T) {
 		"build: ' '":    false,
 		"tests: {a: b}": false,
 		"js: {runner: vitest}\npython: {interpreter: python3}": true,
-		"js: {runner: mocha}":                                                        false,
+		"js: {runner: karma}":                                                        false,
 		"runners: [{files: a, command: 'x {test} {junit}'}]":                         true,
 		"runners: [{files: a, command: 'x {test}'}]":                                 false,
 		"waive: [{test: T}]":                                                         true,

@@ -25,7 +25,7 @@ func fileFields(f *File) fields {
 		"fail-on": listOf(&f.FailOn, warningKind),
 		"go":      object(fields{"tags": listOf(&f.Go.Tags, word), "flags": listOf(&f.Go.Flags, word)}),
 		"python":  object(fields{"interpreter": word(&f.Python.Interpreter)}),
-		"js":      object(fields{"runner": oneOf(&f.JS.Runner, "bun", "jest", "node", "vitest")}),
+		"js":      object(fields{"runner": oneOf(&f.JS.Runner, "bun", "jest", "mocha", "node", "vitest")}),
 		"runners": listOf(&f.Runners, otherRunner),
 	}
 }

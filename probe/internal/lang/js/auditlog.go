@@ -71,8 +71,9 @@ func (a *audit) addTrace(trace *model.Trace, test model.Test, log *eventlog.Log)
 		}
 	}
 	trace.Opened = log.Notes["opened"]
-	mayBeLoaded := func(data string) bool { // Only node shows each data file that it loads.
-		return a.setupOf(test.File).kind != kindNode || slices.Contains(log.Notes["bare"], data)
+	mayBeLoaded := func(data string) bool { // Only node's own loaders show each data file that they load.
+		k := a.setupOf(test.File).kind
+		return k != kindNode && k != kindMocha || slices.Contains(log.Notes["bare"], data)
 	}
 	for _, file := range slices.Concat(a.index.Helpers(a.isTestSide, test.File), log.Notes["loaded"]) {
 		trace.Opened = append(trace.Opened, lang.Where(a.index.Data(file), mayBeLoaded)...)

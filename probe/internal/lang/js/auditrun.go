@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -14,7 +15,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// startUp is added to the time limit of a run of vitest or jest in a process of its own, since the limit may come
+// startUp is added to the time limit of a run of vitest, jest or mocha in a process of its own, since the limit may come
 // from a warm run.
 const startUp = 20 * time.Second
 
@@ -53,7 +54,8 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 		return events, err
 	}
 	// A warm runner keeps what it has transformed, so it cannot run changed files.
-	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("3") || r.tool.kind == kindJest && r.tool.atLeast("28")
+	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("3") || r.tool.kind == kindJest && r.tool.atLeast("28") ||
+		r.tool.kind == kindMocha
 	if !canBeWarm || req.Plain || !req.Confine || c.State == "" {
 		return r.runCold(ctx)
 	}
@@ -82,7 +84,7 @@ func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, er
 // runCold starts a process for one run.
 func (r watchedRun) runCold(ctx context.Context) (model.Events, error) {
 	req := r.req
-	if r.tool.kind == kindVitest || r.tool.kind == kindJest {
+	if r.tool.entry != "" {
 		req.Timeout += startUp
 	}
 	return r.logged(func() (transcript, error) { return r.runOnce(ctx, r.copy, req, r.hooked(r.settings())) })
@@ -108,10 +110,13 @@ func (r watchedRun) settings() watch.Settings {
 }
 
 // hooked returns the runner with the hook loaded into its processes, and into the children of node that they start.
-func (r watchedRun) hooked(settings watch.Settings) tool {
+// More options of node may follow the hook.
+func (r watchedRun) hooked(settings watch.Settings, more ...string) tool {
 	t, hook := r.tool, r.kit.Path("hook.cjs")
 	options := r.copy.Getenv("NODE_OPTIONS", slices.Concat(t.env, r.req.Env)...)
-	t.lastEnv = []string{"NODE_OPTIONS=--require " + strconv.Quote(hook) + " " + options, settings.Variable()}
+	options = strings.Join(slices.Concat([]string{"--require", strconv.Quote(hook)}, more, []string{options}), " ")
+	t.lastEnv = []string{"NODE_OPTIONS=" + options, settings.Variable()}
+	t.lastEnv = append(t.lastEnv, "TS_NODE_LOG_ERROR=true") // The compiler knows nothing of the watch's global.
 	if t.kind == kindBun {
 		t.flags = slices.Concat(t.flags, []string{"--preload", hook})
 	}

@@ -23,6 +23,7 @@ type reply struct {
 	Errors   string          // Those that no test handled.
 	Refused  string          // Why the server can't run the file.
 	TimedOut bool
+	Code     *int    // The exit code of a mocha, whose report is in a file.
 	Shared   bool    // The worker held packages from earlier runs, which it can't load again.
 	Ended    bool    // The server is spoiled for other runs.
 	Elapsed  float64 // In milliseconds.
@@ -31,6 +32,9 @@ type reply struct {
 
 // ask makes one run, if fresh is set in a worker that has run nothing.
 func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
+	if r.tool.kind == kindMocha {
+		return r.askMocha(ctx, fresh)
+	}
 	if fresh && r.tool.kind == kindJest {
 		return model.Events{}, warm.ErrRefused
 	}

@@ -1,6 +1,10 @@
 package js
 
-import "github.com/guardprobe/guardprobe/probe/internal/lang"
+import (
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
 
 // carried are the flags that say how code is loaded and run, which files hold tests, and what counts as a failure.
 // Those that select tests by name, report, watch, update, shuffle or stop early are left behind.
@@ -31,4 +35,27 @@ var carried = map[kind]lang.FlagTable{
 		One: `-c -r --config --configLoader --workspace --root --dir --project --exclude --mode
 			--environment --pool --execArgv --sequence.hooks --testTimeout --hookTimeout --retry --retry.*`,
 	},
+}
+
+// The flags of mocha that are left behind, by whether they take a value.
+const (
+	mochaSwitches = "-- -b --bail -i --invert -w --watch -p --parallel -G --growl --inspect --inspect-brk"
+	mochaOptions  = `-g --grep -f --fgrep -R --reporter -O --reporter-option --reporter-options -j --jobs
+		--watch-files --watch-ignore --watch-extensions`
+)
+
+// mochaArguments returns all other words, since mocha's arguments name its set-up files along with its tests.
+func mochaArguments(words []string) (kept []string) {
+	for i := 0; i < len(words); i++ {
+		name, _, joined := strings.Cut(words[i], "=")
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(name, "12&"), ">"):
+			return kept
+		case lang.Among(mochaOptions, name) && !joined:
+			i++
+		case !lang.Among(mochaOptions+" "+mochaSwitches, name) && !strings.HasPrefix(name, "$"):
+			kept = append(kept, words[i])
+		}
+	}
+	return kept
 }

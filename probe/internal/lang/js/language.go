@@ -1,4 +1,4 @@
-// Package js runs the tests of JavaScript and TypeScript projects: bun test, vitest, jest and node --test.
+// Package js runs the tests of JavaScript and TypeScript projects: bun test, vitest, jest, mocha and node --test.
 package js
 
 import (
@@ -21,13 +21,15 @@ type language struct {
 	lang.Project
 	index *source.Index
 
-	testFiles   func() []string // The files that look as if one of the runners takes them.
-	hasPackages func() bool
-	setups      lang.Memo[string, setup]
-	tools       lang.Memo[string, tool]
-	collected   lang.Memo[string, []string]
-	parsing     lang.Memo[bool, scratch.Command]
-	changes     lang.Memo[string, *js.Change]
+	testFiles     func() []string // The files that look as if one of the runners takes them.
+	selfContained func() []string // Those of mocha that do not act on the others.
+	preloaded     func() []string
+	hasPackages   func() bool
+	setups        lang.Memo[string, setup]
+	tools         lang.Memo[string, tool]
+	collected     lang.Memo[string, []string]
+	parsing       lang.Memo[bool, scratch.Command]
+	changes       lang.Memo[string, *js.Change]
 }
 
 // New returns the language for a project, or nil if it has no such files.
@@ -38,6 +40,8 @@ func New(project lang.Project) lang.Language {
 		return nil
 	}
 	l.testFiles = sync.OnceValue(l.findTestFiles)
+	l.selfContained = sync.OnceValue(l.findSelfContained)
+	l.preloaded = sync.OnceValue(l.findPreloaded)
 	l.hasPackages = sync.OnceValue(l.findPackages)
 	return l
 }
@@ -103,10 +107,11 @@ func (l *language) mayAffect(changed string, closure []string, open bool) bool {
 	return slices.ContainsFunc(closure, func(file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") })
 }
 
-// preloaded returns what the runners' set-up files import, since no test has to.
-func (l *language) preloaded() []string {
-	files, _ := l.index.Closure(lang.Where(l.Tree.Paths(), func(file string) bool {
+// findPreloaded returns what the runners' set-up files import, since no test has to.
+func (l *language) findPreloaded() []string {
+	named := lang.Where(l.Tree.Paths(), func(file string) bool {
 		return l.Owns(file) && strings.Contains(strings.ToLower(path.Base(file)), "setup") && !source.Foreign(file)
-	})...)
+	})
+	files, _ := l.index.Closure(append(named, l.mochaSetUp()...)...)
 	return files
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // unsupported is said of a file of tests that none of the runners takes.
-const unsupported = "neither its imports nor its package show bun, jest, vitest or node --test as its runner\n" +
+const unsupported = "neither its imports nor its package show bun, jest, mocha, vitest or node --test as its runner\n" +
 	"If it is one of them, name it under `js: {runner: ...}` in the guard file. " +
 	"Otherwise declare its defects with `runners:` or `run:`, and leave it out of the audit's paths"
 
@@ -86,6 +86,9 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
 			test.Excluded = excluded
+			if s := l.setupOf(file); s.kind == kindMocha {
+				test.Suite = s.key()
+			}
 			tests = append(tests, test)
 		}
 	}
@@ -106,11 +109,14 @@ func (l *language) whyLeftOut(file string, collected []string) string {
 	return ""
 }
 
-// collect asks the jest or vitest of a test file which files its settings take. It returns nil where that can't be
+// collect asks the runner of a test file which files its settings take. It returns nil where that can't be
 // known, and a run then shows what is wrong.
 func (l *language) collect(ctx context.Context, c *lang.Copy, file string) []string {
 	files, _ := l.collected.Get(l.setupOf(file).key(), func() ([]string, error) {
 		t, err := l.toolFor(ctx, c, file)
+		if err == nil && t.kind == kindMocha {
+			return l.collectMocha(ctx, c, t)
+		}
 		if err != nil || t.kind != kindJest && (t.kind != kindVitest || !t.atLeast("2.1")) {
 			return nil, err
 		}

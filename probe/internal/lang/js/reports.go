@@ -39,7 +39,7 @@ var (
 		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
 	// vitest reports a time-out with the stack of the test's declaration, under the name STACK_TRACE_ERROR.
 	lateness = regexp.MustCompile(`^TimeoutError: (test|this test|a \S+ hook) timed out|` +
-		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of)`)
+		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of|Timeout of \d+ms exceeded)`)
 )
 
 // failure tells an assertion from a time-out and from any other error, by the error's text.
@@ -54,10 +54,12 @@ func failure(message string) model.State {
 	return model.Crashed
 }
 
-func readReport(k kind, data []byte, file, dir, console string) transcript {
+func readReport(k kind, data []byte, file, dir string, exit scratch.Exit) transcript {
 	switch k {
 	case kindBun:
-		return readBunReport(data, dir, console)
+		return readBunReport(data, dir, colour.ReplaceAllString(exit.Output, ""))
+	case kindMocha:
+		return readMochaReport(data, file, exit)
 	case kindNode:
 		return readNodeReport(data)
 	}

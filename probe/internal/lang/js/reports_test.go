@@ -10,6 +10,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
 )
 
@@ -81,7 +82,7 @@ func runSpecimen(t *testing.T, k kind, start []string) transcript {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	return readReport(k, data, file, dir, string(output))
+	return readReport(k, data, file, dir, scratch.Exit{Output: string(output)})
 }
 
 func FuzzEveryRecordOfAReportHasAResult(f *testing.F) {

@@ -92,12 +92,15 @@ func (l *language) start(
 		t, err = l.forTypeScript(t, file)
 		err = errors.Join(err, c.WriteFile(reporterFor(out), nodeReporter))
 	}
+	if t.kind == kindMocha {
+		t, err = t.ordered(c, l.mochaOrders(c, req, pattern, out))
+	}
 	if err != nil {
 		return transcript{}, err
 	}
 	exit, err := c.Run(ctx, t.command(c, req, t.arguments(file, out, pattern)...))
 	data, _ := c.ReadFile(out)
-	ran := readReport(t.kind, data, file, filepath.Join(root, t.dir), colour.ReplaceAllString(exit.Output, ""))
+	ran := readReport(t.kind, data, file, filepath.Join(root, t.dir), exit)
 	ran.exit = exit
 	settings := lang.Content(l.Tree, path.Join(t.dir, "bunfig.toml"))
 	if t.kind == kindBun && !ran.failed && strings.Contains(settings, "coverageThreshold") {
@@ -119,6 +122,8 @@ func (t tool) arguments(file, out, pattern string) (args []string) {
 		reporter := url.URL{Scheme: "file", Path: reporterFor(out)}
 		args = []string{"--test-reporter=" + reporter.String(), "--test-reporter-destination=" + out}
 		return append(args, "--test-name-pattern="+pattern, file)
+	case kindMocha: // It has its orders.
+		return nil
 	case kindJest:
 		args = append([]string{"--runTestsByPath", file, "--json", "--forceExit"}, jestFlags...)
 	case kindVitest:

@@ -2,13 +2,9 @@ package js
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
@@ -20,6 +16,7 @@ type kind string
 const (
 	kindBun    kind = "bun"
 	kindJest   kind = "jest"
+	kindMocha  kind = "mocha"
 	kindNode   kind = "node"
 	kindVitest kind = "vitest"
 )
@@ -38,13 +35,13 @@ var (
 	configs       = map[kind][]string{
 		kindVitest: append(withExtensions("vite.config"), vitestConfigs...),
 		kindJest:   withExtensions("jest.config"),
+		kindMocha:  append(withExtensions(".mocharc"), ".mocharc.jsonc", ".mocharc.yaml", ".mocharc.yml"),
 		kindBun:    {"bunfig.toml"},
 	}
 	// otherRunners are modules whose tests look like ours and are not.
-	otherRunners = regexp.MustCompile(`^(@playwright/test|ava|tape?|uvu|mocha|qunit|cypress|@japa/runner|` +
+	otherRunners = regexp.MustCompile(`^(@playwright/test|ava|tape?|uvu|qunit|cypress|@japa/runner|` +
 		`(jsr:)?@std/testing.*|https://deno\.land/.*)$`)
-	otherScript = regexp.MustCompile(`(^|[\s/])(_?mocha|ava|tape?|uvu|jasmine|karma|qunit|deno)(\s|$)`)
-	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=[^$]*$`)
+	otherScript = regexp.MustCompile(`(^|[\s/])((ts|electron)-mocha|ava|tape?|uvu|jasmine|karma|qunit|deno)(\s|$)`)
 )
 
 func withExtensions(stems ...string) (names []string) {
@@ -101,13 +98,13 @@ func (l *language) kindOf(file string) kind {
 // globalsKind returns the runner of a file that imports none. node has no globals.
 func (l *language) globalsKind(start string) kind {
 	for _, dir := range lang.Upward(start) {
-		if s, calls := l.script(dir, kindVitest, kindJest, kindBun); calls {
+		if s, calls := l.script(dir, kindVitest, kindJest, kindMocha, kindBun); calls {
 			return s.kind
 		}
-		if otherScript.MatchString(l.index.Manifest(dir).Scripts["test"]) {
+		if slices.ContainsFunc(commandsOf(l.index.Manifest(dir).Scripts, "test"), otherScript.MatchString) {
 			return ""
 		}
-		for _, k := range []kind{kindVitest, kindJest} {
+		for _, k := range []kind{kindVitest, kindJest, kindMocha} {
 			if l.shows(k, dir) {
 				return k
 			}
@@ -126,6 +123,8 @@ func (l *language) shows(k kind, dir string) bool {
 	switch k {
 	case kindJest:
 		return calls || manifest.Needs("jest") || manifest.Jest != nil || lang.Has(l.Tree, dir, configs[k]...)
+	case kindMocha:
+		return calls || manifest.Needs("mocha") || manifest.Mocha != nil || lang.Has(l.Tree, dir, configs[k]...)
 	case kindVitest:
 		return calls || manifest.Needs("vitest") || lang.Has(l.Tree, dir, vitestConfigs...)
 	}
@@ -149,66 +148,4 @@ func (l *language) locate(k kind, file string) setup {
 		return setup{kind: k, dir: dirs[i]}
 	}
 	return setup{kind: k, dir: l.index.PackageOf(file)}
-}
-
-var commandBreak = regexp.MustCompile(`&&|\|\||[;|]`)
-
-// script reads the plainest of a package's test scripts that calls one of some runners.
-func (l *language) script(dir string, kinds ...kind) (setup, bool) {
-	scripts := l.index.Manifest(dir).Scripts
-	names := lang.Where(slices.Collect(maps.Keys(scripts)), func(name string) bool {
-		return strings.Contains(name, "test") || strings.Contains(name, "unit") || slices.Contains(kinds, kind(name))
-	})
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(scriptRank(a)-scriptRank(b), cmp.Compare(a, b)) })
-	for _, name := range names {
-		for _, command := range commandBreak.Split(scripts[name], -1) {
-			words, _ := shellquote.Split(command)
-			for _, k := range kinds {
-				if s, calls := readCommand(k, words); calls {
-					s.dir = dir
-					return s, true
-				}
-			}
-		}
-	}
-	return setup{}, false
-}
-
-func scriptRank(name string) int {
-	if name != "test" && !strings.Contains(name, "unit") {
-		return 100 + len(name)
-	}
-	return len(name)
-}
-
-// readCommand returns what a command passes to the runner, if it starts that runner.
-func readCommand(k kind, words []string) (setup, bool) {
-	at := slices.IndexFunc(words, func(word string) bool {
-		name := strings.TrimSuffix(path.Base(word), path.Ext(word))
-		return name == string(k) && !strings.HasPrefix(word, "-") || k == kindNode && word == "tsx"
-	})
-	runsNoTests := k == kindNode && !slices.Contains(words, "--test") ||
-		k == kindBun && slices.Index(words[at+1:], "test") != 0
-	if at < 0 || runsNoTests {
-		return setup{}, false
-	}
-	s := setup{kind: k}
-	for _, word := range words[:at] {
-		word = strings.Replace(word, "--node-options=", "NODE_OPTIONS=", 1) // As npx passes them on.
-		if assignment.MatchString(word) {
-			s.env = append(s.env, word)
-		}
-	}
-	if node := slices.Index(words[:at], "node"); node >= 0 {
-		s.nodeFlags = carried[kindNode].Pick(words[node+1 : at])
-	}
-	if k != kindNode {
-		s.flags = carried[k].Pick(words[at+1:])
-		return s, true
-	}
-	s.nodeFlags = carried[kindNode].Pick(words[at+1:])
-	if words[at] == "tsx" {
-		s.nodeFlags = append(s.nodeFlags, "--import", "tsx")
-	}
-	return s, true
 }

@@ -16,6 +16,8 @@ type memoryTree = memtree.Tree
 func TestTheRunnerAndItsFolderAreFoundFromTheProject(t *testing.T) {
 	script := func(command string) string { return fmt.Sprintf(`{"scripts": {"test": %q}}`, command) }
 	const crossEnv = "cross-env TZ=UTC node --experimental-vm-modules node_modules/jest/bin/jest.js -u -c 'a b.js'"
+	const indirect = `{"scripts": {"test": "TZ=UTC npm run cover -- --exit", "cover": "nyc mocha --use_strict",
+		"test:jest": "jest"}}`
 	for _, c := range []struct{ test, manifest, other, setting, want string }{
 		{test: `import "vitest"`, other: "vitest.config.ts", want: "{vitest . [] [] []}"},
 		{manifest: script("vitest"), other: "p/package.json", want: "{jest p [] [] []}"},
@@ -28,7 +30,11 @@ func TestTheRunnerAndItsFolderAreFoundFromTheProject(t *testing.T) {
 		{manifest: script("jest --selectProjects a b --verbose src"), want: "{jest . [] [] [--selectProjects a b]}"},
 		{manifest: script("vitest --retry=2 src --dom lib"), want: "{vitest . [] [] [--retry=2 --dom]}"},
 		{manifest: script("jest"), setting: "vitest", want: "{vitest . [] [] []}"},
-		{manifest: script("mocha"), other: "bun.lock", want: "{  [] [] []}"},
+		{manifest: script("eslint --env jest . && c8 _mocha -b -R dot -r x t"), want: "{mocha . [] [] [-r x t]}"},
+		{manifest: script("mocha p/**.js 'p/**' q/**"), want: "{mocha . [] [] [p/*.js p/** q/**]}"},
+		{manifest: indirect, want: "{mocha . [TZ=UTC] [] [--use_strict --exit]}"},
+		{manifest: `{"scripts": {"test": "run-s a", "a": "npm test; mocha"}}`, want: "{mocha . [] [] []}"},
+		{manifest: script("jasmine"), other: "bun.lock", want: "{  [] [] []}"},
 		{test: `import "ava"`, manifest: script("jest"), want: "{  [] [] []}"},
 	} {
 		tree := memoryTree{"p/a.test.js": c.test, "package.json": c.manifest, cmp.Or(c.other, "x"): `{"jest": {}}`}

@@ -25,7 +25,7 @@ var asInCI = []string{"CI=true", "NO_COLOR=1", "GITHUB_ACTIONS="}
 type tool struct {
 	setup
 	program    string // node or bun.
-	pkg, entry string // For jest and vitest: the package's real folder, and its command-line script.
+	pkg, entry string // For jest, mocha and vitest: the package's real folder, and its command-line script.
 	version    string
 	lastEnv    []string // Variables that outrank all others.
 }
@@ -47,10 +47,13 @@ func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, erro
 func (l *language) toolFor(ctx context.Context, c *lang.Copy, file string) (tool, error) {
 	s := l.setupOf(file)
 	return l.tools.Get(s.key(), func() (t tool, err error) {
-		entry := map[kind]string{kindJest: "bin/jest.js", kindVitest: "vitest.mjs"}[s.kind]
+		entry := map[kind]string{kindJest: "bin/jest.js", kindMocha: "bin/mocha.js", kindVitest: "vitest.mjs"}[s.kind]
 		if entry != "" {
 			t = l.installed(s.dir, string(s.kind))
 			t.entry = filepath.Join(t.pkg, entry)
+			if _, err := os.Stat(t.entry); err != nil { // Old versions of mocha have it without the extension.
+				t.entry = strings.TrimSuffix(t.entry, ".js")
+			}
 		}
 		t.setup = s
 		t.program, err = l.program(s.kind, s.dir)

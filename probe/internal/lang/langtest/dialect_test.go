@@ -73,14 +73,7 @@ var dialects = []dialect{
 		indent:  "  ",
 		comment: "// ",
 		install: func(t *testing.T, root string) {
-			modules := jstools.Runners(t)
-			entries, err := os.ReadDir(modules)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, entry := range entries {
-				link(t, filepath.Join(modules, entry.Name()), filepath.Join(root, "node_modules", entry.Name()))
-			}
+			linkModules(t, jstools.Runners(t), root)
 		},
 	},
 }
@@ -91,6 +84,18 @@ func link(t *testing.T, target, name string) {
 	t.Helper()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.Symlink(target, name)); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// linkModules gives a project a node_modules of links to the packages in another.
+func linkModules(t *testing.T, modules, root string) {
+	t.Helper()
+	entries, err := os.ReadDir(modules)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		link(t, filepath.Join(modules, entry.Name()), filepath.Join(root, "node_modules", entry.Name()))
 	}
 }
 

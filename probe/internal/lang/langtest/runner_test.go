@@ -14,6 +14,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/testdata/gitrepo"
+	"github.com/guardprobe/guardprobe/testdata/jstools"
 	"github.com/guardprobe/guardprobe/testdata/pytools"
 )
 
@@ -63,7 +64,7 @@ func readForm(t *testing.T, name string) form {
 		case "", "#":
 		case "cannot":
 			t.Skip(rest)
-		case "pip":
+		case "pip", "npm":
 			f.packages = strings.Fields(rest)
 		case "run", "audit", "note":
 			f.claims = append(f.claims, claim{verb, test, want})
@@ -94,9 +95,12 @@ func (f form) repo(t *testing.T, d dialect) string {
 		content["guardprobe.yaml"] += "guards:\n" + guards
 	}
 	root := string(gitrepo.New(t, content))
-	if f.packages == nil {
+	switch {
+	case f.packages == nil:
 		d.install(t, root)
-	} else {
+	case d.name == "js":
+		linkModules(t, jstools.With(t, f.packages...), root)
+	default:
 		link(t, pytools.With(t, append(f.packages, pytools.Pytest)...), filepath.Join(root, ".venv"))
 	}
 	return root

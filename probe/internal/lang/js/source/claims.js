@@ -1,12 +1,12 @@
 // What the test frameworks and the language say of their calls: which ones assert, and what each demands.
 
 const ASSERT_MODULE = /^((node:)?assert(\/strict)?|uvu\/assert|power-assert|@std\/assert)$/;
-const TOOL_MODULE = /^(vitest|bun:test|node:test|@jest\/globals|chai|expect)$/;
+const TOOL_MODULE = /^(vitest|bun:test|node:test|mocha|@jest\/globals|chai|expect)$/;
 const CHAIN = /^(Optional)?(Call|Member)Expression$/;
 const TYPE_CHECK = /^(expectTypeOf|assertType|expect(Not)?(Type|Assignable)|expectError|attest)$/;
 const QUERY = /^(get|find)(All)?By(Text|Role|LabelText|TestId|PlaceholderText|AltText|Title|DisplayValue)$/;
 const METHOD = /^(to[A-Z]\w*|equals?|eq|eqls?|throws?|match|property|lengthOf|above|below|instanceOf|closeTo|members)$/;
-const DEFERRED = /^(resolves|rejects|doesNotReject|eventually|poll|element)$/;
+const DEFERRED = /^(resolves|rejects|doesNotReject|eventually|fulfilled|rejected(With)?|become|poll|element)$/;
 
 // MATCHERS has the assertions of expect, chai and node:assert by their relation. A "!" denies it, and a "~" swaps the
 // operands.
@@ -132,6 +132,7 @@ class Vocabulary {
 const BUILTIN = [
   /^(this|arguments|NaN|Infinity|Object|Array|String|Number|Boolean|Symbol|BigInt|Math|JSON|Map|Set|Promise|RegExp)$/,
   /^(\w*Error|console|(set|clear)(Timeout|Immediate)|expect|assert|vi|jest|[xf]?(test|it|describe)|suite)$/,
+  /^x?(context|specify)$/,
   HOOK,
 ];
 
@@ -142,7 +143,7 @@ const CALL_FACTS = Object.entries({
   "hook": HOOK,
   "asks-type": /^Array\.isArray$/,
   "focused": /^f(it|describe)\b|\.only\b/,
-  "skips": /^x(it|test|describe)\b|\.(skip|todo|skipIf|runIf)\b/,
+  "skips": /^x(it|test|describe|context|specify)\b|\.(skip|todo|skipIf|runIf)\b/,
   "waits": /Timers?\w*$|\.(tick|runAllTicks)$/,
   "makes": /^(vi|jest|mock)\.fn$/,
   "never-nil": /^(vi|jest|mock)\.fn$/,

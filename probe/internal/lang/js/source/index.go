@@ -18,12 +18,14 @@ import (
 
 var (
 	testName    = regexp.MustCompile(`[._](test|spec)\.[cm]?[jt]sx?$`)
-	nearTest    = regexp.MustCompile(`(^|[.-])(test|spec|cy)\.[cm]?[jt]sx?$|^test-`)
+	nearTest    = regexp.MustCompile(`(^|[.-])(tests?|spec|cy)\.[cm]?[jt]sx?$|^test-`)
 	supportName = regexp.MustCompile(`^(jest|vitest)[.-].*(config|setup|workspace|projects).*\.(json|[cm]?[jt]sx?)$|` +
 		`^(setupTests|setup-tests|test-?[sS]etup|test-?[uU]tils?|test-?[hH]elpers?)\.[cm]?[jt]sx?$|` +
+		`^\.mocharc\.|^mocha\.opts$|` +
 		`^(jest|vitest)\.(config|setup|workspace)\.|\.(test|spec)-d\.ts$|\.[cm]?[jt]sx?\.snap(shot)?$`)
 	testCall = regexp.MustCompile(`(?m)(^|[^\w.$])(test|it|describe|suite)(\.\w+)*\s*[(\x60]|` +
 		`\b(QUnit|Deno)\.test\(|(from |require\()['"]tape?['"]`)
+	mochaPlugin = regexp.MustCompile(`\bmocha(Hooks|GlobalSetup|GlobalTeardown)\s*[=:(]`)
 
 	testFolders = []string{"test", "tests", "__tests__", "spec"}
 	// notProjects hold other people's code, or data that looks like a project.
@@ -36,6 +38,7 @@ type Index struct {
 	tree      lang.Tree
 	manifests lang.Memo[string, Manifest]
 	modules   lang.Memo[string, []string]
+	plugins   lang.Memo[string, bool]
 	edges     lang.Memo[string, edges]
 	packages  func() map[string]string
 }
@@ -52,7 +55,7 @@ type Manifest struct {
 	Name, Main                    string
 	Scripts                       map[string]string
 	Dependencies, DevDependencies map[string]string
-	Jest, Exports                 json.RawMessage
+	Jest, Mocha, Exports          json.RawMessage
 }
 
 // Needs reports whether the package depends on another.
@@ -117,10 +120,20 @@ func (x *Index) TestSide(file string) bool {
 		return false
 	}
 	isFramework := func(module string) bool { return Framework(module) != "" }
-	return lang.InFolder(file, "test") || x.HoldsTests(file) || slices.ContainsFunc(x.Modules(file), isFramework)
+	return lang.InFolder(file, "test") || x.HoldsTests(file) || slices.ContainsFunc(x.Modules(file), isFramework) ||
+		x.isMochaPlugin(file)
+}
+
+// isMochaPlugin reports whether a file gives mocha hooks for all its tests.
+func (x *Index) isMochaPlugin(file string) bool {
+	return x.plugins.Value(file, func() bool { return mochaPlugin.MatchString(lang.Content(x.tree, file)) })
 }
 
 // Framework returns the runner that a module belongs to, or "".
 func Framework(module string) string {
-	return map[string]string{"bun:test": "bun", "@jest/globals": "jest", "node:test": "node", "vitest": "vitest"}[module]
+	return frameworks[module]
+}
+
+var frameworks = map[string]string{
+	"bun:test": "bun", "@jest/globals": "jest", "mocha": "mocha", "node:test": "node", "vitest": "vitest",
 }

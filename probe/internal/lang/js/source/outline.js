@@ -211,7 +211,7 @@ class Outline {
     const isTest = role === "test" && !hasRows(words);
     return fn.params.map((param, i) => {
       const made = this.target(param, "declares", isTest && param.type === "ObjectPattern" && "injected");
-      const isDone = isTest && param.name && i === { jest: 0, bun: 0, node: 1 }[this.runner];
+      const isDone = isTest && param.name && i === { jest: 0, bun: 0, mocha: 0, node: 1 }[this.runner];
       return isDone ? { ...made, claim: { form: "survives" } } : made;
     });
   }
@@ -318,6 +318,8 @@ class Outline {
     const kids = [as("callee", this.convert(node.callee)), this.values(node.arguments)];
     if (/^(done|reject)$/.test(path) && first?.type === "NewExpression") return this.make(node, "raise", "", kids);
     const facts = CALL_FACTS.filter(([, paths]) => paths.test(path)).map(([fact]) => fact);
+    const isMochas = this.runner === "mocha" && !this.names.declared.has(path);
+    if (isMochas && /^(setup|teardown)$/.test(path)) facts.push("hook");
     const made = this.make(node, "call", node.optional ? "?." : "", kids, ...facts, HOISTED.test(path) && "hoisted");
     if (!declaration(node, this.roles)) return this.claimed(node, made);
     const claim = this.unread.some((test) => test.call === node) ? { form: "escapes" } : undefined;
@@ -347,7 +349,7 @@ class Outline {
     const operands = claim.operands?.map((operand) => operand.type
       ? this.make(unwrap(operand), "", "")
       : { kind: "literal", text: operand, facts: ["text"] });
-    const isLater = /^(jest|node)$/.test(this.runner) && links.some((link) => DEFERRED.test(link.name));
+    const isLater = /^(jest|mocha|node)$/.test(this.runner) && links.some((link) => DEFERRED.test(link.name));
     return { ...marked(made, isLater && "later"), claim: { ...claim, operands } };
   }
 }

@@ -1,12 +1,12 @@
 // Finds the tests that a file declares. It needs the prelude of inject/js.
 
-const FRAMEWORK = /^(vitest|bun:test|node:test|@jest\/globals)$/;
+const FRAMEWORK = /^(vitest|bun:test|node:test|mocha|@jest\/globals)$/;
 const TEST_WORDS = new Map([
-  ...["test", "it", "xit", "fit", "xtest"].map((word) => [word, "test"]),
-  ...["describe", "suite", "xdescribe", "fdescribe"].map((word) => [word, "group"]),
+  ...["test", "it", "xit", "fit", "xtest", "specify", "xspecify"].map((word) => [word, "test"]),
+  ...["describe", "suite", "xdescribe", "fdescribe", "context", "xcontext"].map((word) => [word, "group"]),
 ]);
 const MODIFIERS = /^(only|skip|todo|each|for|concurrent|sequential|serial|shuffle|failing|fails|if|\w+If|prop)$/;
-const HOOK = /^(before|after)(Each|All)?$/;
+const HOOK = /^(before|after)(Each|All)?$|^suite(Setup|Teardown)$/;
 const ROW_PLACEHOLDER = /\0|%[sdifjopOc#$]|\$[\w#]+(?:\.\w+)*/;
 const ANY_TITLE = { text: "*", parts: ["", ""], loose: true };
 
@@ -105,7 +105,9 @@ function declaration(call, roles) {
   if (!role || !words.every((word) => MODIFIERS.test(word))) return undefined;
   const fn = call.arguments.map(unwrap).findLast(isFunction);
   const titled = /^(String|Template)Literal$/.test(call.arguments[0].type);
-  return fn || call.arguments.length > 1 || (titled && words.includes("todo")) ? { role, fn, words } : undefined;
+  if (root === "context" && !(fn && call.arguments.length === 2)) return undefined; // The word has other uses.
+  const isPending = titled && (words.includes("todo") || /^x?(it|specify)$/.test(root));
+  return fn || call.arguments.length > 1 || isPending ? { role, fn, words } : undefined;
 }
 
 const hasRows = (words) => words.includes("each") || words.includes("for");

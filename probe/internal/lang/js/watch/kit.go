@@ -1,5 +1,5 @@
 // Package watch observes JavaScript tests from inside their process. It instruments the test side, hands switchable
-// text to whatever loads code, logs what a run does, and holds the scripts that keep vitest and jest warm.
+// text to whatever loads code, logs what a run does, and holds the scripts that keep runners warm.
 package watch
 
 import (

@@ -40,8 +40,9 @@ function properties(object) {
   };
 }
 
+// graceful-fs leaves an empty queue that cannot be deleted.
 const isNodes = (key) => key === "_eventsCount" ||
-  (typeof key === "symbol" && /^(undici|k[A-Z])/.test(key.description));
+  (typeof key === "symbol" && /^(undici|k[A-Z]|graceful-fs\.queue)/.test(key.description));
 
 function listeners() {
   const before = new Set(process.eventNames().flatMap((name) => process.rawListeners(name)));
@@ -65,12 +66,21 @@ function page() {
   };
 }
 
+// innerParts returns the prototypes of the classes that some modules export, and the table of require's loaders.
+function innerParts(modules) {
+  const values = modules.flatMap((module) => ownKeys(module).map((key) => getOwnPropertyDescriptor(module, key).value));
+  const classes = [...modules, ...values].filter((value) => typeof value === "function" && /^[A-Z]/.test(value.name));
+  return [...new Set(classes.map((value) => value.prototype).filter(Boolean)), require.extensions];
+}
+
 // remember returns a function that restores the present state, and reports whether that was possible.
-export function remember() {
+// Where packages are loaded anew, it can be given more of node's modules, whose classes are then put back too.
+export function remember(more = []) {
   const timers = trackTimers();
   const builtIn = GLOBALS.flatMap((name) => [globalThis[name], globalThis[name].prototype]).filter(Boolean);
   const objects = [globalThis, ...builtIn].map(properties);
-  const modules = MODULES.map((name) => properties(require(`node:${name}`)));
+  const exported = [...MODULES, ...more].map((name) => require(`node:${name}`));
+  const modules = [...exported, ...(more.length > 0 ? innerParts(exported) : [])].map(properties);
   const others = [listeners(), page()];
   const [env, folder, loaded] = [{ ...process.env }, process.cwd(), new Set(Object.keys(require.cache))];
   const handles = () =>

@@ -1,0 +1,68 @@
+// How long a warm mocha waits: for a test, for a run, and for what a run leaves behind.
+"use strict";
+
+const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
+const LEAST_PATIENCE = 60;
+
+let watchdog;
+
+// within returns what a run gives, or undefined if that takes too long. Meanwhile only the run keeps node busy.
+function within(milliseconds, running) {
+  const late = new Promise((resolve) => (watchdog = setTimeout(resolve, milliseconds)));
+  process.stdin.unref();
+  return Promise.race([running, late]).finally(() => {
+    clearTimeout(watchdog);
+    process.stdin.ref();
+  });
+}
+
+// limit gives up on a test that a defect keeps waiting, which saves the process. Later tests that wait in the same run
+// get less time. In haste, it gives up as soon as node has nothing left to wait for but the time limits.
+function limit(runner, patience, hasty) {
+  let timer;
+  const giveUp = () => {
+    patience = Math.min(patience, LEAST_PATIENCE);
+    runner.currentRunnable?.callback?.(new Error("Test timed out in the time that guardprobe gives it."));
+  };
+  runner.on("test", (test) => {
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, patience).unref();
+    if (hasty) hurry(test, giveUp);
+  });
+  for (const event of ["test end", "end"]) runner.on(event, () => clearTimeout(timer));
+}
+
+// hurry has giveUp called if node runs out of work while a test's own function is awaited.
+function hurry(test, giveUp) {
+  const { run, resetTimeout } = test;
+  test.resetTimeout = function () {
+    resetTimeout.call(this);
+    this.timer?.unref();
+  };
+  test.run = function (ended) {
+    watchdog.unref();
+    process.once("beforeExit", giveUp);
+    return run.call(this, (...outcome) => {
+      watchdog.ref();
+      process.off("beforeExit", giveUp);
+      return ended(...outcome);
+    });
+  };
+}
+
+// drained waits until the process would end, as mocha does. An error in that time ends it, as it would mocha's.
+function drained(milliseconds) {
+  return new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      process.off("beforeExit", end);
+      process.stdin.ref();
+      resolve();
+    };
+    const timer = setTimeout(end, milliseconds).unref();
+    process.on("beforeExit", end);
+    process.stdin.unref();
+  });
+}
+
+module.exports = { LEAST_PATIENCE, drained, limit, within };
