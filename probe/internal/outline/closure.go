@@ -100,6 +100,9 @@ func effects(block *model.Node) (found []*model.Node) {
 	for _, statement := range block.Kids {
 		declares := statement.Is(model.Declares) || statement.Kind == model.Function ||
 			statement.Kind == model.Assign && statement.Holds(isDeclaration)
+		if statement.Kind == model.Function && strings.Contains(statement.Text, ".") {
+			continue // A method acts on its own class alone.
+		}
 		if statement.Is(model.Hook) || !declares && !holdsTest(statement) && !statement.Is(model.Exported) {
 			found = append(found, statement)
 		}
