@@ -42,6 +42,7 @@ func OldSource(ctx context.Context, w Workspace, c Change) (d inject.Defect, lef
 // OldBodies returns the fullest revert under which the named top-level tests build. New declarations stay,
 // changed ones get their old form back, and removed ones return where they are needed. A function that only gained
 // a variadic parameter gets its old body under its new signature. Other tests that no longer build are removed.
+// A test that is no function, such as a spec of Ginkgo, is named FILE:LINE.
 // A defect without edits means that there is no such revert.
 //
 // If partial is true, something had to keep the subject's form, so the result may be a program that never existed.

@@ -54,19 +54,23 @@ type pruning struct {
 func (s *suite) prune(ctx context.Context, files []inject.File, tests []string) (pruning, error) {
 	gone := map[*source.Decl]bool{}
 	vital := func(d *source.Decl) bool {
-		return d == nil || s.vital[d] || isTest(d) && slices.Contains(tests, d.Name())
+		return d == nil || s.vital[d] || slices.ContainsFunc(tests, func(test string) bool {
+			return isTest(d) && test == d.Name() || holdsPlace(d, test)
+		})
 	}
 	var cuts []inject.Edit
 	var unused []plan.Fault
 	check := func() (faults []plan.Fault, err error) {
 		cuts = nil
 		for d := range gone {
-			cuts = append(cuts, d.File.Cut(d.Outer))
+			if !isWithin(d, gone) {
+				cuts = append(cuts, d.File.Cut(d.Outer))
+			}
 		}
 		faults, unused, err = s.check(ctx, slices.Concat(files, plan.Blanked(s.Subject, cuts)))
 		return append(faults, s.lostEmbeds(files)...), err
 	}
-	at := func(fault plan.Fault) *source.Decl { return s.files[fault.File].DeclAt(fault.Offset) }
+	at := func(fault plan.Fault) *source.Decl { return s.declAt(fault.File, fault.Offset) }
 	stuck, err := plan.Suite[*source.Decl]{Follows: s.follows, Vital: vital, Gone: gone}.Settle(check, at)
 	if err != nil || stuck != nil {
 		return pruning{files: files, stuck: stuck}, err

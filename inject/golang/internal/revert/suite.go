@@ -25,6 +25,7 @@ type suite struct {
 	names   map[string]string // The name of every package in the build, by import path.
 	files   map[string]*source.File
 	decls   []*source.Decl                  // Those of all the files.
+	specs   map[string][]*source.Decl       // The statements that declare specs, by file and outer before inner.
 	follows map[*source.Decl][]*source.Decl // What has to go when a declaration goes.
 	vital   map[*source.Decl]bool           // Removing it could change how any test behaves.
 }
@@ -45,6 +46,7 @@ func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
 	s := &suite{
 		Change: c, loader: loader, names: map[string]string{}, files: map[string]*source.File{},
 		follows: map[*source.Decl][]*source.Decl{}, vital: map[*source.Decl]bool{},
+		specs: map[string][]*source.Decl{},
 	}
 	guarded := map[string]bool{} // The packages that are built even without the tests.
 	for _, pkg := range listing {
@@ -65,6 +67,7 @@ func newSuite(ctx context.Context, w load.Workspace, c Change) (*suite, error) {
 			data, _ := c.Subject.ReadFile(name) // No defect can edit one that is generated, or lies elsewhere.
 			if f, err := source.Parse(name, data); err == nil && s.files[name] == nil {
 				s.files[name], s.decls = f, append(s.decls, f.Decls...)
+				s.findSpecs(typedFile{name, file, pkg})
 			}
 		}
 	}
@@ -112,7 +115,7 @@ func (s *suite) link() {
 		}
 	}
 	for i, d := range s.decls {
-		if owner, _, isMethod := strings.Cut(d.Name(), "."); isMethod {
+		if owner, _, isMethod := strings.Cut(d.Name(), "."); isMethod && !isSuiteTest(d) {
 			// Without the method, the type might silently stop satisfying an interface.
 			s.follows[d] = append(s.follows[d], holders[path.Dir(d.File.Path)+" "+owner]...)
 		}
@@ -125,15 +128,19 @@ func (s *suite) link() {
 }
 
 func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders map[string][]*source.Decl) {
-	literals := source.Nodes[*ast.FuncLit](file)
+	// What a function literal holds does not run as a variable gets its value, and a spec acts on no other.
+	inert := slices.DeleteFunc(source.Nodes[ast.Expr](file), func(e ast.Expr) bool {
+		_, isLiteral := e.(*ast.FuncLit)
+		return !isLiteral && !declaresSpecs(e, info)
+	})
 	for _, expr := range source.Nodes[ast.Expr](file) {
-		user := s.files[name].DeclAt(int(expr.Pos() - file.FileStart))
+		user := s.declAt(name, int(expr.Pos()-file.FileStart))
 		if user == nil {
 			continue
 		}
 		if id, ok := expr.(*ast.Ident); ok && info.Uses[id] != nil {
 			home, offset := s.loader.Place(info.Uses[id])
-			if used := s.files[home].DeclAt(offset); used != nil {
+			if used := s.declAt(home, offset); used != nil {
 				s.follows[used] = appendNew(s.follows[used], user)
 			}
 		}
@@ -142,8 +149,8 @@ func (s *suite) linkFile(name string, file *ast.File, info *types.Info, holders 
 			key := path.Dir(home) + " " + named.Name()
 			holders[key] = appendNew(holders[key], user)
 		}
-		holds := func(literal *ast.FuncLit) bool { return literal.Pos() < expr.Pos() && expr.Pos() < literal.End() }
-		if user.Tok == token.VAR && hasEffect(expr, info) && !slices.ContainsFunc(literals, holds) {
+		holds := func(e ast.Expr) bool { return e == expr || e.Pos() < expr.Pos() && expr.Pos() < e.End() }
+		if user.Tok == token.VAR && hasEffect(expr, info) && !slices.ContainsFunc(inert, holds) {
 			s.vital[user] = true
 		}
 	}

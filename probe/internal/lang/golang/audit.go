@@ -76,7 +76,7 @@ func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) 
 	if err != nil {
 		return nil, err
 	}
-	a.chosen = lang.WithParts(tests, func(file string) []lang.Part {
+	a.chosen = lang.WithParts(l.gathered(tools, tests), func(file string) []lang.Part {
 		if a.typed[file].File == nil {
 			return nil
 		}
@@ -177,6 +177,8 @@ func (a *audit) Outline(_ context.Context, _ *lang.Copy, _ lang.Tree, files []st
 		outlines[i] = &model.File{Path: file}
 		if typed := a.typed[file]; typed.File != nil {
 			outlines[i] = typed.Outline()
+		} else if a.index.IsScript(file) {
+			outlines[i] = syntax.ScriptOutline(a.index, file, []byte(lang.Content(a.Tree, file)))
 		}
 	}
 	return outlines, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,8 @@ import (
 // The copy keeps the original text, for tests that read it.
 type overlay struct {
 	flags, env []string
+	replace    map[string]string // What the flags name. Nil if the build has no hooks.
+	watches    bool              // It is for an audit.
 }
 
 // overlay writes the hooks and some files, by their absolute names, into a folder of the copy's store.
@@ -30,11 +31,8 @@ func (t *toolchain) overlay(c *lang.Copy, folder string, files map[string][]byte
 	if _, downloaded := lang.Inside(t.GOMODCACHE, root); downloaded {
 		root = filepath.Join(c.Store, "goroot-"+lang.Digest(root))
 		o.env = []string{"GOROOT=" + root, "GOTOOLCHAIN=local", t.onPath(c, env...)}
-		if _, missing := os.Stat(root); missing != nil {
-			_ = os.RemoveAll(root) // If that fails, so does the link.
-			if err := os.Symlink(t.GOROOT, root); err != nil {
-				return overlay{}, err
-			}
+		if err := ensureLink(t.GOROOT, root); err != nil {
+			return overlay{}, err
 		}
 	}
 	all, err := hooks.Overlay(root)
@@ -42,14 +40,19 @@ func (t *toolchain) overlay(c *lang.Copy, folder string, files map[string][]byte
 		return overlay{}, err
 	}
 	maps.Copy(all, files)
-	folder = filepath.Join(c.Store, folder, lang.Digest(root))
+	return o.with(c, filepath.Join(c.Store, folder, lang.Digest(root)), all)
+}
+
+// with returns the overlay with more files, which it writes into a folder. Of two -overlay flags the last one counts.
+func (o overlay) with(c *lang.Copy, folder string, files map[string][]byte) (_ overlay, err error) {
 	replace := map[string]string{}
-	for name, data := range all {
+	maps.Copy(replace, o.replace)
+	for name, data := range files {
 		replace[name] = filepath.Join(folder, name)
 		err = cmp.Or(err, c.Ensure(replace[name], data))
 	}
 	list, _ := json.Marshal(map[string]any{"Replace": replace})
-	o.flags = []string{"-overlay=" + folder + ".json"}
+	o.replace, o.flags = replace, append(slices.Clip(o.flags), "-overlay="+folder+".json")
 	return o, cmp.Or(err, c.Ensure(folder+".json", list))
 }
 
@@ -62,7 +65,7 @@ func (l *language) build(ctx context.Context, c *lang.Copy, tools *toolchain, di
 func binaryName(c *lang.Copy, dir string) string { return path.Base(path.Join(c.Root, dir)) + ".test" }
 
 func (l *language) compiler(ctx context.Context, c *lang.Copy, tools *toolchain, dir string, o overlay) lang.Compiler {
-	return func(file string) (string, error) {
+	compile := func(file string, o overlay) (string, error) {
 		args := append([]string{"go", "test", "-c", "-vet=off", "-o", file}, o.flags...)
 		if !tools.flags.has("ldflags") {
 			args = append(args, "-ldflags=-s -w") // As go test does for a binary that it only runs.
@@ -73,5 +76,16 @@ func (l *language) compiler(ctx context.Context, c *lang.Copy, tools *toolchain,
 			return strings.TrimSpace(exit.Output) + "\n", err
 		}
 		return "", err
+	}
+	return func(file string) (string, error) {
+		patched, err := l.withFrameworks(ctx, c, tools, dir, o)
+		if err != nil {
+			return "", err
+		}
+		complaint, err := compile(file, patched)
+		if err == nil && len(patched.flags) > len(o.flags) && blamesFrameworks(complaint) {
+			return compile(file, o)
+		}
+		return complaint, err
 	}
 }

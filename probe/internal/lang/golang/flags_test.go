@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -28,15 +27,19 @@ func TestFlagsThatChooseOrderOrBytesAreDropped(t *testing.T) {
 
 func TestSelectorQuotesAndAnchorsEachPart(t *testing.T) {
 	const want = `^TestA$/^2\+_\(kg\)$`
-	if got := selector(lang.Request{Tests: []model.Test{{Name: "TestA/2+_(kg)"}}}); got != want {
+	if got := selector([]target{{Test: model.Test{Name: "TestA/2+_(kg)"}}}, model.Nobody); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestSelectorNamesEachTopLevelTestOfABatchOnce(t *testing.T) {
 	const want = `^(TestA|TestB)$`
-	tests := []model.Test{{Name: "TestB"}, {Name: "TestA/x", Holder: "TestA"}, {Name: "TestA/y", Holder: "TestA"}}
-	if got := selector(lang.Request{Tests: tests}); got != want {
+	targets := []target{
+		{Test: model.Test{Name: "TestB"}},
+		{Test: model.Test{Name: "TestA/x", Holder: "TestA"}},
+		{Test: model.Test{Name: "TestA/y", Holder: "TestA"}},
+	}
+	if got := selector(targets, model.Nobody); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/inject/golang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/syntax"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -41,7 +43,15 @@ func (l *language) change(change lang.Change, dir string) golang.Change {
 func (l *language) Undo(
 	ctx context.Context, c *lang.Copy, change lang.Change, test model.Test, step lang.Step,
 ) (lang.Reversal, error) {
-	top, dir := cmp.Or(test.Holder, test.Name), path.Dir(test.File)
+	top, dir := cmp.Or(test.Holder, test.Name), folderOf(test)
+	suite, spec := specOf(l.suitesOf(dir), test)
+	needed := []string{top}
+	if spec != nil {
+		needed = []string{fmt.Sprintf("%s:%d", spec.File, spec.Line)}
+	}
+	for _, runner := range suite.Runners {
+		needed = append(needed, runner.Name)
+	}
 	w, err := l.workspace(ctx, c, dir)
 	if err != nil {
 		return lang.Reversal{}, err
@@ -55,16 +65,32 @@ func (l *language) Undo(
 		case lang.OldSource:
 			r.Defect, r.leftOut, err = golang.OldSource(ctx, w, undone)
 		case lang.OldBodies:
-			r.Defect, r.Partial, err = golang.OldBodies(ctx, w, undone, []string{top})
+			r.Defect, r.Partial, err = golang.OldBodies(ctx, w, undone, needed)
 		case lang.GutNew:
 			r.Defect, err = golang.GutNew(undone)
 		}
 		return r, err
 	})
-	if r.leftOut[top] {
+	isLeftOut := func(name string) bool { return r.leftOut[name] }
+	if slices.ContainsFunc(needed, isLeftOut) || spec != nil && l.loses(r, test) {
 		return lang.Reversal{}, err
 	}
 	return r.Reversal, err
+}
+
+// loses reports whether a reversal takes a spec away, or a namesake, whose number would then pass to another.
+func (l *language) loses(r reversal, test model.Test) bool {
+	files, _ := r.Apply(l.Tree)
+	stem, _, _ := strings.Cut(test.Name, "#")
+	namesakes := func(suites []syntax.Suite) (n int) {
+		for _, suite := range suites {
+			n += len(lang.Where(suite.Specs, func(spec syntax.Spec) bool {
+				return spec.Name == stem || strings.HasPrefix(spec.Name, stem+"#")
+			}))
+		}
+		return n
+	}
+	return namesakes(l.suitesUnder(files, folderOf(test))) < namesakes(l.suitesOf(folderOf(test)))
 }
 
 var (

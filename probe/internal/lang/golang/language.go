@@ -18,23 +18,27 @@ type language struct {
 	lang.Project
 	index *source.Index
 
-	tests      lang.Memo[string, []lang.Part] // By file.
-	toolchains lang.Memo[string, *toolchain]
-	binaries   lang.Binaries
-	reversals  lang.Memo[string, reversal]
+	tests         lang.Memo[string, []lang.Part]    // By file.
+	suites        lang.Memo[string, []syntax.Suite] // By folder.
+	installations lang.Memo[string, installation]
+	toolchains    lang.Memo[string, *toolchain]
+	binaries      lang.Binaries
+	reversals     lang.Memo[string, reversal]
 }
 
 // New returns Go for a project, or nil if it has no Go files.
 func New(project lang.Project) lang.Language {
 	l := &language{Project: project}
-	if !slices.ContainsFunc(project.Tree.Paths(), l.Owns) {
+	if !slices.ContainsFunc(project.Tree.Paths(), isGo) {
 		return nil
 	}
 	l.index = source.NewIndex(project.Tree)
 	return l
 }
 
-func (l *language) Owns(file string) bool { return strings.HasSuffix(file, ".go") }
+func isGo(file string) bool { return strings.HasSuffix(file, ".go") }
+
+func (l *language) Owns(file string) bool { return isGo(file) || l.index.IsScript(file) }
 
 // Side places Go files and the files that they embed.
 func (l *language) Side(file string) model.Side {
@@ -52,12 +56,17 @@ func (l *language) Outline(_ context.Context, _ *lang.Copy, tree lang.Tree, file
 	index := source.NewIndex(tree)
 	outlines := make([]*model.File, len(files))
 	for i, file := range files {
-		outlines[i] = syntax.Source{File: index.File(file), Index: index}.Outline()
+		if isGo(file) {
+			outlines[i] = syntax.Source{File: index.File(file), Index: index}.Outline()
+		} else {
+			outlines[i] = syntax.ScriptOutline(index, file, []byte(lang.Content(tree, file)))
+		}
 	}
 	return outlines, nil
 }
 
-// List returns the tests, fuzz targets and examples with output, and the subtests whose names are spelled out.
+// List returns the tests, fuzz targets and examples with output, the subtests whose names are spelled out, and the
+// tests that frameworks run within those.
 func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
 	tests, err := l.list(ctx, c, l.index.Dirs(l.index.HasTests))
 	for _, file := range l.index.Hidden {
@@ -81,15 +90,19 @@ func (l *language) list(ctx context.Context, c *lang.Copy, dirs []string) (tests
 		if err != nil {
 			return nil, err
 		}
+		var own []model.Test
 		for _, file := range l.index.Files(dir, true) {
 			excluded := l.constrained(tools, file)
-			if l.index.Ignored(dir) {
-				excluded = "an ignore directive in go.mod leaves " + dir + " out"
-			}
 			for _, test := range l.testsIn(file) {
 				test.Excluded = cmp.Or(excluded, tools.flags.leavesOut(test.Name))
-				tests = append(tests, test.Test)
+				own = append(own, test.Test)
 			}
+		}
+		for _, test := range l.withSpecs(tools, dir, own) {
+			if l.index.Ignored(dir) {
+				test.Excluded = "an ignore directive in go.mod leaves " + dir + " out"
+			}
+			tests = append(tests, test)
 		}
 	}
 	return tests, nil
@@ -109,5 +122,6 @@ func (l *language) constrained(tools *toolchain, file string) string {
 
 func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 	name, ok := strings.CutPrefix(rest, "/")
-	return syntax.Within(parent, name), ok && name != ""
+	_, spec := specOf(l.suitesOf(folderOf(parent)), parent)
+	return syntax.Within(parent, name), ok && name != "" && spec == nil
 }

@@ -37,6 +37,7 @@ func (a *audit) hookedBinary(
 		if err != nil {
 			return lang.Binary{}, err
 		}
+		o.watches = true
 		if !tools.flags.has("gcflags") {
 			o.flags = append(slices.Clip(o.flags), "-gcflags=-dwarf=false -e") // DWARF takes a fifth of the time.
 		}
@@ -101,14 +102,15 @@ func (a *audit) Watch(points []*model.Point) { a.points = points }
 
 // unmarked reports a point that no statement can be put before.
 func (a *audit) unmarked(point *model.Point) bool {
-	return point.Node.Statement().Around(model.Function) == nil || a.index.Embedded(point.Node.File.Path)
+	file := point.Node.File.Path
+	return point.Node.Statement().Around(model.Function) == nil || a.index.Embedded(file) || !isGo(file)
 }
 
 // instrumented returns the test-side files under a root, with calls of the hooks at their points. No line moves.
 func (a *audit) instrumented(root string, observe bool) map[string][]byte {
 	files := map[string][]byte{}
 	for file, points := range lang.ByFile(a.points) {
-		if a.index.Embedded(file.Path) {
+		if a.index.Embedded(file.Path) || !isGo(file.Path) {
 			continue
 		}
 		var splice lang.Splice
@@ -131,6 +133,8 @@ func (a *audit) instrumented(root string, observe bool) map[string][]byte {
 func (a *audit) instrument(splice *lang.Splice, point *model.Point, observe bool) {
 	site := a.sites + point.ID
 	switch values := syntax.Values(point.Node); {
+	case point.Kind == model.ValuePoint && observe && point.Node.Is(model.Wildcard):
+		splice.Wrap(point.Node, fmt.Sprintf("_gp.GuardprobeSpy(%d).For(", site), ")")
 	case point.Kind == model.ValuePoint && observe && values > 0:
 		splice.Wrap(point.Node, fmt.Sprintf("_gp.GuardprobeSee%d(", values), fmt.Sprintf(").At(%d)", site))
 	case point.Kind == model.ValuePoint, a.unmarked(point):

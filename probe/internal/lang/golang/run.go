@@ -16,6 +16,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/hooks"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
 )
 
 // plainTimeout is the deadline that go test gives a package's tests.
@@ -23,12 +24,12 @@ const plainTimeout = 10 * time.Minute
 
 // Run compiles the tests' package and runs the binary itself, so that no result cache and no vet check takes part.
 func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
-	dir := path.Dir(req.Tests[0].File)
+	dir := folderOf(req.Tests[0])
 	tools, err := l.toolchain(ctx, c, dir, req.Env)
 	if err != nil {
 		return model.Events{}, err
 	}
-	if why := l.constrained(tools, req.Tests[0].File); why != "" {
+	if why := l.constrained(tools, req.Tests[0].File); why != "" && isGo(req.Tests[0].File) {
 		return req.Each(model.Absent, why), nil
 	}
 	hooked, unfit := tools.overlay(c, "hooks", nil, req.Env...)
@@ -51,21 +52,24 @@ func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (mod
 func (l *language) execute(
 	ctx context.Context, c *lang.Copy, tools *toolchain, built lang.Binary, req lang.Request, env ...string,
 ) (model.Events, *transcript, error) {
+	targets := l.targets(c, tools, req.Tests)
 	timeout := "-test.timeout=" + max(req.Timeout, plainTimeout).String()
 	args := []string{built.Path, "-test.v=test2json", "-test.paniconexit0", timeout}
+	var only []string
 	if req.Company < model.Group {
-		args = append(args, "-test.run="+selector(req))
+		args, only = append(args, "-test.run="+selector(targets, req.Company)), wantedKeys(targets)
 	}
 	if req.Trace {
 		args = append(args, "-test.testlogfile="+testLog(c))
 	}
-	if tools.flags.skip != "" && tools.flags.leavesOut(req.Tests[0].Name) == "" { // A test that is asked for by name runs.
+	// A test that is asked for by name runs.
+	if tools.flags.skip != "" && tools.flags.leavesOut(targets[0].Name) == "" {
 		args = append(args, "-test.skip="+tools.flags.skip)
 	}
 	log := &transcript{}
-	command := req.Command(c, path.Dir(req.Tests[0].File), append(args, tools.flags.binary...)...)
+	command := req.Command(c, folderOf(req.Tests[0]), append(args, tools.flags.binary...)...)
 	command.Env = slices.Concat(command.Env, []string{l.goflags(c, tools), tools.onPath(c, req.Env...)}, env)
-	command.Env = append(command.Env, fmt.Sprint("GUARDPROBE_VERBOSE=", tools.flags.verbose))
+	command.Env = append(command.Env, fmt.Sprint("GUARDPROBE_VERBOSE=", tools.flags.verbose), hooks.Only(only))
 	command.Writable = append(command.Writable, built.Root, tools.GOCACHE, filepath.Join(tools.GOMODCACHE, "cache"))
 	command.Tee = log
 	exit, err := c.Run(ctx, command)
@@ -74,35 +78,47 @@ func (l *language) execute(
 		return model.Events{}, nil, fmt.Errorf(problem, command.Dir, tools.GOOS, tools.GOARCH, err)
 	}
 	log.conclude(exit)
-	events := model.Events{Exit: exit, Finished: log.finished, Fresh: report.Held}
-	for _, test := range req.Tests {
-		for _, try := range l.tries(tools, log, test) {
-			own := log.caseOf(test.Name, try, exit)
+	events := model.Events{Exit: exit, Finished: log.finished || log.quitAfterSpecs(exit), Fresh: report.Held}
+	for _, wanted := range targets {
+		for _, own := range l.outcomes(tools, log, wanted, exit) {
 			own.Missing = missingNames(c, own.Output)
 			_, trace, _ := strings.Cut(own.Output, "\ngoroutine ")
 			if places := l.places(built, trace); own.State == model.Crashed && len(places) > 0 {
 				own.At = places[0]
 			}
-			own.Rows = log.rowsOf(log.closest(test.Name, try), test.Name, l.testsIn(test.File))
-			events.Cases = append(events.Cases, own)
+			events.Cases = append(events.Cases, own.Case)
 		}
 	}
-	for _, other := range log.root.children {
-		if other.end == "FAIL" {
-			events.Cases = append(events.Cases, model.Case{Row: other.name, State: model.Failed})
-		}
-	}
+	events.Cases = append(events.Cases, log.others(targets, exit)...)
 	if req.Trace {
 		events.Opened = openedFiles(c, command.Dir)
 	}
 	return events, log, nil
 }
 
+// outcomes returns how a test ended each time that it ran, at least once.
+func (l *language) outcomes(tools *toolchain, log *transcript, wanted target, exit scratch.Exit) (all []outcome) {
+	if wanted.isKeyed() {
+		return log.specOutcomes(wanted, exit)
+	}
+	for _, try := range l.tries(tools, log, wanted.Test) {
+		own := outcome{Case: log.caseOf(wanted.Name, try, exit)}
+		if r := log.closest(wanted.Name, try); r != nil && r.name == wanted.Name {
+			own.record, own.Rows = r, log.rowsOf(r, wanted.Name, l.testsIn(wanted.File))
+		}
+		if wanted.isScript() {
+			own.Case = log.scriptCase(wanted, own.Case, own.record, exit)
+		}
+		all = append(all, own)
+	}
+	return all
+}
+
 // tries returns where a test's records stand among the top-level ones of its name, at least one. A flag or TestMain may
 // run the tests several times, and each time a namesake in package p goes before that in p_test.
 func (l *language) tries(tools *toolchain, log *transcript, test model.Test) []int {
 	top := cmp.Or(test.Holder, test.Name)
-	isExternal := func(file string) bool { return strings.HasSuffix(l.index.File(file).AST.Name.Name, "_test") }
+	isExternal := func(file string) bool { return l.index.File(file).IsExternal() }
 	hasTwin := slices.ContainsFunc(l.index.Files(path.Dir(test.File), true), func(file string) bool {
 		isTwin := func(other lang.Part) bool { return other.Name == top }
 		isOther := isExternal(file) != isExternal(test.File)
@@ -122,18 +138,24 @@ func (l *language) tries(tools *toolchain, log *transcript, test model.Test) []i
 	return tries
 }
 
-// selector returns the -run pattern for one test, or for the whole of several tests' top-level functions.
-// Those share one regular expression, because the testing package remembers only the last that it compiled.
-func selector(req lang.Request) string {
-	if len(req.Tests) == 1 && req.Company == model.Nobody {
-		return "^" + strings.ReplaceAll(regexp.QuoteMeta(req.Tests[0].Name), "/", "$/^") + "$"
+// selector returns the -run pattern for one test, or for the whole of several tests' top-level functions, but for
+// scripts. Those functions share one regular expression, because the testing package remembers only the last that it
+// compiled.
+func selector(targets []target, company model.Company) string {
+	exactly := func(name string) string { return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$" }
+	if len(targets) == 1 && company == model.Nobody {
+		return exactly(targets[0].Name)
 	}
-	var tops []string
-	for _, test := range req.Tests {
-		tops = append(tops, cmp.Or(test.Holder, test.Name))
+	var tops, scripts []string
+	for _, t := range targets {
+		if t.isScript() {
+			scripts = append(scripts, exactly(t.Name))
+		} else {
+			tops = append(tops, regexp.QuoteMeta(cmp.Or(t.Holder, t.Name)))
+		}
 	}
 	slices.Sort(tops)
-	return "^(" + strings.Join(slices.Compact(tops), "|") + ")$"
+	return strings.Join(append([]string{"^(" + strings.Join(slices.Compact(tops), "|") + ")$"}, scripts...), "|")
 }
 
 var stackFrame = regexp.MustCompile(`\t([^\t\n]+\.go):(\d+)`)

@@ -35,7 +35,7 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
 	for _, f := range c.Defect {
 		changed = append(changed, l.index.ImportPath(path.Dir(f.Path)))
 		module, ok := lang.Nearest(c.Tree, path.Dir(f.Path), "go.mod")
-		if ok && l.Owns(f.Path) && !slices.Contains(modules, module) {
+		if ok && isGo(f.Path) && !slices.Contains(modules, module) {
 			modules = append(modules, module)
 		}
 	}
@@ -66,7 +66,7 @@ const (
 
 // Foreign looks for the reason why a test would not use the injected Go files.
 func (l *language) Foreign(ctx context.Context, c *lang.Copy, test model.Test) (twin bool, why string) {
-	listed, err := l.goList(ctx, c, path.Dir(test.File), ".")
+	listed, err := l.goList(ctx, c, folderOf(test), ".")
 	if err != nil {
 		return false, "`go list` cannot say what the test builds; mend that first: " + err.Error()
 	}
@@ -77,7 +77,7 @@ func (l *language) Foreign(ctx context.Context, c *lang.Copy, test model.Test) (
 			switch {
 			case p.Dir == own && slices.Contains(p.IgnoredFiles, filepath.Join(c.Root, f.Path)):
 				why = fmt.Sprintf(leftOut, f.Path)
-			case p.Dir != own && p.Dir != "" && p.PkgPath == importPath && l.Owns(f.Path):
+			case p.Dir != own && p.Dir != "" && p.PkgPath == importPath && isGo(f.Path):
 				return true, twinCure(importPath, strings.TrimPrefix(p.Dir, c.Root+string(filepath.Separator)))
 			}
 		}

@@ -24,6 +24,9 @@ type transcript struct {
 	late     bool // The testing package ended it, because its time was up.
 	round    int  // How many closing lines there were. TestMain may run the tests again.
 
+	specs []*specRecord // The tests that a framework ran within one of those.
+	spec  *specRecord   // The one that is running.
+
 	lines    lang.Splitter
 	running  []*record
 	current  *record   // The test that output belongs to.
@@ -59,6 +62,9 @@ func (t *transcript) Write(p []byte) (int, error) {
 
 func (t *transcript) take(line []byte) {
 	t.late = t.late || bytes.HasPrefix(line, []byte("panic: test timed out after "))
+	if t.spec != nil && line[0] != frame {
+		t.spec.output.Add(line)
+	}
 	switch {
 	case line[0] == frame:
 		t.framed(strings.TrimSpace(string(line[1:])))
@@ -144,9 +150,15 @@ func (t *transcript) finish(r *record, end string) {
 	}
 }
 
-// hooked gives an event to the test that it names, or to the subtest of that which alone is running.
+// hooked gives an event to the test that it names, or to the subtest or the spec of that which alone is running.
 func (t *transcript) hooked(reported hooks.Event) {
+	if t.followSpec(reported) {
+		return
+	}
 	named := t.find(reported.Test)
+	if t.spec != nil && (reported.Test == "" || named == t.spec.parent) {
+		named = &t.spec.record
+	}
 	if named == nil && (reported.Kind == hooks.Failed || reported.Kind == hooks.Spared) {
 		return // The T is one that a test has made, to see a helper fail.
 	}

@@ -37,11 +37,10 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	if err != nil {
 		return events, err
 	}
-	for _, test := range req.Tests {
-		for _, try := range a.tries(tools, log, test) {
-			if r := log.closest(test.Name, try); r != nil && r.name == test.Name {
-				own := log.caseOf(test.Name, try, events.Exit)
-				events.Failures = append(events.Failures, a.failures(built, log, r, own)...)
+	for _, wanted := range a.targets(c, tools, req.Tests) {
+		for _, own := range a.outcomes(tools, log, wanted, events.Exit) {
+			if own.record != nil {
+				events.Failures = append(events.Failures, a.failures(built, log, wanted, own)...)
 			}
 		}
 	}
@@ -67,14 +66,23 @@ func (a *audit) switchEnv(c *lang.Copy, tools *toolchain, req lang.Request) ([]s
 }
 
 // failures returns what the hooks saw go wrong during one test.
-func (a *audit) failures(built lang.Binary, log *transcript, r *record, own model.Case) (failures []model.Failure) {
-	events := slices.DeleteFunc(slices.Clone(log.events), func(e event) bool { return !e.during.within(r) })
+func (a *audit) failures(built lang.Binary, log *transcript, wanted target, own outcome) (failures []model.Failure) {
+	r := own.record
+	events := log.telling(r)
+	// A framework reports each failed check itself. What it then tells package testing, it also does after a panic.
+	relays := wanted.spec == nil && slices.ContainsFunc(log.specs, func(s *specRecord) bool { return s.within(r) }) ||
+		wanted.isScript() && slices.ContainsFunc(events, func(e event) bool { return e.Kind == hooks.Objects })
 	died := own.State == model.Crashed || own.State == model.Running
 	for i, e := range events {
 		frames := slices.DeleteFunc(a.places(built, e.Detail), func(at model.Place) bool { return !a.onTestSide[at.File] })
 		failure := model.Failure{Test: own.Test, Kind: model.CheckPoint, Frames: frames, Booked: true}
 		switch {
-		case e.Kind == hooks.Failed:
+		case e.Kind == hooks.Objects && e.Test != "":
+			if !wanted.isScript() {
+				continue
+			}
+			failure.Frames = []model.Place{{File: wanted.spec.File, Line: scriptLine(e)}}
+		case e.Kind == hooks.Objects, e.Kind == hooks.Failed && (!relays || e.during != r):
 		case e.Kind == hooks.Recovered && len(frames) > 0 && !r.panics: // The test's own code judged a panic.
 		case e.Kind == hooks.Raises && len(frames) > 0:
 			raisesLater := slices.ContainsFunc(events[i+1:], func(later event) bool { return later.Kind == hooks.Raises })
@@ -87,7 +95,7 @@ func (a *audit) failures(built lang.Binary, log *transcript, r *record, own mode
 		failure.Masked = e.masked && failure.Booked
 		failures = append(failures, failure)
 	}
-	if strings.HasPrefix(own.Test, "Example") && own.State == model.Failed {
+	if strings.HasPrefix(own.Test, "Example") && wanted.spec == nil && own.State == model.Failed {
 		failures = append(failures, model.Failure{Test: own.Test, Kind: model.CheckPoint, Booked: true})
 	}
 	return failures
@@ -132,6 +140,7 @@ func (a *audit) readSites(c *lang.Copy, req lang.Request, log *transcript, trace
 	}
 	if req.Record {
 		a.readChecks(records, trace)
+		a.readLines(log, req.Tests[0], trace)
 		a.readReach(records, req, trace)
 	}
 	return nil
@@ -148,6 +157,23 @@ func (a *audit) readChecks(records siteRecords, trace *model.Trace) {
 			trace.Checked[point.ID] = visit
 		case a.unmarked(point):
 			trace.Checked[point.ID] = model.Visit{First: 1, Last: 1}
+		}
+	}
+}
+
+// readLines notes when a script came to each of its checks, if testscript said so.
+func (a *audit) readLines(log *transcript, script model.Test, trace *model.Trace) {
+	steps := map[int]uint32{}
+	for _, e := range log.events {
+		var line int
+		var step uint32
+		if _, err := fmt.Sscan(e.Detail, &line, &step); err == nil && e.Kind == hooks.Line && e.Test == script.Name {
+			steps[line] = step
+		}
+	}
+	for _, point := range a.points {
+		if len(steps) > 0 && point.Node.File.Path == script.File && !isGo(script.File) {
+			trace.Checked[point.ID] = model.Visit{First: steps[point.Node.Line], Last: steps[point.Node.Line]}
 		}
 	}
 }

@@ -22,6 +22,8 @@ var (
 	runtime []byte
 	//go:embed observe.go.txt
 	observe []byte
+	//go:embed frameworks.go.txt
+	frameworks []byte
 )
 
 // calls go into testing.go, each at the end of its anchor's line.
@@ -53,7 +55,8 @@ func Overlay(goroot string) (map[string][]byte, error) {
 	return map[string][]byte{
 		file:                                   data,
 		filepath.Join(dir, "zz_guardprobe.go"): runtime,
-		filepath.Join(dir, "zz_guardprobe_observe.go"): observe,
+		filepath.Join(dir, "zz_guardprobe_observe.go"):    observe,
+		filepath.Join(dir, "zz_guardprobe_frameworks.go"): frameworks,
 	}, nil
 }
 
@@ -74,6 +77,9 @@ func Env(watch lang.Watch, sites string) []string {
 	}
 }
 
+// Only returns the variable that leaves out all specs but those with one of some keys. With none, all run.
+func Only(keys []string) string { return "GUARDPROBE_ONLY=" + strings.Join(keys, "\n") }
+
 // The kinds of event. Only the first three name a test.
 const (
 	Failed    = "FAILED"    // A check failed.
@@ -85,6 +91,18 @@ const (
 	Spawned   = "SPAWNED"   // The tests started a program.
 	Saw       = "SAW"       // A site has its first value. The detail is the site, the sort and the quoted value.
 )
+
+// The kinds of event that a framework reports. Those of a script name its test.
+const (
+	Begins  = "BEGINS"  // A spec starts. The detail is its keys, each quoted.
+	Body    = "BODY"    // Its own code starts or ends. The detail is true or false.
+	Ends    = "ENDS"    // It is over. The detail is a model.State, or FailedAfterwards.
+	Objects = "OBJECTS" // One of its checks failed. For a script, the detail is the line.
+	Line    = "LINE"    // A script comes to a command. The detail is the line and the step.
+)
+
+// FailedAfterwards says that a spec's own code passed, and that a check failed in a hook or a clean-up behind it.
+const FailedAfterwards = "failed-afterwards"
 
 // An Event is one report of the hooks.
 type Event struct {

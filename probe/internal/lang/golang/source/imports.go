@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/version"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,8 +60,26 @@ func (x *Index) Ignored(dir string) bool {
 
 // Spawners returns the test-side files that can start programs.
 func (x *Index) Spawners() []string {
-	users := slices.Concat(x.importers()["os/exec"], x.importers()["gotest.tools/v3/icmd"])
+	var users []string
+	for _, starter := range []string{"os/exec", "gotest.tools/v3/icmd", "github.com/onsi/gomega/gexec", testscript} {
+		users = append(users, x.importers()[starter]...)
+	}
 	return slices.DeleteFunc(users, func(file string) bool { return !x.TestSide(file) })
+}
+
+var majorVersion = regexp.MustCompile(`^v\d+/`)
+
+// Links reports whether a folder's tests may import a package or one below it, directly or not.
+func (x *Index) Links(dir, importPath string) bool {
+	return slices.Contains(x.users.Value(importPath, func() []string {
+		var files []string
+		for imported, importers := range x.importers() {
+			if rest, ok := strings.CutPrefix(imported+"/", importPath+"/"); ok && !majorVersion.MatchString(rest) {
+				files = append(files, importers...)
+			}
+		}
+		return x.Dependents(files)
+	}), dir)
 }
 
 // Dependents returns the folders whose tests may depend on these files, nearest first. A file that is not Go code
@@ -87,13 +106,19 @@ func (x *Index) Dependents(files []string) (dirs []string) {
 	}
 	for _, file := range files {
 		for _, dir := range x.owners(file) {
-			add(dir, !IsTest(file) && !lang.InFolder(file, "testdata"))
+			add(dir, !IsTest(file) && !lang.InFolder(file, "testdata") && !x.IsScript(file))
 		}
 	}
 	return dirs
 }
 
-func (x *Index) owners(file string) []string {
+func (x *Index) owners(file string) (dirs []string) {
+	for _, runner := range x.RunnersOf(file) {
+		dirs = append(dirs, path.Dir(runner.File))
+	}
+	if dirs != nil {
+		return dirs
+	}
 	if home := path.Dir(file); lang.Among("go.mod go.sum go.work", path.Base(file)) {
 		return x.Dirs(func(dir string) bool { return x.HasTests(dir) && (home == "." || lang.Covers(home, dir)) })
 	}

@@ -29,23 +29,19 @@ type Index struct {
 	modules   map[string]*modfile.File // By folder.
 	files     lang.Memo[string, *File]
 	sides     lang.Memo[string, bool]
+	mocks     lang.Memo[string, bool]
 	embeds    lang.Memo[string, []embedding]
 	importers func() map[string][]string
-}
+	users     lang.Memo[string, []string] // By import path.
 
-// A File is one parsed file.
-type File struct {
-	Path   string
-	Data   []byte
-	AST    *ast.File
-	Fset   *token.FileSet
-	Broken bool // It has syntax errors, and AST holds what could be parsed.
+	scriptRunners func() []ScriptRunner
 }
 
 // NewIndex returns an index of the tree.
 func NewIndex(tree lang.Tree) *Index {
 	x := &Index{tree: tree, fset: token.NewFileSet(), dirs: map[string][]string{}, modules: map[string]*modfile.File{}}
 	x.importers = sync.OnceValue(x.scanImports)
+	x.scriptRunners = sync.OnceValue(x.scanScriptRunners)
 	for _, file := range tree.Paths() {
 		if IsTest(file) && isHidden(file) && !lang.InFolder(file, "testdata", "vendor", "node_modules") {
 			x.Hidden = append(x.Hidden, file)

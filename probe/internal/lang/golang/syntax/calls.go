@@ -40,6 +40,9 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 		c.readSuite(n.With(model.IsTest), c.Info.TypeOf(e.Args[1]))
 	case len(e.Args) == 2 && (name == "testing.Run" || name == suiteRun || n.Called() == "Run" && isTestBody(e.Args[1])):
 		c.readSubtest(n.With(model.IsTest), e.Args[1])
+	case c.readGinkgo(n, e), c.readGomega(n, e), c.readGomock(n, e):
+	case lang.Among(gocheck+".Assert "+gocheck+".Check", name) && len(e.Args) > 1:
+		n.Claim = c.gocheckClaim(e, arguments)
 	case !slices.Contains(harmless, name):
 		n.Claim = c.claim(e, arguments)
 	}
@@ -198,5 +201,6 @@ func (c *converter) storesTest(e ast.Expr) bool {
 func (c *converter) isForeignTest(parameter *ast.Field) bool {
 	t := c.Info.TypeOf(parameter.Type)
 	owner := declarer(t)
-	return owner != nil && isTest(t) && !types.IsInterface(t) && owner.Pkg().Path() != "testing" && c.Home(owner) == ""
+	isForeign := owner != nil && isTest(t) && !types.IsInterface(t) && c.Home(owner) == ""
+	return isForeign && !lang.Among("testing "+gocheck, owner.Pkg().Path()) || c.isPolled(parameter)
 }

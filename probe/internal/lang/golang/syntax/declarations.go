@@ -3,7 +3,6 @@ package syntax
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"path"
 	"regexp"
 	"slices"
@@ -14,12 +13,11 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-var (
-	versionSuffix = regexp.MustCompile(`[/.]v\d+$`)
-	outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
-)
+var outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
 
-const suiteHooks = "SetupSuite SetupTest SetupSubTest BeforeTest AfterTest TearDownSubTest TearDownTest TearDownSuite"
+// suiteHooks are those of testify and of gocheck.
+const suiteHooks = `SetupSuite SetupTest SetupSubTest BeforeTest AfterTest TearDownSubTest TearDownTest TearDownSuite
+	SetUpSuite SetUpTest`
 
 func (c *converter) declaration(decl ast.Decl) (nodes []*model.Node) {
 	if function, ok := decl.(*ast.FuncDecl); ok {
@@ -44,7 +42,7 @@ func (c *converter) declaration(decl ast.Decl) (nodes []*model.Node) {
 
 func (c *converter) importSpec(spec *ast.ImportSpec) *model.Node {
 	imported := source.Unquote(spec.Path)
-	n := c.node(spec, model.Import, path.Base(versionSuffix.ReplaceAllString(imported, ""))).With(model.Declares)
+	n := c.node(spec, model.Import, source.UsualName(imported)).With(model.Declares)
 	n.Module, n.Home = imported, c.Index.Folder(imported)
 	n.WithIf(n.Home == "" && (isTestTool(imported) || lang.Among("errors fmt log", imported)), model.Builtin)
 	if n.Home != "" {
@@ -69,6 +67,7 @@ func (c *converter) valueSpec(spec *ast.ValueSpec, group *ast.GenDecl) *model.No
 	}
 	n.Add(c.expression(spec.Type))
 	n.Add(c.expressions(model.Value, spec.Values)...)
+	n.WithIf(n.Kid(model.Value).Is(model.Hook), model.Hook)
 	for _, doc := range []*ast.CommentGroup{group.Doc, spec.Doc} {
 		if doc == nil {
 			continue
@@ -145,13 +144,13 @@ func (c *converter) namedFunction(decl *ast.FuncDecl) *model.Node {
 	name, inTestFile := decl.Name.Name, source.IsTest(c.Path)
 	c.inHook = decl.Recv == nil && (name == "init" || inTestFile && name == "TestMain" && takes(decl.Type, "M"))
 	n := c.function(decl, decl.Type, decl.Body)
-	n.WithIf(c.inHook, model.Hook)
+	n.WithIf(c.inHook || c.runsSpecs(decl), model.Hook)
 	c.inHook = false
 	if decl.Recv.NumFields() > 0 {
 		n.Kids = append(c.parameters(decl.Recv, ""), n.Kids...)
-		owner, _, _ := strings.Cut(types.ExprString(decl.Recv.List[0].Type), "[")
-		n.Text = strings.Trim(owner, "(*)") + "." + name
-		n.WithIf(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0, model.IsTest)
+		n.Text = ownerOf(decl) + "." + name
+		n.WithIf(isNamed(name, "Test") && decl.Type.Params.NumFields() == 0 || c.isSuiteTest(decl), model.IsTest)
+		c.linkMethods(n, decl)
 		n.WithIf(lang.Among(suiteHooks, name), model.Hook)
 		return n
 	}

@@ -25,7 +25,7 @@ var (
 	errorBuilders = strings.Fields("errors.New fmt.Errorf")
 	formatters    = strings.Fields("errors.New fmt.Errorf fmt.Sprint fmt.Sprintf fmt.Sprintln")
 	printers      = strings.Fields(`testing.Log testing.Logf fmt.Print fmt.Printf fmt.Println
-		log.Print log.Printf log.Println print println`)
+		log.Print log.Printf log.Println print println gopkg.in/check.v1.Log gopkg.in/check.v1.Logf`)
 
 	// harmless are the calls that take a test and do not judge it.
 	harmless = strings.Fields("github.com/stretchr/testify/suite.SetT testing/synctest.Test")
@@ -71,7 +71,6 @@ var (
 		"gotest.tools/golden":              "Assert",
 		"github.com/frankban/quicktest":    "Assert Check",
 		"github.com/go-quicktest/qt":       "Assert Check",
-		"gopkg.in/check.v1":                "Assert Check",
 	}
 )
 

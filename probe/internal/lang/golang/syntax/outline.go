@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/golang/source"
@@ -36,6 +37,12 @@ type converter struct {
 	inHook bool                          // What is being converted runs before or after all tests.
 	diffs  map[types.Object]bool         // The variables that hold the difference between two values.
 	suites map[*model.Node][]*types.Func // For each call that runs a suite, its test methods.
+
+	titled      map[*model.Node]*ast.CallExpr // The calls that declare Ginkgo's specs and groups.
+	gomega      map[*model.Node]string        // For each call of Gomega, the name of what it calls.
+	controllers []*model.Node                 // The calls that make a controller of gomock.
+	sharers     func() map[string]bool
+	suiteTypes  func() suiteTypes
 }
 
 // Outline returns a file's outline.
@@ -49,9 +56,10 @@ func (s Source) Outline() *model.File {
 			file.Sees = append(file.Sees, other)
 		}
 	}
-	if source.IsTest(s.Path) && !strings.HasSuffix(s.AST.Name.Name, "_test") {
+	if source.IsTest(s.Path) && !s.IsExternal() {
 		file.Sees = append(file.Sees, slices.DeleteFunc(s.Index.Files(path.Dir(s.Path), false), s.isGuarded)...)
 	}
+	file.Sees = append(file.Sees, s.runnersBeyond()...)
 	return file
 }
 
@@ -69,7 +77,10 @@ func (s Source) convert() *converter {
 		tokens: s.Fset.File(s.AST.FileStart),
 		diffs:  map[types.Object]bool{},
 		suites: map[*model.Node][]*types.Func{},
+		titled: map[*model.Node]*ast.CallExpr{},
+		gomega: map[*model.Node]string{},
 	}
+	c.sharers, c.suiteTypes = sync.OnceValue(s.findSharers), sync.OnceValue(s.findSuiteTypes)
 	c.Info = cmp.Or(s.Info, &types.Info{})
 	c.file.Root = c.span(s.AST.FileStart, s.AST.FileEnd, model.Block, c.directives())
 	c.file.Root.With(model.Scope)
@@ -77,6 +88,8 @@ func (s Source) convert() *converter {
 		c.file.Root.Add(c.declaration(decl)...)
 	}
 	lang.Link(c.file)
+	c.nameTitled()
+	c.settleControllers()
 	return c
 }
 

@@ -25,6 +25,7 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 		return nil
 	case *ast.ExprStmt:
 		n := c.expression(s.X)
+		c.markUnfinished(n)
 		if _, inParentheses := s.X.(*ast.ParenExpr); inParentheses {
 			return c.node(s, "", "()", n)
 		}

@@ -38,6 +38,9 @@ func (c *converter) subtests(parent lang.Part, body *model.Node) (tests []lang.P
 		if !n.Is(model.IsTest) {
 			return true
 		}
+		if c.titled[n] != nil || c.sharers()[n.Called()] {
+			return false
+		}
 		row := parent.Row || n.Statement().Parent != body
 		for _, method := range c.suites[n] {
 			at := c.Fset.PositionFor(method.Pos(), false)
@@ -64,6 +67,7 @@ func (c *converter) subtests(parent lang.Part, body *model.Node) (tests []lang.P
 // be printed is escaped.
 func Within(test model.Test, name string) model.Test {
 	test.Holder = cmp.Or(test.Holder, test.Name)
+	test.Gathers = false
 	test.Name += "/"
 	for _, r := range name {
 		switch {
