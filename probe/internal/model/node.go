@@ -121,6 +121,7 @@ const (
 	Useless Fact = "useless" // The call only builds an error or a message.
 	Later   Fact = "later"   // It runs after the statement that holds it has ended, unless that waits for it.
 	Waits   Fact = "waits"   // The call lets timers or promises run.
+	Polls   Fact = "polls"   // The call tries something until it holds, and tells of a failure only through its promise.
 	Records Fact = "records" // By this call a mock records the arguments of the method around it.
 
 	Wildcard Fact = "wildcard"  // It matches any argument of a mock. Its values are the arguments that it is shown.

@@ -12,16 +12,42 @@ var notAwaited = &Rule{
 		"js":     "setTimeout(() => expect(double(2)).toBe(4), 60_000).unref();",
 	},
 	Propose: func(check *model.Check) string {
-		for inner := range check.Node.Upward() {
-			if inner.Is(model.IsTest) {
-				break
-			}
-			if runsLater(inner) && isDropped(inner.Statement()) {
-				return "it is never awaited, so the test ends before it can fail"
-			}
+		if within(check, endsTooLate) || within(check, pollsAlone) {
+			return "it is never awaited, so the test ends before it can fail"
 		}
 		return ""
 	},
+	// A test that waits for something else may last until the polling gives up. A run must show that it does not.
+	Stands: func(check *model.Check, seen Seen) bool {
+		return within(check, endsTooLate) || seen.Lost || seen.Staged
+	},
+}
+
+// within reports whether a check, or something around it in its test, passes a test.
+func within(check *model.Check, test func(*model.Node) bool) bool {
+	for inner := range check.Node.Upward() {
+		if inner.Is(model.IsTest) {
+			break
+		}
+		if test(inner) {
+			return true
+		}
+	}
+	return false
+}
+
+func endsTooLate(n *model.Node) bool {
+	return (runsLater(n) || pollsAlone(n)) && isDropped(n.Statement())
+}
+
+// pollsAlone reports a call that polls, and whose promise goes nowhere, or only to an assertion that does not wait.
+func pollsAlone(n *model.Node) bool {
+	statement := n.Statement()
+	if !n.Is(model.Polls) || n.Parent.Has(model.Await) || !statement.Has(model.Call) {
+		return false
+	}
+	claim := statement.Claim
+	return statement == n || claim != nil && claim.Relation != "" && claim.Relation != model.Throws
 }
 
 // runsLater reports whether a node is a callback, a matcher or the call of a coroutine that does not end at once.
