@@ -36,6 +36,7 @@ type habit struct {
 type agreement struct {
 	green atomic.Bool // Zero when its tests were green.
 	red   atomic.Bool // An error when one was red.
+	stray atomic.Bool // An error when only something outside the tests went wrong.
 }
 
 // Run makes a run in a warm runner. Where that could differ from the real one, the real one decides.
@@ -62,9 +63,21 @@ func (h *Habits) Run(req lang.Request, ways Ways) (model.Events, error) {
 	case events.Finished && hasState(events, model.Failed) && !agreed.red.Load():
 		return file.confirmRed(agreed, ways)
 	case events.Finished && hasState(events, model.Passed) && !slices.ContainsFunc(events.Cases, wentWrong):
-		return ways.Cold() // Only an error outside the tests is red, and the settings may pass over that.
+		if !req.Hasty || !agreed.stray.Load() {
+			return agreed.confirmStray(ways)
+		}
 	}
 	return events, err
+}
+
+// confirmStray shows whether an error outside the tests fails the run, since the settings may pass over that. Once one
+// has, a screening needs no such check: it proves nothing.
+func (a *agreement) confirmStray(ways Ways) (model.Events, error) {
+	cold, err := ways.Cold()
+	if err == nil && cold.Finished && cold.Exit.Code != 0 && !slices.ContainsFunc(cold.Cases, wentWrong) {
+		a.stray.Store(true)
+	}
+	return cold, err
 }
 
 // confirmGreen shows whether something that only the real runner does, such as a global tear-down, fails a green run.
