@@ -16,6 +16,8 @@ import (
 
 const head = `import { f, g, View } from "./code"; import nodeAssert, { equal } from "node:assert";
 import * as help from "./help"; import { same } from "./barrel"; import { schema } from "package";
+import { screen, render, waitFor as until } from "@testing-library/react"; import { waitFor } from "./utils";
+import request from "supertest"; import * as other from "package";
 const { deepEqual } = nodeAssert; const { required } = require("./common");
 class Page { open() { this.see() } see() { equal(f(), 1) } }
 function viaHelp(x) { help.same(x, 1); }
@@ -47,6 +49,7 @@ func profiles(t *testing.T, runner string, rows ...string) map[string]*model.Pro
 	tree := memoryTree{
 		file:        text,
 		"code.ts":   "",
+		"utils.ts":  "export * from '@testing-library/react'",
 		"barrel.ts": "export * from './help'",
 		"common.js": "exports.required = (a) => { expect(a).toBe(1); }",
 		"help.ts":   "export function same(a, b) { expect(a).toBe(b); }\nexport const make = () => 1;",
@@ -98,6 +101,21 @@ func TestTheOutlineLetsEachRuleSuspectItsFaultAndNoOther(t *testing.T) {
 		"none: f().then((x) => expect(x).toBe(1)); await g();",
 		"none: setTimeout(() => expect(f()).toBe(1)); jest.runAllTimers();",
 		"none: await new Promise((done) => { setTimeout(() => { expect(f()).toBe(1); done(); }); });",
+		"not-awaited: until(() => expect(f()).toBe(1));",
+		"not-awaited: waitFor(() => { screen.getByText(f()); });",
+		"not-awaited: vi.waitFor(() => expect(f()).toBe(1));",
+		"not-awaited: screen.findByText(f());",
+		"not-awaited: const { findByRole } = render(f()); findByRole('a');",
+		"always-true: expect(screen.findByText(f())).toBeTruthy();",
+		"none: other.waitFor(() => expect(f()).toBe(1));",
+		"none: g().findByText(f());",
+		"none: await until(() => expect(f()).toBe(1));",
+		"none: return screen.findByText(f());",
+		"none: const found = screen.findByText(f()); g(); await found;",
+		"none: expect(await screen.findByText(f())).toBeTruthy();",
+		"unfinished: const api = request(f()); api.get('/').expect(200, { a: 1 }); await g();",
+		"none: request(f()).get('/').expect(200, g);",
+		"none: request(f()).get('/').expect(200).end(g);",
 		"empty-loop: const none = []; for (const x of none) expect(f(x)).toBe(1);",
 		"none: const some = []; some.push(1); for (const x of some) expect(f(x)).toBe(1);",
 		"only-logged: if (f() !== 1) console.log('wrong');",
@@ -187,6 +205,26 @@ func TestOnlyLayoutCommentsAndTypesLeaveCodeTheSame(t *testing.T) {
 		}
 		if outline.SameCode(indexes[0], indexes[1], "a.ts") != same {
 			t.Errorf("%q: want %t", after, same)
+		}
+	}
+}
+
+func TestAnAssertionThatOnlyRepeatsAQueryLeavesTheCheckToIt(t *testing.T) {
+	t.Parallel()
+	// Each name lists the forms of the checks.
+	for row, p := range profiles(t, "vitest",
+		"tentative asserts: expect(\nscreen.getByText(f())).toBeInTheDocument();",
+		"asserts tentative: const a = await screen.findByText(f());\nexpect(a).not.toBeNull();",
+		"tentative asserts: const a = screen.getByText(f());\nexpect(a).toHaveValue(1);",
+		"asserts: const a = screen.queryByText(f());\nexpect(a).toBeInTheDocument();",
+		"asserts: expect(screen.getByText(f())).toBeInTheDocument();",
+	) {
+		var got []string
+		for _, check := range p.Checks {
+			got = append(got, string(check.Form))
+		}
+		if strings.Join(got, " ") != p.Name {
+			t.Errorf("%s has the checks %q", row, got)
 		}
 	}
 }

@@ -4,7 +4,6 @@ const ASSERT_MODULE = /^((node:)?assert(\/strict)?|uvu\/assert|power-assert|@std
 const TOOL_MODULE = /^(vitest|bun:test|node:test|mocha|@jest\/globals|chai|expect)$/;
 const CHAIN = /^(Optional)?(Call|Member)Expression$/;
 const TYPE_CHECK = /^(expectTypeOf|assertType|expect(Not)?(Type|Assignable)|expectError|attest)$/;
-const QUERY = /^(get|find)(All)?By(Text|Role|LabelText|TestId|PlaceholderText|AltText|Title|DisplayValue)$/;
 const METHOD = /^(to[A-Z]\w*|equals?|eq|eqls?|throws?|match|property|lengthOf|above|below|instanceOf|closeTo|members)$/;
 const DEFERRED = /^(resolves|rejects|doesNotReject|eventually|fulfilled|rejected(With)?|become|poll|element)$/;
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // For the scripts.
+	"regexp"
 
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -18,6 +19,7 @@ const (
 	Shorthand   model.Fact = "shorthand"   // The name is also its own key, as in {name}.
 	Fixed       model.Fact = "fixed"       // A call around it would change what it means.
 	Hoisted     model.Fact = "hoisted"     // The runner moves the call, and may forbid other names in it.
+	Guessed     model.Fact = "guessed"     // Only its name says that it is a query. It may be a method of the guarded code.
 )
 
 var (
@@ -25,6 +27,8 @@ var (
 	testsScript string
 	//go:embed claims.js
 	claimsScript string
+	//go:embed libraries.js
+	librariesScript string
 	//go:embed outline.js
 	outlineScript string
 )
@@ -48,7 +52,7 @@ func (x *Index) Outline(
 	ctx context.Context, parser js.Parser, paths []string, plan func(path string) (runner string, wanted bool),
 ) (all []*model.File, err error) {
 	var files []*model.File
-	var sources []map[string]string
+	var sources []map[string]any
 	for _, path := range paths {
 		file := &model.File{Path: path}
 		if file.Data, err = x.tree.ReadFile(path); err != nil {
@@ -58,14 +62,14 @@ func (x *Index) Outline(
 		if runner, wanted := plan(path); wanted {
 			text := js.NewSource(path, file.Data).Text
 			files = append(files, file)
-			sources = append(sources, map[string]string{"path": path, "text": text, "runner": runner})
+			sources = append(sources, map[string]any{"path": path, "text": text, "runner": runner, "passingOn": x.passingOn(path)})
 		}
 	}
 	if files == nil {
 		return all, nil
 	}
 	var roots []*model.Node
-	err = parser.Run(ctx, testsScript+claimsScript+outlineScript, sources, &roots)
+	err = parser.Run(ctx, testsScript+claimsScript+librariesScript+outlineScript, sources, &roots)
 	for i, root := range roots {
 		files[i].Root = root
 		root.Walk(func(n *model.Node) bool {
@@ -79,6 +83,19 @@ func (x *Index) Outline(
 		})
 	}
 	return all, err
+}
+
+var (
+	exportsQueries = regexp.MustCompile(`export\s*\*\s*from\s*['"]@testing-library/`)
+	declaresWait   = regexp.MustCompile(`\b(function|const|let|as)\s+waitFor\b`)
+)
+
+// passingOn returns the modules of the project from which a file gets Testing Library's own functions.
+func (x *Index) passingOn(file string) []string {
+	return lang.Where(x.Modules(file), func(module string) bool {
+		text := lang.Content(x.tree, x.Resolve(file, module))
+		return exportsQueries.MatchString(text) && !declaresWait.MatchString(text)
+	})
 }
 
 func (x *Index) findHome(file *model.File, imported *model.Node) {

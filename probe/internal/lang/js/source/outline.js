@@ -15,13 +15,19 @@ function around(node, test) {
 
 // An Outline has one method for each type of node that has a kind in the model.
 class Outline {
-  constructor(ast, { text, runner }) {
+  constructor(ast, { text, runner, passingOn }) {
     Object.assign(this, { runner, bytes: byteOffsets(text), names: new Vocabulary(), roles: testWords(ast.program) });
     this.unread = findTests(ast, text).filter((test) => !test.fn || test.titles.at(-1) === ANY_TITLE);
+    this.origins = new Origins(ast.program, passingOn);
     this.topLevel = new Set(ast.program.body.flatMap(boundNames));
     walk(ast.program, (node, parent) => {
       Object.defineProperty(node, "up", { value: parent, configurable: true });
       this.names.learn(node);
+    });
+    this.restatements = new Map(); // For an assertion that only repeats a query, that query.
+    walk(ast.program, (node) => {
+      const query = CHAIN.test(node.type) && this.origins.restated(node, this.names.links(node));
+      if (query) this.restatements.set(node, query);
     });
   }
 
@@ -320,6 +326,7 @@ class Outline {
     const facts = CALL_FACTS.filter(([, paths]) => paths.test(path)).map(([fact]) => fact);
     const isMochas = this.runner === "mocha" && !this.names.declared.has(path);
     if (isMochas && /^(setup|teardown)$/.test(path)) facts.push("hook");
+    if (this.origins.polls(node) || path === "vi.waitFor") facts.push("polls", "truthy", "never-nil");
     const made = this.make(node, "call", node.optional ? "?." : "", kids, ...facts, HOISTED.test(path) && "hoisted");
     if (!declaration(node, this.roles)) return this.claimed(node, made);
     const claim = this.unread.some((test) => test.call === node) ? { form: "escapes" } : undefined;
@@ -341,7 +348,14 @@ class Outline {
     if (made.kind === "call" && QUERY.test(links.at(-1).name)) {
       // A query whose element is used may only be the way to a button.
       const whole = up.type === "AwaitExpression" ? up : node;
-      claim ??= { form: isStatement(whole) || outerOf(whole).up.body ? "asserts" : "tentative" };
+      marked(made, !claim && !this.origins.called(node) && "guessed");
+      const stands = isStatement(whole) || outerOf(whole).up.body || [...this.restatements.values()].includes(node);
+      claim ??= { form: stands ? "asserts" : "tentative" };
+    }
+    if (claim && this.restatements.has(node)) claim = { form: "tentative" };
+    if (this.origins.called(node) === REMOVAL) claim ??= { form: "asserts" };
+    if (claim && isStatement(node) && this.origins.isUnsent(node, links)) {
+      claim = { ...claim, form: "unfinished", flaw: "it is never awaited, so its request is never sent" };
     }
     marked(made, (node.type.startsWith("JSX") || (continues && node.type.startsWith("Optional"))) && "fixed");
     const expectsThrow = (outer) => outer.callee && claimOf(this.names.links(outer))?.relation === "throws";

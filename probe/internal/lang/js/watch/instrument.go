@@ -108,6 +108,9 @@ func (w *writer) check(n *model.Node, id int) {
 
 // roleOf says whose errors a check owns: its own, those of the checks in its helper, or a package's complaints.
 func roleOf(n *model.Node) string {
+	if n.Is(source.Guessed) {
+		return "foreign"
+	}
 	if n.Claim != nil {
 		return "assertion"
 	}

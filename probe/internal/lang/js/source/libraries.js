@@ -1,0 +1,73 @@
+// What Testing Library and supertest say of their calls. A name counts as theirs by where it comes from.
+
+const LIBRARIES = Object.entries({ queries: /^@testing-library\//, requests: /^supertest$/ });
+const QUERY = /^(get|find)(All)?By(Text|Role|LabelText|TestId|PlaceholderText|AltText|Title|DisplayValue)$/;
+const PRESENCE = /^expect\.(toBeInTheDocument|toBeTruthy|toBeDefined|not\.toBeNull|to\.exist)$/;
+const REMOVAL = "waitForElementToBeRemoved";
+
+// Origins knows which names of one file come from a library, directly or as what one of its calls gave.
+class Origins {
+  #names = new Map(); // For each, its library and the name that it has there.
+
+  // passingOn has the modules of the project that export all of Testing Library.
+  constructor(program, passingOn) {
+    const libraryOf = (from) =>
+      passingOn?.includes(from) ? "queries" : LIBRARIES.find(([, modules]) => modules.test(from))?.[0];
+    walk(program, (node) => {
+      for (const { from, bindings } of importsIn(node)) {
+        const library = libraryOf(from);
+        for (const { local, name } of library ? bindings : []) this.#names.set(local, { library, name });
+      }
+      const isAssignment = node.type === "AssignmentExpression";
+      const [target, value] = isAssignment ? [node.left, node.right] : [node.id, node.init];
+      if (!target || node.type !== "VariableDeclarator" && !isAssignment && !isFunction(node)) return;
+      const library = value && (this.libraryOf(value) ?? libraryOf(requiredModule(value.callee ?? value)));
+      for (const name of boundNames(target)) {
+        if (library && !this.#names.has(name)) this.#names.set(name, { library, name });
+        if (isFunction(node) || isFunction(unwrap(value))) this.#names.delete(name); // The file has its own.
+      }
+    });
+  }
+
+  // libraryOf returns the library of the name at the start of a chain, or undefined.
+  libraryOf(outer) {
+    const node = unwrap(outer);
+    if (node.type === "AwaitExpression") return this.libraryOf(node.argument);
+    const inner = CHAIN.test(node.type) && (node.callee ?? node.object);
+    return inner ? this.libraryOf(inner) : this.#names.get(node.name)?.library;
+  }
+
+  // called returns the name that Testing Library has for what a call calls, or "".
+  called(call) {
+    if (!call.callee || this.libraryOf(call) !== "queries") return "";
+    return this.#names.get(unwrap(call.callee).name)?.name ?? keyName(unwrap(call.callee));
+  }
+
+  // polls reports a call that tries something until it holds, and tells of a failure only through its promise.
+  polls(call) {
+    const name = this.called(call);
+    return name === "waitFor" || name === REMOVAL || (QUERY.test(name) && name.startsWith("find"));
+  }
+
+  // restated returns the query whose element a chain only asserts to be there, if that is on another line. The query
+  // has thrown already if it is not.
+  restated(chain, links) {
+    const [subject] = links[0]?.args ?? [];
+    if (!subject || !PRESENCE.test(links.map((link) => link.name).join("."))) return undefined;
+    const declares = (statement) => statement.kind === "const" && statement.declarations[0].id.name === subject.name;
+    const block = subject.name && around(chain, (node) => node.type === "BlockStatement" && node.body.some(declares));
+    const value = unwrap(block ? block.body.find(declares).declarations[0].init : subject);
+    const query = value?.type === "AwaitExpression" ? unwrap(value.argument) : value;
+    const isFound = query && QUERY.test(this.called(query)) && (query !== value || !this.polls(query));
+    return isFound && query.loc.start.line !== chain.loc.start.line ? query : undefined;
+  }
+
+  // isUnsent reports a chain of supertest that nothing starts, given that its value is dropped. Only a wait for it, or
+  // a callback, sends the request.
+  isUnsent(call, links) {
+    const isValue = (argument) => /Literal$|^(Object|Array)Expression$/.test(unwrap(argument).type);
+    const mayStart = ({ name, args }) => /^(then|catch|finally|end|pipe)$/.test(name) ||
+      (name === "expect" && args?.length > 1 && !isValue(args.at(-1)));
+    return this.libraryOf(call) === "requests" && links.at(-1).name === "expect" && !links.some(mayStart);
+  }
+}
