@@ -16,6 +16,10 @@ import (
 var (
 	workflowName = regexp.MustCompile(`^(\.(github|gitea|forgejo)/(workflows|actions)/.*|\.circleci/.*|\.buildkite/.*|` +
 		`\.gitlab/.*|\.gitlab-ci|\.travis|\.?azure-pipelines.*|bitbucket-pipelines)\.ya?ml$|^Jenkinsfile$`)
+	// setsPipefail matches the workflows of the systems whose shell has that option on by default.
+	setsPipefail = regexp.MustCompile(`^\.(circleci|gitlab)`)
+	// safeShell matches the setting, as fmt prints it, for which GitHub turns that option on.
+	safeShell   = regexp.MustCompile(`(^|[\[ ])shell:(bash\]?\]?( |$)|.*pipefail)`)
 	testCommand = regexp.MustCompile(`\b(go test|gotestsum|ginkgo|pytest|unittest|tox|nox|manage\.py test|` +
 		`vitest|jest|mocha|node --test|(make|just|task)( \S+)*? (test|check)\S*|` +
 		`(npm|pnpm|yarn|bun)( \S+)*? test\S*|guardprobe( review| audit| run|(/\S*)?@\S+))(\s|;|$)`)
@@ -23,6 +27,7 @@ var (
 
 	// These find, in the rest of a command's line, what drops its exit code and what makes it run fewer tests.
 	dropsCode = regexp.MustCompile(`\|\|.*|;\s*(true|:|exit 0)\s*$|[^&]&\s*$`)
+	pipesOn   = regexp.MustCompile(`^(?:[^|'";]|'[^']*'|"[^"]*")*(\|[^|].*)`)
 	passesOn  = regexp.MustCompile(`\b(exit( [1-9$]|\s*($|[;)}]))|false\b)`)
 	narrows   = regexp.MustCompile(`(^|\s)(-(run|skip|k|m|t|g)[= ]\S+|` +
 		`--[\w-]*(?i:select|ignore|exclude|pattern|grep|filter|skip|only|changed|related|failed)\S*( [^-\s]\S*)?|` +
@@ -119,7 +124,7 @@ func (c Change) place(s step) model.Place {
 
 func steps(tree lang.Tree, declared string) (all []step) {
 	for _, file := range lang.Where(tree.Paths(), IsWorkflow) {
-		r := workflowReader{file: file, declared: declared}
+		r := workflowReader{file: file, declared: declared, pipefail: setsPipefail.MatchString(file)}
 		text := lang.Content(tree, file)
 		var root map[string]any
 		if file == "Jenkinsfile" {
@@ -157,6 +162,7 @@ func eventLimits(on any) (limits []string) {
 
 type workflowReader struct {
 	file, declared string
+	pipefail       bool // The shell at hand fails a pipeline if any of its commands fails.
 	steps          []step
 }
 
@@ -180,13 +186,17 @@ func (r *workflowReader) read(value any, isScript bool, softeners []string) {
 				softeners = append(slices.Clip(softeners), key+": "+text)
 			}
 		}
+		outer := r.pipefail
+		r.pipefail = outer || safeShell.MatchString(fmt.Sprint("shell:", v["shell"], " ", v["defaults"]))
 		for _, key := range keys {
 			r.read(v[key], slices.Contains(scriptKeys, key), softeners)
 		}
+		r.pipefail = outer
 	}
 }
 
 func (r *workflowReader) readScript(script string, softeners []string) {
+	keepsCode := r.pipefail || strings.Contains(script, "pipefail") || strings.Contains(script, "PIPESTATUS")
 	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
 		line = strings.TrimSpace(line)
 		if endsEarly.MatchString(line) {
@@ -199,6 +209,9 @@ func (r *workflowReader) readScript(script string, softeners []string) {
 		s := step{file: r.file, line: line, program: strings.Fields(line[start:end])[0], softeners: slices.Clone(softeners)}
 		if tail := dropsCode.FindString(line[start:]); tail != "" && !passesOn.MatchString(tail) {
 			s.softeners = append(s.softeners, strings.TrimSpace(tail))
+		}
+		if pipe := pipesOn.FindStringSubmatch(line[start:]); pipe != nil && !keepsCode {
+			s.softeners = append(s.softeners, pipe[1])
 		}
 		for _, flag := range narrows.FindAllString(line[start:], -1) {
 			s.softeners = append(s.softeners, strings.TrimSpace(flag))
