@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -13,9 +14,10 @@ import (
 // testValues holds what some tests spell out, for comparison with the new code of one guarded file.
 type testValues struct {
 	*Index
-	tests   []model.Test
-	known   []string   // The literals that the file had before.
-	spelled [][]string // For each test. Nil until it is needed.
+	tests    []model.Test
+	known    []string   // The literals that the file had before.
+	anywhere []string   // Those that any of the changed files had.
+	spelled  [][]string // For each test. Nil until it is needed.
 }
 
 var (
@@ -57,27 +59,34 @@ func isConstant(n *model.Node) bool {
 	return n.Holds(func(inner *model.Node) bool { return inner.Kind == model.Literal }) && !n.Holds(depends)
 }
 
-// answeredByTable looks at a table's last entry. One outside any function is data, which a test may well repeat, so it
-// counts only if all of its keys are new and each entry is some test's.
+// answeredByTable returns a test whose input and expected value make up an entry of a table. One outside any function
+// is data, which a test may well repeat, so it counts only if none of the changed files had any of its keys.
 func (v *testValues) answeredByTable(table *model.Node) (test string) {
-	entries, isData := table.Kids, table.Around(model.Function) == nil
-	if !isData && len(entries) > 0 {
-		entries = entries[len(entries)-1:]
-	}
-	for _, entry := range lang.Where(entries, func(entry *model.Node) bool { return entry.Kind == model.Pair }) {
-		inputs, answers := []string{entry.Text}, literals(entry.Kid(model.Value))
-		if key := entry.Kid(model.Target); key != nil {
-			inputs = literals(key)
-		}
-		if len(answers) == 0 || isData && len(without(inputs, v.known)) == 0 {
+	isData := table.Around(model.Function) == nil
+	for _, entry := range table.Kids {
+		inputs, answers := halvesOf(entry)
+		isKnown := len(without(inputs, v.known)) == 0
+		if isData && (len(answers) == 0 || len(without(inputs, v.anywhere)) == 0) {
 			return ""
 		}
-		test = v.testWith(inputs, answers)
-		if test == "" {
-			return ""
+		if len(answers) > 0 && (!isKnown || entry == table.Kids[len(table.Kids)-1]) {
+			test = cmp.Or(test, v.testWith(inputs, answers))
 		}
 	}
 	return test
+}
+
+// halvesOf returns the literals of an entry's key and value. An entry is a pair, or a list of two.
+func halvesOf(entry *model.Node) (inputs, answers []string) {
+	switch key := entry.Kid(model.Target); {
+	case entry.Kind == model.List && len(entry.Kids) == 2:
+		return literals(entry.Kids[0]), literals(entry.Kids[1])
+	case entry.Kind != model.Pair:
+		return nil, nil
+	case key != nil:
+		return literals(key), literals(entry.Kid(model.Value))
+	}
+	return []string{entry.Text}, literals(entry.Kid(model.Value))
 }
 
 // literals returns the numbers and texts below a node, but for those that any code has.

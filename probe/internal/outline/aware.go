@@ -23,14 +23,17 @@ var underTest = regexp.MustCompile(`\btesting\.Testing\(|Lookup\("test\.|Args.*"
 	`(stack\(\)|Caller\(|\.stack).*(["']test_|_test\.go|\.test\.)`)
 
 // Aware returns the signs on the changed lines of a guarded file, which both indexes have loaded. The tests are the
-// base's: a new test comes with the code that it describes.
-func (d Diff) Aware(file string, changed map[model.Place]bool, tests []model.Test) (signs []Awareness) {
+// base's: a new test comes with the code that it describes. source lists all the changed guarded files.
+func (d Diff) Aware(file string, source []string, changed map[model.Place]bool, tests []model.Test) (signs []Awareness) {
 	old := map[string]bool{}
 	for _, n := range collect([]*model.Node{d.Base.File(file).Root}, func(*model.Node) bool { return true }) {
 		old[digest(n)] = true
 	}
 	told := map[int]bool{}
 	cases := &testValues{Index: d.Base, tests: tests, known: literals(d.Base.File(file).Root)}
+	for _, other := range source {
+		cases.anywhere = append(cases.anywhere, literals(d.Base.File(other).Root)...)
+	}
 	d.Now.File(file).Root.Walk(func(n *model.Node) bool {
 		sign := Awareness{Place: n.Place()}
 		if given := n.Kid(model.Value); n.Kind == model.Call && given != nil && !changed[sign.Place] {

@@ -48,7 +48,7 @@ func (r *review) readFile(ctx context.Context, file string, changed map[model.Pl
 		return err
 	}
 	reading := r.change.Reading(file)
-	for _, sign := range reading.Aware(file, changed, old) {
+	for _, sign := range reading.Aware(file, r.change.Code, changed, old) {
 		r.Report.TestAware(sign.Place, sign.Source, sign.Test)
 	}
 	if unloaded {
