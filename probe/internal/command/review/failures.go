@@ -24,8 +24,12 @@ type failure struct {
 	excused  bool // The test has not been edited, and no defect turns it red any longer. Both have the base's defect.
 }
 
-// failuresOf returns a few ways to have a test fail.
-func (r *review) failuresOf(ctx context.Context, s sample) (failures []failure, err error) {
+// failuresOf returns a few ways to have a test fail. All commands are tried with the same ones.
+func (r *review) failuresOf(ctx context.Context, s sample) ([]failure, error) {
+	return r.failures.Get(s.old.ID(), func() ([]failure, error) { return r.findFailures(ctx, s) })
+}
+
+func (r *review) findFailures(ctx context.Context, s sample) (failures []failure, err error) {
 	old, err := r.breakers(ctx, r.change.Before, s.old)
 	if err != nil || len(old) == 0 {
 		return nil, err

@@ -60,6 +60,7 @@ type review struct {
 	suspects []suspect       // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index
+	failures      lang.Memo[string, []failure] // By the id of the base's test.
 }
 
 // Run reviews a change and reports the results.
