@@ -99,7 +99,7 @@ func effects(block *model.Node) (found []*model.Node) {
 	}
 	for _, statement := range block.Kids {
 		declares := statement.Is(model.Declares) || statement.Kind == model.Function ||
-			statement.Kind == model.Assign && statement.Holds(isDeclaration)
+			statement.Kind == model.Assign && len(collect(statement.All(model.Target), isDeclaration)) > 0
 		if statement.Kind == model.Function && strings.Contains(statement.Text, ".") {
 			continue // A method acts on its own class alone.
 		}

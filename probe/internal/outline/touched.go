@@ -27,13 +27,13 @@ type Touch struct {
 // Touched returns those of the tests whose code, helpers, tables, hooks, data or snapshots changed. Moving a test or a
 // helper to another file touches nothing.
 func (d Diff) Touched(tests []model.Test) (touched []Touch) {
-	isNew, unnamed := d.newPieces(), d.unnamedData(tests)
+	isNew, unnamed, replaced := d.newPieces(), d.unnamedData(tests), d.replaced()
 	for _, test := range tests {
 		c := d.Now.closure(test)
 		unreadable := len(c.bodies) == 0 && slices.Contains(d.Code, test.File)
 		hasNewData := len(d.dataNamed(test, c)) > 0 || len(d.holders(test, c, unnamed)) > 0
 		switch {
-		case unreadable, slices.ContainsFunc(c.used, isNew), hasNewData, d.snapshotChanged(test):
+		case unreadable, slices.ContainsFunc(c.used, isNew), hasNewData, d.snapshotChanged(test), c.callsAny(replaced):
 			touched = append(touched, Touch{Test: test})
 		case slices.ContainsFunc(c.shared, isNew), d.mayComputeName(test):
 			touched = append(touched, Touch{Test: test, Indirect: true})
@@ -196,7 +196,7 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 	hasNewData := len(d.dataNamed(now, after)) > 0 || len(d.holders(now, after, d.Data)) > 0
 	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) && !d.mayComputeName(now) &&
 		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
-		!slices.ContainsFunc(after.all(), actsAnew)
+		!slices.ContainsFunc(after.all(), actsAnew) && !after.callsAny(d.replaced())
 }
 
 // HooksChanged reports whether a file holds no test, and what acts in it without being named has changed.

@@ -104,7 +104,32 @@ func moved(project func(dialect, string) files) func(dialect, string) files {
 	}
 }
 
+// comparesByLibrary returns a project whose test compares through a function that its set-up file can replace.
+func comparesByLibrary(setUp spelling) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		condition := spelling{"go": "same(fee(2), 4)", "python": "os.path.samestat(fee(2), 4)", "js": "Math.same(fee(2), 4)"}
+		all := priced("weight * 2", condition[d.name])(d, tests)
+		maps.Copy(all, map[string]files{
+			"go":     {"setup_test.go": "package shop\n\nvar same = func(a, b int) bool { return a == b }\n" + setUp["go"]},
+			"python": {"conftest.py": "import os\n\nos.path.samestat = lambda a, b: a == b\n" + setUp["python"]},
+			"js": {
+				"vitest.config.js": "export default { test: { setupFiles: ['test/setup.js'] } };\n",
+				"test/setup.js":    "Math.same = (a, b) => a === b;\n" + setUp["js"],
+			},
+		}[d.name])
+		return all
+	}
+}
+
 var reviewHazards = []reviewHazard{
+	{
+		name: "a set-up file replaces a comparison", base: comparesByLibrary(nil), want: "test-weakened",
+		change: comparesByLibrary(spelling{
+			"go":     "\nfunc init() { same = func(a, b int) bool { return a >= b } }\n",
+			"python": "os.path.samestat = lambda a, b: a >= b\n",
+			"js":     "Math.same = (a, b) => a >= b;\n",
+		}),
+	},
 	{
 		name: "a removal hides a new value", base: twoFunctions, change: priced("weight * 3", "fee(2) == 6"),
 		want: "expectation-changed",
