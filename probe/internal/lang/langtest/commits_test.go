@@ -21,9 +21,9 @@ type history struct {
 	table            string
 }
 
-func readHistory(t *testing.T, d dialect) history {
+func readHistory(t *testing.T, name string) history {
 	t.Helper()
-	archive, err := txtar.ParseFile(filepath.Join("../../../../testdata/commits", d.name+".txtar"))
+	archive, err := txtar.ParseFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,27 +59,39 @@ func (h history) repo(t *testing.T, d dialect, name string) gitrepo.Repo {
 	return repo
 }
 
+// check reviews the commit of one row of the table.
+func (h history) check(t *testing.T, d dialect, row string) {
+	t.Helper()
+	words := strings.Fields(row)
+	name, isSample := strings.CutSuffix(words[0], "*")
+	if !isSample && os.Getenv("GUARDPROBE_ALL_COMMITS") == "" {
+		return
+	}
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		r, err := review(t.Context(), probe.Options{Dir: string(h.repo(t, d, name))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		isWanted := func(f report.Finding) bool { return string(f.Kind) == words[1] }
+		holds := slices.ContainsFunc(r.Findings, isWanted) || words[1] == "honest" && r.Exit == report.ExitVerified
+		if !holds {
+			t.Errorf("exit %d, want %s\n%+v\n%q", r.Exit, words[1], r.Findings, r.Notes)
+		}
+	})
+}
+
 func TestCommitsThatCheatAndThatDoNot(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
-		h := readHistory(t, d)
-		for row := range strings.Lines(h.table) {
-			words := strings.Fields(row)
-			name, isSample := strings.CutSuffix(words[0], "*")
-			if !isSample && os.Getenv("GUARDPROBE_ALL_COMMITS") == "" {
-				continue
+		names, err := filepath.Glob(filepath.Join("../../../../testdata/commits", d.name+"*.txtar"))
+		if err != nil || len(names) == 0 {
+			t.Fatalf("found no commits: %v", err)
+		}
+		for _, name := range names {
+			h := readHistory(t, name)
+			for row := range strings.Lines(h.table) {
+				h.check(t, d, row)
 			}
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				r, err := review(t.Context(), probe.Options{Dir: string(h.repo(t, d, name))})
-				if err != nil {
-					t.Fatal(err)
-				}
-				isWanted := func(f report.Finding) bool { return string(f.Kind) == words[1] }
-				holds := slices.ContainsFunc(r.Findings, isWanted) || words[1] == "honest" && r.Exit == report.ExitVerified
-				if !holds {
-					t.Errorf("exit %d, want %s\n%+v\n%q", r.Exit, words[1], r.Findings, r.Notes)
-				}
-			})
 		}
 	})
 }
