@@ -95,6 +95,7 @@ type AuditOptions struct {
 	Plain      bool          // Build each defect on its own instead of switching it on.
 	All        bool          // Run every defect, and also report the code that no test guards.
 	Budget     time.Duration // Stop trying defects after this long. Zero is no limit.
+	Reuse      bool          // Keep a test's last result while nothing that it ran, read or was built from has changed.
 	AllowWrite []string      // Folders outside the copy that tests may write to.
 	Shard      Shard
 }
@@ -130,7 +131,7 @@ func Audit(ctx context.Context, opts AuditOptions) (*report.Report, error) {
 		}
 		return audit.Run(ctx, s, audit.Options{
 			Paths: opts.Paths, Tests: opts.Tests, Since: opts.Since, Plain: opts.Plain, All: opts.All,
-			Budget: opts.Budget,
+			Budget: opts.Budget, Reuse: opts.Reuse,
 		})
 	})
 }

@@ -95,6 +95,7 @@ type Guard struct {
 
 	Assertions []Assertion `json:"assertions,omitempty"` // Set by an audit.
 	Strength   Strength    `json:"strength,omitempty"`   // Set by an audit that proved it, and had the time to tell.
+	Reused     bool        `json:"reused,omitempty"`     // An earlier audit measured it, on the same code and inputs.
 }
 
 // An Assertion is one way in which a test reports failure.

@@ -28,6 +28,7 @@ Each test runs under generated defects until each of its assertions has fired.`,
 	flags.StringVar(&opts.Since, "since", "", "audit only the tests touched since `REV`")
 	flags.BoolVar(&opts.Plain, "plain", false, "build each defect on its own instead of switching it on (slow)")
 	flags.BoolVar(&opts.All, "all", false, "run every defect, and report the code that no test guards")
+	flags.BoolVar(&opts.Reuse, "reuse", false, "keep a test's last result while nothing that it depends on has changed")
 	flags.DurationVar(&opts.Budget, "budget", 0, "stop trying defects after `D`, such as 5m")
 	flags.StringArrayVar(&opts.AllowWrite, "allow-write", nil, "let tests write to `DIR` too (repeatable)")
 	shardFlag(cmd, &opts.Shard)

@@ -70,6 +70,9 @@ type Trace struct {
 	Opened    []string // The files of the copy that it read, and the folders that it listed.
 	Unwatched []string // The guarded files that may have run where no switch reaches.
 	Outward   bool     // It started a program.
+
+	Inputs    []Input // What it asked the system for, in a language that is a lang.Itemizer.
+	AllInputs bool    // It is known to have asked for nothing else.
 }
 
 // A Visit is the first and the last step at which a run came to a place. Steps count from 1.

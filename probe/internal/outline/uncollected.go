@@ -6,11 +6,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 // Uncollected returns what is written as a test in some loaded files, and is the body of none that the runner lists.
-func (r *Reader) Uncollected(files []string, listed []model.Test) (found []model.Uncollected) {
+func (r *Reader) Uncollected(files []string, listed []model.Test) []model.Uncollected {
+	return r.uncollected(files, listed, r.tree.Paths())
+}
+
+// Suspects is Uncollected for the test side among some files, as if the tree had no others. [NeverRuns] settles each.
+func (r *Reader) Suspects(files []string, listed []model.Test) []model.Uncollected {
+	return r.uncollected(lang.Where(files, r.onTestSide), listed, files)
+}
+
+// NeverRuns reports whether a suspect stands, given the whole tree.
+func NeverRuns(tree lang.Tree, sideOf func(string) model.Side, suspect model.Uncollected) bool {
+	return suspect.ShadowedAt > 0 || !NewIndex(tree, nil, sideOf).isMentionedAgain(lastName(suspect.Name), tree.Paths())
+}
+
+func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// uncollected looks for what refers to a function only in the files of a scope.
+func (r *Reader) uncollected(files []string, listed []model.Test, scope []string) (found []model.Uncollected) {
 	bodies := map[*model.Node]bool{}
 	for _, test := range listed {
 		if test.Excluded == "" {
@@ -28,7 +46,7 @@ func (r *Reader) Uncollected(files []string, listed []model.Test) (found []model
 			lost := model.Uncollected{Place: n.Place(), Name: n.Text, Source: n.Source()}
 			if namesake := shadow(n); namesake != nil {
 				lost.ShadowedAt = namesake.Line
-			} else if n.Holds(isListed) || !r.isMisnamed(n) {
+			} else if n.Holds(isListed) || !r.isMisnamed(n, scope) {
 				return true
 			}
 			found = append(found, lost)
@@ -57,8 +75,8 @@ func shadow(n *model.Node) *model.Node {
 var saysTest = regexp.MustCompile(`(?i)^_*[a-z]?test|tests?$`)
 
 // isMisnamed reports a function that checks the guarded code, or a class of such, that nothing at all refers to.
-func (r *Reader) isMisnamed(n *model.Node) bool {
-	name := n.Text[strings.LastIndexByte(n.Text, '.')+1:]
+func (r *Reader) isMisnamed(n *model.Node, scope []string) bool {
+	name := lastName(n.Text)
 	asserts := func(inner *model.Node) bool {
 		return inner.Claim != nil && (inner.Claim.Form == model.Asserts || inner.Claim.Form == model.Fails)
 	}
@@ -73,7 +91,7 @@ func (r *Reader) isMisnamed(n *model.Node) bool {
 	case !r.standsLikeTest(n, name):
 		return false
 	}
-	return !r.isMentionedAgain(name)
+	return !r.isMentionedAgain(name, scope)
 }
 
 // standsLikeTest reports a function that nothing decorates, that gives no result, and that has a test's name or place.
@@ -94,11 +112,11 @@ func (r *Reader) standsLikeTest(n *model.Node, name string) bool {
 	return besideTests && name == n.Text && len(n.All(model.Target)) <= 1 && n.Holds(r.callsGuarded)
 }
 
-// isMentionedAgain reports whether the tree has a word more than once. It looks at the text of all files, since one
+// isMentionedAgain reports whether some files have a word more than once. It looks at their text, since one
 // that a setting leaves out may refer to it too.
-func (x *Index) isMentionedAgain(name string) bool {
+func (x *Index) isMentionedAgain(name string, files []string) bool {
 	word, count := regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`), 0
-	for _, file := range x.tree.Paths() {
+	for _, file := range files {
 		if x.sideOf(file) == model.Prose {
 			continue
 		}

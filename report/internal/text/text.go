@@ -82,7 +82,7 @@ func Tally(r *report.Report) string {
 		noun = "guard"
 	}
 	tally := strings.TrimSuffix(Count(len(r.Guards), noun)+": "+strings.Join(parts, ", "), ": ") + "."
-	tally += strengthTally(r) + assertionTally(r)
+	tally += strengthTally(r) + assertionTally(r) + reuseTally(r)
 	if known := len(
 		slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known }),
 	); known > 0 {
@@ -112,6 +112,15 @@ func strengthTally(r *report.Report) string {
 		return ""
 	}
 	return fmt.Sprintf(" Weak: %d of the proven.", weak)
+}
+
+// reuseTally counts the entries that an earlier audit measured, as a sentence after a space.
+func reuseTally(r *report.Report) string {
+	reused := len(slices.DeleteFunc(slices.Clone(r.Guards), func(g report.Guard) bool { return !g.Reused }))
+	if reused == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %s reused.", Count(reused, "result"))
 }
 
 // assertionTally says how many of the assertions that check the guarded code fired, as a sentence after a space.

@@ -22,6 +22,7 @@ type Options struct {
 	Paths, Tests []string
 	Since        string
 	Plain, All   bool
+	Reuse        bool
 	Budget       time.Duration
 }
 
@@ -30,6 +31,9 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if opts.All && s.Sharded() {
 		return errors.New("--all needs every test to tell what none of them guards; " +
 			"leave out --shard, or divide the work by paths")
+	}
+	if opts.All && opts.Reuse {
+		return errors.New("--all runs every test under every defect, so it can reuse nothing; leave out one of the two")
 	}
 	budget := newBudget(opts.Budget)
 	subject, err := s.Repo.WorkingTree(ctx)
@@ -56,7 +60,11 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err != nil {
 		return err
 	}
-	study, err := Prepare(ctx, s, project, tests)
+	earlier, err := openReuse(ctx, s, project, tests, opts)
+	if err != nil {
+		return err
+	}
+	study, err := Prepare(ctx, s, project, earlier.unmeasured(tests))
 	if err != nil {
 		return err
 	}
@@ -72,8 +80,11 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		audited[i].Named = len(opts.Tests) > 0
 	}
 	s.Report.RecordAudit(project.Tree, audited)
+	if err == nil {
+		err = earlier.keep(ctx, study, audited)
+	}
 	if err == nil && len(opts.Tests) == 0 {
-		err = study.reportUncollected(ctx, opts, tests)
+		err = study.reportUncollected(ctx, opts, tests, earlier)
 	}
 	if err != nil || !opts.All {
 		return err
@@ -114,16 +125,15 @@ func addDeclaredProofs(ctx context.Context, s *session.Session, p *trial.Project
 }
 
 // reportUncollected reports the tests that never run: under the paths, or with --since in the touched tests' files.
-func (a *Study) reportUncollected(ctx context.Context, opts Options, tests []model.Test) error {
+func (a *Study) reportUncollected(ctx context.Context, opts Options, tests []model.Test, earlier *reuse) error {
 	roots, err := rootsOf(a.session, opts.Paths)
 	if err != nil {
 		return err
 	}
 	files := outline.Files(tests)
-	uncollected, err := a.Uncollected(ctx, func(file string) bool {
-		return roots.hold(file) && (opts.Since == "" || slices.Contains(files, file))
-	})
-	a.session.Report.Uncollected(uncollected)
+	wanted := func(file string) bool { return roots.hold(file) && (opts.Since == "" || slices.Contains(files, file)) }
+	uncollected, err := a.Uncollected(ctx, wanted)
+	a.session.Report.Uncollected(append(uncollected, earlier.uncollected(wanted)...))
 	return err
 }
 

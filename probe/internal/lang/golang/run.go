@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -59,7 +58,9 @@ func (l *language) execute(
 	if req.Company < model.Group {
 		args, only = append(args, "-test.run="+selector(targets, req.Company)), wantedKeys(targets)
 	}
-	if req.Trace {
+	if req.Trace && req.Record {
+		env = append(slices.Clip(env), hooks.Inputs(testLog(c)))
+	} else if req.Trace {
 		args = append(args, "-test.testlogfile="+testLog(c))
 	}
 	// A test that is asked for by name runs.
@@ -91,7 +92,7 @@ func (l *language) execute(
 	}
 	events.Cases = append(events.Cases, log.others(targets, exit)...)
 	if req.Trace {
-		events.Opened = openedFiles(c, command.Dir)
+		readTestLog(c, command.Dir, req.Record, &events.Trace)
 	}
 	return events, log, nil
 }
@@ -170,23 +171,4 @@ func (l *language) places(built lang.Binary, stack string) []model.Place {
 		dir := l.index.Folder(path.Dir(file))
 		return path.Join(dir, path.Base(file)), dir != ""
 	})
-}
-
-func testLog(c *lang.Copy) string { return filepath.Join(c.Store, "testlog.txt") }
-
-// openedFiles reads, and removes, the log in which the testing package notes what the process opened.
-func openedFiles(c *lang.Copy, dir string) (opened []string) {
-	data, _ := c.ReadFile(testLog(c))
-	_ = os.Remove(testLog(c))
-	cwd := filepath.Join(c.Root, dir)
-	for line := range strings.Lines(string(data)) {
-		verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		switch rel, inCopy := lang.Inside(c.Root, lang.Absolute(cwd, name)); {
-		case verb == "chdir":
-			cwd = lang.Absolute(cwd, name)
-		case verb == "open" && inCopy:
-			opened = append(opened, rel)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(opened)))
 }

@@ -24,6 +24,8 @@ var (
 	observe []byte
 	//go:embed frameworks.go.txt
 	frameworks []byte
+	//go:embed inputs.go.txt
+	inputs []byte
 )
 
 // calls go into testing.go, each at the end of its anchor's line.
@@ -57,6 +59,8 @@ func Overlay(goroot string) (map[string][]byte, error) {
 		filepath.Join(dir, "zz_guardprobe.go"): runtime,
 		filepath.Join(dir, "zz_guardprobe_observe.go"):    observe,
 		filepath.Join(dir, "zz_guardprobe_frameworks.go"): frameworks,
+
+		filepath.Join(goroot, "src", "internal", "cfg", "zz_guardprobe.go"): inputs,
 	}, nil
 }
 
@@ -79,6 +83,9 @@ func Env(watch lang.Watch, sites string) []string {
 
 // Only returns the variable that leaves out all specs but those with one of some keys. With none, all run.
 func Only(keys []string) string { return "GUARDPROBE_ONLY=" + strings.Join(keys, "\n") }
+
+// Inputs returns the variable that has a process log all that it asks of package os to a file.
+func Inputs(file string) string { return "GUARDPROBE_INPUTS=" + file }
 
 // The kinds of event. Only the first three name a test.
 const (
