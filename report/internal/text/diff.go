@@ -1,6 +1,9 @@
 package text
 
 import (
+	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -13,9 +16,10 @@ type Change struct {
 	Text  string // Without indentation.
 }
 
-// Changes returns the lines that a diff adds and removes.
+// Changes returns the lines that a diff adds and removes. Those of documents come last, since few may be shown.
 func Changes(diff string) []Change {
 	files, _, _ := gitdiff.Parse(strings.NewReader(diff))
+	slices.SortStableFunc(files, func(a, b *gitdiff.File) int { return prosiness(a) - prosiness(b) })
 	var changes []Change
 	for _, file := range files {
 		name := FileName(file, diff)
@@ -40,6 +44,13 @@ func Changes(diff string) []Change {
 		}
 	}
 	return changes
+}
+
+func prosiness(file *gitdiff.File) int {
+	if slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(cmp.Or(file.NewName, file.OldName))) {
+		return 1
+	}
+	return 0
 }
 
 // FileName returns the path that a file of a diff names. Without git's headers the parser leaves the prefix on.
