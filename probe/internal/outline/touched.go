@@ -235,7 +235,7 @@ func grewInto(old, now *model.Node) bool {
 	}
 	rest := old.Kids
 	for _, kid := range now.Kids {
-		isRow := now.Kind == model.List && (kid.Kind == model.List || now.Is(model.Rows))
+		isRow := now.Kind == model.List && (kid.Kind == model.List || now.Is(model.Rows) || isNamedRow(kid))
 		if len(rest) > 0 && grewInto(rest[0], kid) {
 			rest = rest[1:]
 		} else if !isRow && (len(rest) > 0 || !endsTest(kid)) {
@@ -243,6 +243,15 @@ func grewInto(old, now *model.Node) bool {
 		}
 	}
 	return len(rest) == 0
+}
+
+// isNamedRow reports an entry that holds a record, in a map that a loop goes through.
+func isNamedRow(entry *model.Node) bool {
+	if entry.Kind != model.Pair || !entry.Kid(model.Value).Has(model.List) {
+		return false
+	}
+	isTable := func(n *model.Node) bool { return n.Resolved() == entry.Parent }
+	return entry.File.Root.Holds(func(n *model.Node) bool { return n.Kind == model.Loop && n.Kid(model.Value).Holds(isTable) })
 }
 
 // endsTest reports whether a statement stands in a test's own body, where it cannot act on those before it.

@@ -41,3 +41,28 @@ func TestUntouchedTestsRunAloneOnlyIfTheirGroupReachesTheChange(t *testing.T) {
 		}
 	})
 }
+
+func TestOldFormOfATableThatGainsANamedRowGetsNoDefects(t *testing.T) {
+	loop := spelling{
+		"go":     "for _, row := range map[string][]int{\"a\": {1, 2}, %s} {\n\tif fee(row[0]) != row[1] {\n\t\tt.Error()\n\t}\n}",
+		"python": "rows = {'a': (1, 2), %s}\nfor weight, want in rows.values():\n    assert fee(weight) == want",
+		"js":     "for (const [weight, want] of Object.values({ a: [1, 2], %s })) expect(fee(weight)).toBe(want);",
+	}
+	row := spelling{"go": `"b": {2, 4}`, "python": "'b': (2, 4)", "js": "b: [2, 4]"}
+	inEach(t, func(t *testing.T, d dialect) {
+		table := func(more string) string {
+			return fmt.Sprintf(d.header, "fee") + d.spell("it", "", fmt.Sprintf(loop.in(t, d), more))
+		}
+		repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), d.testFile("shop"): table("")})
+		repo.Commit(t, files{d.testFile("shop"): table(row.in(t, d))})
+		searches := 0
+		count := func(p probe.Progress) { searches += strings.Count(p.Finished, "_it") }
+		r, err := review(t.Context(), probe.Options{Dir: string(repo), Progress: count})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := outcome(r, "it"); got != "proven" || searches != 1 {
+			t.Errorf("it is %s after %d searches, want proven after that of its new form alone", got, searches)
+		}
+	})
+}
