@@ -102,12 +102,12 @@ func TestBudgetAccusesNothingAndSaysWhatIsLeft(t *testing.T) {
 
 func TestCapOnAnOldTestsDefectsIsNoPassAndABudgetLiftsIt(t *testing.T) {
 	var code, checks strings.Builder
-	for i := range 251 {
+	for i := range 21 {
 		fmt.Fprintf(&code, "n%d = 1\n", i)
 		fmt.Fprintf(&checks, "n%d == n%[1]d\n", i)
 	}
 	test := func(first string) string { return "test all\n" + first + "\n" + checks.String() }
-	wide := setting{base: files{"shop.code": code.String(), "shop.checks": test("n0 == 1")}}
+	wide := setting{base: files{"shop.code": code.String(), "shop.checks": test("n0 == 1")}, tries: 40}
 	wide.base["guardprobe.yaml"] = "waive: [{test: all, reason: only its old form is in question}]\n"
 	wide.base["other.checks"] = "test other\nn0 == 1\n"
 	change := files{"shop.checks": test("1 == n0")}

@@ -54,9 +54,13 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 		}
 		return err
 	}
+	loaders, err := r.loadersOfNewTests(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var differing []model.Test
 	for _, group := range session.Groups(r.change.Before, tests) {
-		if r.mayDiffer(group) {
+		if loaders[group[0].Group] || r.mayDiffer(group) {
 			differing = append(differing, group...)
 			continue
 		}
@@ -101,6 +105,21 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	return forms, run(kept)
 }
 
+// loadersOfNewTests returns the groups that could load a file of tests which the change adds.
+func (r *review) loadersOfNewTests(ctx context.Context) (map[string]bool, error) {
+	tests, err := session.Affected(ctx, r.change.Now, lang.Where(r.change.TestSide, r.isNewTestFile))
+	groups := map[string]bool{}
+	for _, test := range tests {
+		groups[test.Group] = true
+	}
+	return groups, err
+}
+
+func (r *review) isNewTestFile(file string) bool {
+	_, existed := r.base.Mode(file)
+	return !existed && slices.ContainsFunc(r.affected, func(test model.Test) bool { return test.File == file })
+}
+
 // mayDiffer reports whether a group's old form needs a run. It needs none if it is green now, and the test side has
 // changed only in files of other groups' tests, which its own files do not name.
 func (r *review) mayDiffer(group []model.Test) bool {
@@ -109,7 +128,8 @@ func (r *review) mayDiffer(group []model.Test) bool {
 		stem, _, _ := strings.Cut(path.Base(file), ".")
 		isIn := func(test model.Test) bool { return test.File == file }
 		i := slices.IndexFunc(r.old, isIn)
-		return i < 0 || r.old[i].Group == group[0].Group || slices.ContainsFunc(own, func(name string) bool {
+		isShared := i < 0 && !r.isNewTestFile(file) || i >= 0 && r.old[i].Group == group[0].Group
+		return isShared || slices.ContainsFunc(own, func(name string) bool {
 			return name == file || strings.Contains(lang.Content(r.base, name), stem)
 		})
 	}

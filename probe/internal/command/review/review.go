@@ -2,6 +2,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -31,6 +32,7 @@ type Options struct {
 	Rev, Base  string
 	Acceptance string // A revision or a folder.
 	Budget     time.Duration
+	Tries      int // The most defects for the old form of a test. Zero is the default, which only tests of the core change.
 }
 
 // A review is the state that its steps share.
@@ -41,6 +43,7 @@ type review struct {
 	change        *session.Change
 	waivers       *session.Waivers
 	budget        session.Budget
+	tries         int
 	files         gate.Change
 	hooks         []string // The changed files that hold hooks and no tests.
 
@@ -72,6 +75,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	r := &review{
 		Session:  s,
 		budget:   budget,
+		tries:    cmp.Or(opts.Tries, mostTries),
 		entered:  map[string]bool{},
 		touched:  map[string]bool{},
 		edited:   map[string]bool{},

@@ -40,6 +40,7 @@ type setting struct {
 	base      files
 	approvals []string
 	budget    time.Duration
+	tries     int
 	language  func(lang.Project) lang.Language // Nil is the toy as it is.
 }
 
@@ -60,7 +61,8 @@ func (c setting) review(t *testing.T, change files) *report.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(review.Run(t.Context(), s, review.Options{Base: "HEAD~", Budget: c.budget}), s.Close()); err != nil {
+	opts := review.Options{Base: "HEAD~", Budget: c.budget, Tries: c.tries}
+	if err := errors.Join(review.Run(t.Context(), s, opts), s.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return s.Report.Finish(false)

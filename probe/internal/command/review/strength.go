@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	mostTries   = 500 // The defects that the old form of one test is run under, unless there is a budget.
-	mostWritten = 24  // The same, where each defect costs a build.
+	mostTries   = 1500 // The defects that the old form of one test is run under, unless there is a budget.
+	mostWritten = 24   // The same, where each defect costs a build.
 )
 
 // A catch is a defect that the old form of an edited or removed test catches on the subject's source.
@@ -143,7 +143,7 @@ func (r *review) caughtBy(
 	reached = nearestFirst(start.Leads)
 	leads, most := slices.DeleteFunc(slices.Clone(reached), func(lead model.Lead) bool {
 		return lead.Rank > model.RankTelling || (lead.Written || lead.Reserve) && !lead.Direct
-	}), mostTries
+	}), r.tries
 	if len(leads) == 0 { // It checks constants or data files, if anything.
 		leads, most = reached, mostWritten
 	}
