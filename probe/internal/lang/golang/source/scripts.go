@@ -54,19 +54,25 @@ func (x *Index) scanScriptRunners() (runners []ScriptRunner) {
 	return runners
 }
 
-// scriptFolder returns the Dir of the one Params that a test makes, if a statement of its own body runs them.
+// scriptFolder returns the one Dir that a test gives to the Params which a statement of its own body runs.
 func (f *File) scriptFolder(test *ast.FuncDecl) (dir string, shared bool) {
-	var dirs []string
+	var params ast.Expr
+	for _, statement := range test.Body.List {
+		if call := CallOf(statement); call != nil && len(call.Args) == 2 && f.Imported(call.Fun, testscript) == "Run" {
+			params = call.Args[1]
+		}
+	}
+	var dirs []ast.Expr
 	runs := 0
 	for n := range ast.Preorder(test.Body) {
 		switch n := n.(type) {
 		case *ast.CompositeLit:
-			if f.Imported(n.Type, testscript) == "Params" {
-				dirs = append(dirs, f.spelledPath(field(n, "Dir")))
+			if f.Imported(n.Type, testscript) == "Params" && field(n, "Dir") != nil {
+				dirs = append(dirs, field(n, "Dir"))
 			}
 		case *ast.AssignStmt:
-			if strings.HasSuffix(types.ExprString(n.Lhs[0]), ".Dir") {
-				dirs = append(dirs, "")
+			if types.ExprString(n.Lhs[0]) == NameOf(params)+".Dir" {
+				dirs = append(dirs, n.Rhs[0])
 			}
 		case *ast.CallExpr:
 			if strings.HasSuffix(types.ExprString(n.Fun), ".Run") && len(n.Args) == 2 {
@@ -74,14 +80,10 @@ func (f *File) scriptFolder(test *ast.FuncDecl) (dir string, shared bool) {
 			}
 		}
 	}
-	runsThem := slices.ContainsFunc(test.Body.List, func(statement ast.Stmt) bool {
-		call := CallOf(statement)
-		return call != nil && f.Imported(call.Fun, testscript) == "Run"
-	})
-	if len(dirs) != 1 || !runsThem {
+	if len(dirs) != 1 || params == nil {
 		return "", false
 	}
-	return dirs[0], runs > 1
+	return f.spelledPath(dirs[0]), runs > 1
 }
 
 func field(record *ast.CompositeLit, name string) ast.Expr {

@@ -18,6 +18,8 @@ func TestSuitesAreOpenWhereTheSourceMayNotShowEverySpec(t *testing.T) {
 			`func start(t *testing.T) { TestingT(t) }; func (s *S) TestA(c *C) {}; `
 		script = `import "github.com/rogpeppe/go-internal/testscript"; import "path/filepath"; ` +
 			`func TestAll(t *testing.T) { p := testscript.Params{Dir: filepath.Join("testdata", "s")}; `
+		assigned = `import s "github.com/rogpeppe/go-internal/testscript"; ` +
+			`func TestAll(t *testing.T) { p := usual(); p.Dir = "testdata/s"; `
 	)
 	for code, want := range map[string]string{
 		ginkgo + spec: "TestAll runs [a]",
@@ -35,6 +37,8 @@ func TestSuitesAreOpenWhereTheSourceMayNotShowEverySpec(t *testing.T) {
 		script + `testscript.Run(t, p) }`:                  "TestAll runs [TestAll/a TestAll/a#1]",
 		script + `testscript.Run(t, p); t.Run("b", nil) }`: "TestAll runs [TestAll/a TestAll/a#1] and more",
 		script + `p.Dir = other; testscript.Run(t, p) }`:   "",
+
+		assigned + `cmd.Dir = "."; s.Run(t, p) }`: "TestAll runs [TestAll/a TestAll/a#1]",
 	} {
 		index := source.NewIndex(memtree.Tree{
 			"go.mod":             "module example.com/shop",
