@@ -16,7 +16,8 @@ type Project struct {
 	Checkout string // The user's folder. It is only read.
 	Tree     Tree
 	Settings *guardfile.File
-	SideOf   func(path string) model.Side // By the rules of every language, and the guard file's.
+	SideOf   func(path string) model.Side     // By the rules of every language, and the guard file's.
+	Note     func(format string, args ...any) // It tells the reader something about the run as a whole, once.
 }
 
 // A Language gives `run`, `list` and `fix --test` for one project. Its methods are safe for concurrent use on

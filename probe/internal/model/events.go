@@ -86,6 +86,7 @@ type Reach struct {
 	Visit
 	Loading bool // It ran only before the test, as its file was loaded.
 	Written bool // No switch can bring it to this test.
+	Costly  bool // A run under it has to repeat a long start-up, such as building a database.
 }
 
 // A Sighting sums up the values that an expression had in one run.

@@ -27,11 +27,11 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
 		switch {
 		case !reach.Loading:
-			lead.Reserve = reach.Written
+			lead.Reserve = reach.Written || reach.Costly
 			x.readClauses(p, &lead, reached)
 			leads = append(leads, lead)
 		case named[name] || named[owner]:
-			lead.Reserve = reach.Written || !lead.Direct
+			lead.Reserve = reach.Written || reach.Costly || !lead.Direct
 			leads = append(leads, lead)
 		case !reach.Written && (len(unnamed) == 0 || unnamed[len(unnamed)-1].Place != lead.Place):
 			lead.Reserve = true

@@ -162,7 +162,7 @@ func (s *Session) Project(snapshot *scratch.Snapshot, overlay ...inject.File) *t
 // ProjectUnder is Project with other settings than the session's.
 func (s *Session) ProjectUnder(rules *guardfile.File, tree *scratch.Snapshot, overlay []inject.File) *trial.Project {
 	return s.Pool.Open(trial.Setup{
-		Project:   lang.Project{Checkout: s.Repo.Root, Tree: tree, Settings: rules},
+		Project:   lang.Project{Checkout: s.Repo.Root, Tree: tree, Settings: rules, Note: s.Report.Note},
 		Overlay:   overlay,
 		Languages: s.options.Languages,
 		Shell:     shell.Runner{},
