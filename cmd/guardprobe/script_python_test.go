@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestPythonScripts adds one command: `venv FOLDER...` makes .venv with pytest, and an editable install of each folder.
-// $SITE is then its site-packages.
+// TestPythonScripts adds two commands. `venv FOLDER...` makes .venv with pytest, and an editable install of each folder.
+// $SITE is then its site-packages. `pip PIN...` puts these packages in place of pytest.
 func TestPythonScripts(t *testing.T) {
 	t.Parallel()
 	tools := pytools.With(t, cmp.Or(os.Getenv("GUARDPROBE_TEST_PYTEST"), pytools.Pytest))
@@ -28,6 +28,10 @@ func TestPythonScripts(t *testing.T) {
 		}
 		ts.Setenv("SITE", pytools.SitePackages(ts.MkAbs(".venv")))
 		ts.Check(os.WriteFile(filepath.Join(ts.Getenv("SITE"), "project.pth"), []byte(strings.Join(paths, "\n")+"\n"), 0o644))
+	})
+	params.Cmds["pip"] = positive(func(ts *testscript.TestScript, pins []string) {
+		packages := pytools.SitePackages(pytools.With(t, pins...)) + "\n"
+		ts.Check(os.WriteFile(filepath.Join(ts.Getenv("SITE"), "project.pth"), []byte(packages), 0o644))
 	})
 	testscript.Run(t, params)
 }

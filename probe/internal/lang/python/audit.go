@@ -24,7 +24,8 @@ type audit struct {
 	points  []*model.Point
 	watched json.RawMessage   // The points, as the Python side takes them.
 	digest  [sha256.Size]byte // Of those. A host serves any audit with the same.
-	cold    sync.Map          // The fork points that can't be used: at all, or under one mutant.
+	cold    sync.Map          // The fork points that can't be used under one mutant.
+	hosts   sync.Map          // What is known of each fork point that was tried.
 }
 
 // Audit generates the defects.

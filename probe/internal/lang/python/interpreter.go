@@ -28,37 +28,56 @@ try:
     version = pytest.__version__
 except ImportError:
     version = ""
-print("\n" + json.dumps({"Path": sys.executable, "Version": platform.python_version(), "Pytest": version}))
+try:
+    import django
+    site = django.__version__
+except (ImportError, AttributeError):
+    site = ""
+found = {"Path": sys.executable, "Version": platform.python_version(), "Pytest": version, "Django": site}
+print("\n" + json.dumps(found))
 `
 
 // An interpreter is the Python of one project folder.
 type interpreter struct {
-	Path, Version string
-	Pytest        string // Its version, or "" if it is not installed.
+	Path, Version  string
+	Pytest, Django string // Their versions, or "" if they are not installed.
 }
 
-// Tools names the interpreters and their pytest.
+// has reports whether it has the package of a runner. pytest runs unittest's classes too, and more besides.
+func (i *interpreter) has(r runner) bool {
+	return r == byDjango && i.Django != "" || r != byDjango && i.Pytest != ""
+}
+
+// Tools names the interpreters and their runners.
 func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
 	return lang.Tools(l.layout().suites, func(dir string) ([]report.Tool, error) {
-		found, err := l.withPytest(ctx, c, dir)
+		found, r, err := l.runnerOf(ctx, c, dir)
 		if err != nil {
 			return nil, err
 		}
-		return []report.Tool{{Name: "python", Version: found.Version}, {Name: "pytest", Version: found.Pytest}}, nil
+		version := map[runner]string{byPytest: found.Pytest, byDjango: found.Django, byUnittest: found.Version}[r]
+		return []report.Tool{{Name: "python", Version: found.Version}, {Name: string(r), Version: version}}, nil
 	})
 }
 
-func (l *language) withPytest(ctx context.Context, c *lang.Copy, dir string) (*interpreter, error) {
+// runnerOf returns what runs a folder's tests.
+func (l *language) runnerOf(ctx context.Context, c *lang.Copy, dir string) (*interpreter, runner, error) {
 	found, err := l.interpreter(ctx, c, dir)
-	if err == nil && found.Pytest == "" {
-		err = fmt.Errorf("%w: %s has no pytest, which also runs unittest classes; install it with "+
-			"`%[2]s -m pip install pytest` (or `uv sync`, `poetry install`), or name another interpreter as "+
-			"python.interpreter in the guard file", errNoTools, found.Path)
+	switch r := l.layout().written(dir); {
+	case err != nil:
+		return nil, r, err
+	case r == byUnittest && found.has(r):
+		return found, byPytest, nil
+	case r == byUnittest, found.has(r):
+		return found, r, nil
+	default:
+		return nil, r, fmt.Errorf("%w: %s has no %s, which the tests are written for; install it with "+
+			"`%[2]s -m pip install %[3]s` (or `uv sync`, `poetry install`), or name another interpreter as "+
+			"python.interpreter in the guard file", errNoTools, found.Path, r)
 	}
-	return found, err
 }
 
-// interpreter returns the first candidate that has pytest, or else the first that runs.
+// interpreter returns the first candidate that has the folder's runner, or else the first that runs.
 func (l *language) interpreter(ctx context.Context, c *lang.Copy, dir string) (*interpreter, error) {
 	return l.interpreters.Get(dir, func() (*interpreter, error) {
 		var fallback *interpreter
@@ -68,7 +87,7 @@ func (l *language) interpreter(ctx context.Context, c *lang.Copy, dir string) (*
 			switch {
 			case err != nil && (fallback == nil && !errors.Is(err, exec.ErrNotFound) || l.named() != ""):
 				problem = err
-			case err == nil && found.Pytest != "":
+			case err == nil && found.has(l.layout().written(dir)):
 				return found, nil
 			case err == nil && fallback == nil:
 				fallback = found

@@ -1,4 +1,4 @@
-// Package python runs Python tests, unittest classes included, with the project's own pytest.
+// Package python runs Python tests with the project's own pytest or manage.py, or with unittest.
 package python
 
 import (

@@ -25,11 +25,14 @@ type layout struct {
 	tree       lang.Tree
 	configured []string          // Folders with settings for pytest.
 	projects   []string          // Folders with a manifest.
-	suites     []string          // Folders from which pytest is run.
+	sites      []string          // Folders with Django's manage.py.
+	suites     []string          // Folders from which tests are run.
 	folders    []string          // Folders with Python files.
 	patterns   []string          // The names of test files: the usual ones, and those that the settings add.
 	functions  []string          // The prefixes and globs that the settings give for the names of tests.
 	packages   map[string]string // For each top-level module or package, the folder that holds it.
+	siteTests  lang.Memo[string, bool]
+	runners    lang.Memo[string, runner]
 }
 
 // isOwnCode reports whether a file is Python, and neither a dependency nor another language's fixture.
@@ -61,6 +64,9 @@ func (l *layout) readSettings(file string) {
 	name, dir := path.Base(file), path.Dir(file)
 	if slices.Contains(manifests, name) {
 		l.projects = append(l.projects, dir)
+	}
+	if l.isDjangoScript(file) && !l.pytestStartsAbove(dir) {
+		l.sites = append(l.sites, dir)
 	}
 	if !slices.Contains(settingsFiles, name) {
 		return
@@ -100,9 +106,10 @@ func (l *layout) notePackage(file string) {
 	}
 }
 
-// home returns the folder from which a file's tests run: the nearest with settings for pytest, or else with a manifest.
+// home returns the folder from which a file's tests run: the nearest with settings for pytest, or else with a
+// manage.py or a manifest.
 func (l *layout) home(file string) string {
-	for _, candidates := range [][]string{l.configured, l.projects} {
+	for _, candidates := range [][]string{l.configured, slices.Concat(l.sites, l.projects)} {
 		for _, dir := range lang.Upward(path.Dir(file)) {
 			if slices.Contains(candidates, dir) {
 				return dir
@@ -113,7 +120,7 @@ func (l *layout) home(file string) string {
 }
 
 func (l *layout) namedAsTest(file string) bool {
-	return slices.ContainsFunc(l.patterns, func(pattern string) bool {
+	return l.isSiteTest(file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
 		ok, _ := path.Match(pattern, path.Base(file))
 		return ok
 	})
@@ -128,7 +135,7 @@ func (l *layout) inTestFolder(file string) bool {
 	})
 }
 
-// holdsTests reports whether a file is a reason to run pytest.
+// holdsTests reports whether a file is a reason to start a runner.
 func (l *layout) holdsTests(file string) bool {
 	if lang.InFolder(file, "vendor") || !l.namedAsTest(file) && !lang.InFolder(file, "tests", "test") {
 		return false
@@ -142,5 +149,5 @@ func (l *layout) holdsTests(file string) bool {
 // incidental reports whether a folder's Python is a stray part of a project in another language.
 func (l *layout) incidental(dir string) bool {
 	_, other := lang.Nearest(l.tree, dir, "go.mod", "package.json", "Cargo.toml", "pom.xml")
-	return other && !slices.Contains(l.configured, dir) && !slices.Contains(l.projects, dir)
+	return other && !slices.Contains(slices.Concat(l.configured, l.sites, l.projects), dir)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-const leftOut = "pytest's settings leave it out of the suite"
+const leftOut = "the runner's settings leave it out of the suite"
 
-// List returns the tests by their bare names. Those that a plain run of pytest would not select are excluded, and so
+// List returns the tests by their bare names. Those that a plain run would not select are excluded, and so
 // are those that only time code.
 func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
 	return l.Affected(ctx, c, l.Tree.Paths())
@@ -35,10 +35,16 @@ func (l *language) Affected(ctx context.Context, c *lang.Copy, files []string) (
 	return tests, nil
 }
 
+// testFiles returns the files of one project that seem to hold tests.
+func (l *language) testFiles(dir string) []string {
+	return lang.Where(l.code(model.TestSide), func(file string) bool {
+		return l.layout().home(file) == dir && l.layout().holdsTests(file)
+	})
+}
+
 // listIn returns the tests of one project. Those of a file that could not be collected count, so that a run shows why.
 func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]model.Test, error) {
-	files := lang.Where(l.code(model.TestSide), l.layout().holdsTests)
-	rec, err := l.execute(ctx, c, lang.Request{Memory: c.Memory}, request{Op: "list", Dir: dir, Files: files})
+	rec, err := l.execute(ctx, c, lang.Request{Memory: c.Memory}, request{Op: "list", Dir: dir, Files: l.testFiles(dir)})
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))

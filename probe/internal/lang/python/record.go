@@ -20,19 +20,22 @@ var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|
 
 // A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {
-	Listed      []model.Test // The tests that pytest collected.
+	Listed      []model.Test // The tests that the runner collected.
 	Deselected  []model.Test
 	Apparent    []lang.Declared          // The functions that look like tests.
 	Uncollected lang.Growing[model.Case] // The Row of each is a file or a folder.
 	Cases       map[int][]model.Case     // By the number of a selected row, as they stood last.
 	Failures    lang.Growing[model.Failure]
-	NeedsImport bool // The defect could not be switched on in modules that are loaded already.
-	Done        bool // pytest has run all that it was going to, so the exit code is its own.
+	NeedsImport bool   // The defect could not be switched on in modules that are loaded already.
+	Prepared    bool   // A host has set up fixtures.
+	Declined    string // Why a process could not be a host, with the cure.
+	Done        bool   // The runner has run all that it was going to, so the exit code is its own.
 
 	model.Trace
 	lang.LineTrace
 	Unhooked lang.Growing[string] // Files that ran without being imported, so that no switch reaches them.
 	Opened   lang.Growing[string]
+	Database bool     // The tests had a database built for them.
 	Twins    []string // The folders of packages that were imported from somewhere else.
 
 	exit scratch.Exit
@@ -44,7 +47,7 @@ func readRecord(log []byte, exit scratch.Exit) record {
 	return r
 }
 
-// uncollected returns the case that says why pytest could not collect a file. It is zero if pytest could.
+// uncollected returns the case that says why the runner could not collect a file. It is zero if it could.
 func (r record) uncollected(file string) model.Case {
 	for _, c := range r.Uncollected {
 		if c.Row == "" || c.Row == file || within(c.Row, file) {
@@ -92,11 +95,11 @@ func (r record) addAbsent(events *model.Events, test model.Test) {
 	case r.Cases != nil && test.Excluded != "":
 		c.Output = test.Excluded
 	case r.Cases != nil:
-		c.State, c.Output = model.Absent, "pytest collected no such test"
+		c.State, c.Output = model.Absent, "the runner collected no such test"
 	case r.exit.TimedOut || r.exit.OutOfMemory:
-		c.State, c.Output = model.CutOff, "pytest was stopped before any test started\n"+r.exit.Output
+		c.State, c.Output = model.CutOff, "the runner was stopped before any test started\n"+r.exit.Output
 	default:
-		c.State, events.Unbuilt = model.Absent, cmp.Or(r.exit.Output, "pytest ended before any test started")
+		c.State, events.Unbuilt = model.Absent, cmp.Or(r.exit.Output, "the runner ended before any test started")
 	}
 	events.Cases = append(events.Cases, c)
 	events.Missing = lang.Names(missingName, events.Unbuilt)

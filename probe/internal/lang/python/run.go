@@ -17,8 +17,8 @@ type request struct {
 	Op      string // run, list or host.
 	Host    string // Where a host stops, to answer in its server's place.
 	Dir     string
-	Path    string   // What pytest is to collect, if not the whole suite.
-	Files   []string // Where a listing looks for tests that pytest does not collect.
+	Path    string   // What the runner is to collect, if not the whole suite.
+	Files   []string // Those that seem to hold tests, where the whole suite is wanted.
 	File    string
 	Tests   []string
 	Company string
@@ -49,6 +49,8 @@ func (l *language) request(req lang.Request) request {
 	r := request{Op: "run", Dir: l.layout().home(file), File: file, Company: companies[req.Company], Trace: req.Trace}
 	if req.Company <= model.Group {
 		r.Path = "./" + strings.TrimPrefix(file, r.Dir+"/")
+	} else {
+		r.Files = l.testFiles(r.Dir)
 	}
 	for _, test := range req.Tests {
 		if test.Excluded != leftOut { // Naming its file would get round the settings.
@@ -70,11 +72,11 @@ func (l *language) execute(ctx context.Context, c *lang.Copy, req lang.Request, 
 
 // server returns the copy's server for one purpose, started within a request's limits.
 func (l *language) server(ctx context.Context, c *lang.Copy, req lang.Request, dir, use string) (*warm.Forker, error) {
-	found, err := l.withPytest(ctx, c, dir)
+	found, r, err := l.runnerOf(ctx, c, dir)
 	if err != nil {
 		return nil, err
 	}
-	command := req.Command(c, ".", found.Path, "-m", "guardprobe_run")
+	command := req.Command(c, ".", found.Path, "-m", "guardprobe_run", string(r))
 	if len(req.Env) > 0 { // The guard may have set its own search path.
 		command.Env = append(command.Env, c.Prepended("PYTHONPATH", shimHome(c), req.Env...))
 	}

@@ -11,17 +11,29 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// importRoom is added to the time limit of a run that has to import the project, since its baseline may not have.
-const importRoom = 5 * time.Second
+// A run that has to import the project gets more time, since its baseline may not have: a multiple of what a host took
+// to start, and some room.
+const (
+	startUpFactor = 5
+	importRoom    = 5 * time.Second
+)
 
-// The fork points say how far pytest has come in the process that a run is forked from.
+// The fork points say how far the runner has come in the process that a run is forked from.
 const (
 	configured = "configured" // The project's settings, plugins and conftest files are loaded.
 	collected  = "collected"  // So are a test file and all that it imports.
+	prepared   = "prepared"   // The session's fixtures and test databases are set up too.
 )
 
-// Run runs tests in a fork of a process that has collected their file. Where that would not be the same as
-// importing the defective text, the project is imported anew.
+// A host is what starting a process at a fork point has shown.
+type host struct {
+	declined bool
+	prepared bool          // It set up fixtures, or tried to.
+	cost     time.Duration // A run from an earlier point has to pay for that work itself.
+}
+
+// Run runs tests in a fork of a process that has done all the work before them. Where that would not be the same as
+// importing the defective text, the fork is of an earlier point, or the project is imported anew.
 func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
 	r := a.request(req)
 	r.Audit, r.Watch = true, req.Watch
@@ -29,15 +41,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 		r.Switch = &switched{*req.Switch.Handle.(*python.Mutant), req.Switch.File}
 		r.Switch.Text = req.Switch.Edits().Edits[0].Text
 	}
-	rec, done, err := a.runFrom(ctx, c, req, r, collected)
-	req.Timeout += importRoom
-	if err == nil && !done && !r.Record {
-		rec, done, err = a.runFrom(ctx, c, req, r, configured)
-	}
-	if err == nil && !done {
-		r.Points = a.watched
-		rec, err = a.execute(ctx, c, req, r)
-	}
+	rec, err := a.runFromLatest(ctx, c, req, r)
 	events := rec.events(req.Tests)
 	if req.Record {
 		a.addReach(&events.Trace, rec)
@@ -45,25 +49,85 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	return events, err
 }
 
-// runFrom reports false if the request needs an earlier fork point.
+func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Request, r request) (record, error) {
+	_, by, err := a.runnerOf(ctx, c, r.Dir)
+	if err != nil {
+		return record{}, err
+	}
+	limit := req.Timeout
+	var later host
+	var doubted *request // The host in whose fork clean code was red.
+	for i, point := range forkPoints[by] {
+		isAsLate := i > 0 && point == collected && !later.prepared
+		if isAsLate || point == configured && r.Record {
+			continue
+		}
+		start := request{Op: "host", Host: point, Dir: r.Dir, Path: r.Path, File: r.File, Files: r.Files, Audit: true}
+		if by == byDjango { // Its host has the whole suite.
+			start.Path, start.Files = "", nil
+		}
+		rec, done, err := a.runFrom(ctx, c, req, r, start)
+		later = a.hostAt(start)
+		if done && later.prepared && req.Switch.Mutant == nil && rec.exit.Code != 0 {
+			done, doubted = false, &start // What a fixture made may have aged, as a token does.
+		} else if done && doubted != nil && rec.exit.Code == 0 {
+			a.decline(*doubted, "a test fails if its session fixtures were set up earlier, in another process")
+		}
+		if done || err != nil {
+			return rec, err
+		}
+		req.Timeout = max(req.Timeout, limit+importRoom+startUpFactor*later.cost)
+		if later.prepared && r.Work > 0 {
+			r.Work += startUpFactor * later.cost.Microseconds()
+		}
+	}
+	r.Points = a.watched
+	return a.execute(ctx, c, req, r)
+}
+
+func (a *audit) keyOf(start request) string {
+	return fmt.Sprintf("%x %s %q %q", a.digest, start.Host, start.Dir, start.Path)
+}
+
+// hostAt returns what is known of a fork point.
+func (a *audit) hostAt(start request) host {
+	known, _ := a.hosts.Load(a.keyOf(start))
+	h, _ := known.(host)
+	return h
+}
+
+// decline gives a fork point up. A reason, if there is one, goes into a note.
+func (a *audit) decline(start request, why string) {
+	h := a.hostAt(start)
+	h.declined = true
+	a.hosts.Store(a.keyOf(start), h)
+	if why != "" {
+		a.Note("Some tests pay for Python's start-up in each run, since %s.", why)
+	}
+}
+
+// runFrom runs in a fork of the host that start asks for. It reports false if the request needs an earlier fork point.
 func (a *audit) runFrom(
-	ctx context.Context, c *lang.Copy, req lang.Request, r request, point string,
+	ctx context.Context, c *lang.Copy, req lang.Request, r, start request,
 ) (rec record, done bool, err error) {
-	key := fmt.Sprintf("%x %s %q %q", a.digest, point, r.Dir, r.Path)
-	_, never := a.cold.Load(key)
+	key := a.keyOf(start)
 	_, notThis := a.cold.Load([...]any{key, req.Switch.Mutant})
-	if never || notThis || req.Plain {
+	if a.hostAt(start).declined || notThis || req.Plain {
 		return rec, false, nil
 	}
-	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(point, r.Observe))
+	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(start.Host, r.Observe))
 	if err != nil {
 		return rec, false, err
 	}
-	host := request{Op: "host", Host: point, Dir: r.Dir, Path: r.Path, Audit: true, Points: a.watched}
-	host.Observe = r.Observe
-	if hosting, err := s.Host(ctx, key, host); !hosting {
-		a.cold.Store(key, nil)
-		return rec, false, err
+	start.Points, start.Observe = a.watched, r.Observe
+	if !s.Hosts(key) {
+		log, exit, err := s.Host(ctx, key, start)
+		told := readRecord(log, exit)
+		a.hosts.Store(key, host{prepared: told.Prepared, cost: exit.Elapsed})
+		if !s.Hosts(key) {
+			a.decline(start, told.Declined)
+			return rec, false, err
+		}
 	}
 	log, exit, err := s.Meet(ctx, r, req.Timeout)
 	rec = readRecord(log, exit)
@@ -91,6 +155,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			visit, early := lines.Span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
+				reach.Costly = early && t.Database
 				into.Reached = append(into.Reached, reach)
 			}
 		}

@@ -50,15 +50,16 @@ func (f *Forker) Meet(ctx context.Context, request any, limit time.Duration) ([]
 	return log, exit, err
 }
 
-// Host makes sure that the host with a key answers. If none does, the request is to start one. It reports false if
-// that fork declined.
-func (f *Forker) Host(ctx context.Context, key string, request any) (hosting bool, err error) {
-	if f.slot.Ready != key && f.slot.Ready != "" {
-		_, _, err = f.Meet(ctx, map[string]string{"Op": "leave"}, 0)
+// Hosts reports whether the host with a key answers.
+func (f *Forker) Hosts(key string) bool { return f.slot.Ready == key }
+
+// Host meets a request to start the host with a key, in place of any other. That fork may decline.
+func (f *Forker) Host(ctx context.Context, key string, request any) ([]byte, scratch.Exit, error) {
+	if f.slot.Ready != "" {
+		if _, _, err := f.Meet(ctx, map[string]string{"Op": "leave"}, 0); err != nil {
+			return nil, scratch.Exit{}, err
+		}
 	}
-	if err == nil && f.slot.Ready == "" {
-		f.slot.Ready = key
-		_, _, err = f.Meet(ctx, request, 0)
-	}
-	return err == nil && f.slot.Ready == key, err
+	f.slot.Ready = key
+	return f.Meet(ctx, request, 0)
 }

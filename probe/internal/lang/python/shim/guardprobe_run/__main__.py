@@ -1,4 +1,4 @@
-"""A warm process that has imported pytest and none of the project. Each request gets a fork of it."""
+"""A warm process that has imported the runner and none of the project. Each request gets a fork of it."""
 
 import atexit
 import contextlib
@@ -8,9 +8,12 @@ import os
 import sys
 import traceback
 
-from . import CACHE, ROOT, TEMP, checks, emit, in_copy, loader, redirect, watch
+from . import ROOT, checks, emit, in_copy, loader, redirect, watch
 from .failure import Record
 from .serve import Channel
+
+RUNNER = sys.argv[1]
+DRIVERS = {"pytest": "plugin", "unittest": "by_unittest", "django": "by_django"}  # The module that drives each runner.
 
 
 def project_modules() -> list[str]:
@@ -21,11 +24,12 @@ def warm_up() -> None:
     """Import what every run needs. If that takes in a module of the project, start again without it."""
     if "--cold" not in sys.argv:
         with contextlib.suppress(Exception):
-            builtin = [f"_pytest.{plugin}" for plugin in importlib.import_module("_pytest.config").default_plugins]
-            for name in ("pytest", f"{__package__}.plugin", "unittest", "difflib", "pdb", *builtin):
+            for name in (f"{__package__}.{DRIVERS[RUNNER]}", "unittest", "difflib", "pdb"):
                 importlib.import_module(name)
+            for plugin in sys.modules["_pytest.config"].default_plugins if RUNNER == "pytest" else ():
+                importlib.import_module(f"_pytest.{plugin}")
         if project_modules():
-            os.execv(sys.executable, [sys.executable, "-m", str(__package__), "--cold"])
+            os.execv(sys.executable, [sys.executable, "-m", str(__package__), RUNNER, "--cold"])
     for name in project_modules():
         del sys.modules[name]
     gc.freeze()
@@ -34,9 +38,7 @@ def warm_up() -> None:
 def meet(request: Record, channel: Channel) -> int:
     os.chdir(os.path.join(ROOT, request["Dir"]))
     os.environ["PWD"] = os.getcwd()
-    sys.path.insert(0, os.getcwd())  # As python -m pytest has it.
-    options = [f"--basetemp={TEMP}", "-o", f"cache_dir={CACHE}", *filter(None, [request["Path"]])]
-    sys.argv[:] = ["pytest"]  # The code under test may parse these.
+    sys.path.insert(0, os.getcwd())  # As python -m has it.
     sys.path_importer_cache.clear()
     loader.mutant, checks.points, checks.observing = request["Switch"], request["Points"] or {}, request["Observe"]
     loader.install()
@@ -45,14 +47,14 @@ def meet(request: Record, channel: Channel) -> int:
     seen = watch.Watch()
     if request["Record"] or request["Op"] == "host":
         seen.trace()
-    import pytest
+    from . import host, listing
 
-    from . import listing, plugin
-
+    if request["Audit"]:
+        os.environ.update(host.ONE_THREAD | os.environ)
     if request["Op"] == "list":
         emit(apparent=listing.apparent(request["Files"] or []))
-    loader.cache_rewriting()
-    return int(pytest.main(options, plugins=[plugin.Plugin(request, channel, seen)]))
+    driver = importlib.import_module(f"{__package__}.{DRIVERS[RUNNER]}")
+    return int(driver.meet(host.Work(request, channel, seen)))
 
 
 def main() -> None:

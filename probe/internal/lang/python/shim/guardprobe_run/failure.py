@@ -15,7 +15,9 @@ from . import ROOT, TEST_SIDE, emit, local
 Record = dict[str, Any]
 MOST_FRAMES = 24
 MOST_TEXT = 4000
-HOOKS = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "doCleanups"}  # pytest runs these as part of the test.
+# Runners call these as part of the test.
+HOOKS = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "doCleanups", "_callCleanup"}
+HOOKS |= {"_pre_setup", "_post_teardown"}  # Django's.
 
 tests: list[str] = []  # The requested tests that the present row belongs to.
 reported: set[str] = set()  # Its failures so far.

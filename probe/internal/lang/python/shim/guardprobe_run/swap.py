@@ -14,8 +14,8 @@ from . import ROOT, in_copy, loader
 class Functions:
     """The live functions of the copy, by file."""
 
-    def __init__(self, early: dict[str, set[int]]) -> None:
-        self.early = early
+    def __init__(self, early: dict[str, set[int]], in_fixtures: dict[str, set[int]]) -> None:
+        self.early, self.in_fixtures = early, in_fixtures
         self.live: dict[str, list[FunctionType]] = collections.defaultdict(list)
         for value in gc.get_objects():
             if type(value) is FunctionType and value.__code__.co_filename.startswith(ROOT):
@@ -29,6 +29,8 @@ class Functions:
             return True
         if not first or not self.early.get(file, set()).isdisjoint(range(mutant["From"], mutant["To"] + 1)):
             return False
+        if not self.in_fixtures.get(file, set()).isdisjoint(range(first, last + 1)):
+            return False  # It may be a generator that is still under way, with its old code.
         starts = range(first, min(last, mutant["Line"]) + 1)
         affected = [function for function in self.live[file] if function.__code__.co_firstlineno in starts]
         if not affected:  # Something has taken the function apart, and may hold its code in another form.

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import os
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from . import HOME, emit, in_copy, loader, local, redirect
+from . import HOME, ROOT, TEMP, emit, in_copy, loader, local, redirect
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
-SEARCHERS = ("<frozen importlib", "/importlib/metadata", "/_pytest/")  # They list folders for their own ends.
+# These list folders for their own ends.
+SEARCHERS = ("<frozen importlib", "/importlib/metadata", "/_pytest/", "/unittest/loader")
 
 
 class Watch:
@@ -32,6 +34,11 @@ class Watch:
         self.made: set[str] = set()
         self.sockets: list[Any] = []  # Those that were bound or connected before any test.
         self.tracing = self.testing = self.spawned = self.connected = self.child = False
+        self.preparing = False  # Whether a host is setting up fixtures.
+        self.script = ""  # The project's own program that starts the runner. It is none of the code under test.
+
+    def start_from(self, script: str) -> None:
+        self.script, self.tracers[script] = script, None
 
     def trace(self) -> None:
         self.tracing = True
@@ -54,6 +61,19 @@ class Watch:
             lines.clear()
         self.step, self.tracers, self.testing = itertools.count(1).__next__, {}, True
         os.register_at_fork(after_in_child=self.on_fork)
+
+    @contextlib.contextmanager
+    def loading(self) -> Iterator[None]:
+        """Count what runs meanwhile as having run before any test."""
+        kept, self.lines, self.tracers = self.lines, {}, {}
+        yield
+        for file, lines in self.lines.items():
+            self.early.setdefault(file, set()).update(lines)
+        self.lines, self.tracers = kept, {}
+
+    def ran(self) -> dict[str, set[int]]:
+        """Return the lines that have run as part of the tests."""
+        return {file: set(lines) for file, lines in self.lines.items()}
 
     def on_fork(self) -> None:
         self.child = self.child or self.tracing
@@ -91,18 +111,19 @@ class Watch:
             path = os.fsdecode(args[0])
             if event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR):
                 # What pytest or a plugin makes alone does not count. A nameless temporary file is opened by its folder.
-                if is_called_by_copy() and not os.path.isdir(path):
+                counts = self.preparing or self.is_called_by_copy()
+                if counts and not os.path.isdir(path) and not is_log(event, args):
                     self.made.add(path)
             else:
                 self.note_read(local(path))
-        elif event in ("os.scandir", "os.listdir") and not isinstance(args[0], int) and is_called_by_copy(SEARCHERS):
+        elif event in ("os.scandir", "os.listdir") and self.is_listed_by_copy(args[0]):
             entry = local(os.path.join(os.fsdecode(args[0] or "."), "entry"))
             self.note_read(entry and (os.path.dirname(entry) or "."))
         elif event in SPAWNS:
             self.spawned = True
-        elif event in ("socket.connect", "socket.bind") and not self.testing:
+        elif event in ("socket.connect", "socket.bind") and (self.preparing or not self.testing):
             self.sockets.append(args[0])
-        elif event == "sqlite3.connect":
+        elif event == "sqlite3.connect" and not is_in_memory(os.fsdecode(args[0])):
             self.connected = True
 
     def note_read(self, file: str) -> None:
@@ -111,10 +132,21 @@ class Watch:
             if self.child:
                 emit(opened=[file])
 
-    def left_traces(self) -> bool:
-        """Report whether the process has made something outside its memory, which its forks would share."""
-        connected = self.connected or any(socket.fileno() >= 0 for socket in self.sockets)
-        return connected or any(os.path.exists(path) and not path.startswith((HOME, "/dev/")) for path in self.made)
+    def is_connected(self) -> bool:
+        return self.connected or any(socket.fileno() >= 0 for socket in self.sockets)
+
+    def left_files(self) -> list[str]:
+        return sorted(path for path in self.made if os.path.exists(path) and not path.startswith((HOME, "/dev/")))
+
+    def is_called_by_copy(self, unless_through: tuple[str, ...] = ()) -> bool:
+        """Report whether the copy's code has led here, and not through a file with one of some texts in its path."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        deciding = (file for file in files if in_copy(file) or any(text in file for text in unless_through))
+        return bool(in_copy(next(deciding, "")))
+
+    def is_listed_by_copy(self, folder: object) -> bool:
+        """What the runner lists, below the script that started it, does not count."""
+        return not isinstance(folder, int) and self.is_called_by_copy(SEARCHERS) and (self.testing or not self.script)
 
     def report(self, work: int) -> None:
         lost = self.pause()
@@ -123,11 +155,16 @@ class Watch:
         emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
 
 
-def is_called_by_copy(unless_through: tuple[str, ...] = ()) -> bool:
-    """Report whether the copy's code has led here, and not through a file with one of some texts in its path."""
-    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-    deciding = (file for file in files if in_copy(file) or any(text in file for text in unless_through))
-    return bool(in_copy(next(deciding, "")))
+def is_log(event: str, args: tuple[Any, ...]) -> bool:
+    """Report an addition to a file outside the copy. No reset undoes that, and nor would doing the work again."""
+    inside = os.path.abspath(os.fsdecode(args[0])).startswith((ROOT + "/", os.path.dirname(TEMP) + "/"))
+    return event == "open" and bool(args[2] & os.O_APPEND) and not inside
+
+
+def is_in_memory(database: str) -> bool:
+    return database == ":memory:" or (
+        database.startswith("file:") and ("mode=memory" in database or ":memory:" in database)
+    )
 
 
 def pass_on(request: dict[str, Any]) -> None:
