@@ -39,7 +39,9 @@ func (a *audit) hookedBinary(
 		}
 		o.watches = true
 		if !tools.flags.has("gcflags") {
-			o.flags = append(slices.Clip(o.flags), "-gcflags=-dwarf=false -e") // DWARF takes a fifth of the time.
+			// DWARF takes a fifth of the time. The whole module gets the same flags, so that its tests share what they import.
+			module := a.index.ImportPath(a.index.Module(dir)) + "/..."
+			o.flags = append(slices.Clip(o.flags), "-gcflags=-dwarf=false -e", "-gcflags="+module+"=-dwarf=false -e")
 		}
 		if !e.switched {
 			return a.build(ctx, c, tools, dir, o)
