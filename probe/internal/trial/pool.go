@@ -30,9 +30,10 @@ type Pool struct {
 	Limits
 	newDisk func(context.Context) (Disk, error)
 
-	quiet   sync.RWMutex // Held for writing by a run that must have the machine to itself.
-	running atomic.Int64
-	started atomic.Int64 // How many runs have begun.
+	quiet      sync.RWMutex // Held for writing by a run that must have the machine to itself.
+	running    atomic.Int64
+	started    atomic.Int64 // How many runs have begun.
+	unconfined atomic.Int64 // How many starts and ends of runs without confinement there have been.
 
 	projects atomic.Int64
 	defects  sync.Map // Those that have been run.

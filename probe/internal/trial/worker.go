@@ -232,9 +232,16 @@ func (w *Worker) start(ctx context.Context, j job) (events model.Events, hurried
 	if hurried {
 		req.Timeout = w.longest
 	}
+	if !req.Confine {
+		w.project.pool.unconfined.Add(1)
+		defer w.project.pool.unconfined.Add(1)
+	}
 	events, err = w.project.runner(guard).Run(ctx, &w.Copy, req)
 	return events, hurried, err
 }
+
+// UnconfinedRuns returns a number that changes whenever any worker starts or ends a run without confinement.
+func (w *Worker) UnconfinedRuns() int64 { return w.project.pool.unconfined.Load() }
 
 // runOne runs a job that has one guard.
 func (w *Worker) runOne(ctx context.Context, j job) (model.Run, error) {

@@ -31,9 +31,16 @@ func (a *Study) Begin(ctx context.Context, w *trial.Worker, profile *model.Profi
 
 // baseline runs a test under the switch. If it is red there, it is run as its own runner would run it, then without
 // the switch, and then without confinement, to find out what stands in its way.
+//
+// A run without confinement may leave outside the copy what a confined one could not make, such as a folder in the
+// user's home. So a confined baseline that was red before such a run is taken again after it.
 func baseline(ctx context.Context, w *trial.Worker, profile *model.Profile) (Start, error) {
 	guard := model.Guard{Test: profile.Test, Profile: profile, Confined: true}
+	unconfined := w.UnconfinedRuns()
 	record, err := w.Baseline(ctx, guard)
+	if err == nil && judge.Declared(record).Verdict == report.Flaky && w.UnconfinedRuns() != unconfined {
+		record, err = w.Baseline(ctx, guard)
+	}
 	if err != nil || judge.Declared(record).Verdict != report.Failing {
 		return Start{Record: record}, err
 	}
@@ -45,10 +52,13 @@ func baseline(ctx context.Context, w *trial.Worker, profile *model.Profile) (Sta
 	if !ordinary.Sound() {
 		return Start{Record: ordinary}, nil
 	}
-	guard.Plain, guard.Company, guard.Alone = true, ordinary.Guard.Company, ordinary.Guard.Alone
-	record, err = w.Baseline(ctx, guard)
-	if err != nil || record.Sound() {
-		return Start{Record: record}, err
+	guard.Company, guard.Alone = ordinary.Guard.Company, ordinary.Guard.Alone
+	for _, plain := range []bool{false, true} {
+		guard.Plain = plain
+		record, err = w.Baseline(ctx, guard)
+		if err != nil || record.Sound() {
+			return Start{Record: record}, err
+		}
 	}
 	coverage := model.Coverage{Obstacle: model.Watching, Hindered: record.Baseline().Output}
 	guard.Confined = false
