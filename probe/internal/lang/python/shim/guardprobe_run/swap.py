@@ -2,11 +2,14 @@
 
 import __future__
 
+import ast
 import collections
 import gc
 import os
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+
+from guardprobe_inject.text import first_line
 
 from . import ROOT, in_copy, loader
 
@@ -36,7 +39,7 @@ class Functions:
         if not affected:  # Something has taken the function apart, and may hold its code in another form.
             return False
         try:
-            codes = list(nested(compile_unit(mutant, affected[0].__code__)))
+            codes = list(nested(compile_unit(mutant, [function.__code__ for function in affected])))
             for function in affected:
                 old = function.__code__
                 (new,) = (c for c in codes if (c.co_name, c.co_firstlineno) == (old.co_name, old.co_firstlineno))
@@ -48,7 +51,7 @@ class Functions:
         return True
 
 
-def compile_unit(mutant: loader.Mutant, old: CodeType) -> CodeType:
+def compile_unit(mutant: loader.Mutant, live: list[CodeType]) -> CodeType:
     """Compile only the function that holds the defect, on its own lines and inside a class of the right name."""
     source = loader.read(os.path.join(ROOT, mutant["File"]))
     changed = loader.mutated(source, mutant).splitlines(keepends=True)
@@ -58,9 +61,21 @@ def compile_unit(mutant: loader.Mutant, old: CodeType) -> CodeType:
     if text[:1].isspace():
         owners = mutant["Scope"].split(".")[:-1]
         lead = (f"class {owners[-1]}:" if owners else "if 1:").encode() + lead
-    flags = old.co_flags & __future__.annotations.compiler_flag
-    code: CodeType = compile(lead + text, old.co_filename, "exec", flags, dont_inherit=True)
+    tree = ast.parse(lead + text)
+    keep_closures(tree, live)
+    flags = live[0].co_flags & __future__.annotations.compiler_flag
+    code: CodeType = compile(tree, live[0].co_filename, "exec", flags, dont_inherit=True)
     return code
+
+
+def keep_closures(tree: ast.AST, live: list[CodeType]) -> None:
+    """Have each function name the outer variables that it has now. New code must fit the closure, used or not."""
+    outer = {(code.co_name, code.co_firstlineno): sorted({*code.co_freevars} - {"__class__"}) for code in live}
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            names = outer.get((node.name, first_line(node)))
+            if names:
+                node.body.insert(0, ast.copy_location(ast.Nonlocal(names), node.body[0]))
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:
