@@ -12,6 +12,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 // oldFiles is the step before those of a language: the changed files are put back whole.
@@ -24,6 +25,17 @@ var allSteps = []lang.Step{oldFiles, lang.OldSource, lang.OldBodies, lang.GutNew
 // read the test.
 func Undo(ctx context.Context, w *trial.Worker, change *session.Change, test model.Test) (judge.Case, error) {
 	return undo(ctx, w, change, test, allSteps)
+}
+
+// UndoBriefly is Undo for a change that need not be a fix. The old bodies cost each test a search for a revert that
+// builds, so a test that needs new code gets them only if it does not notice that code being gutted.
+func UndoBriefly(ctx context.Context, w *trial.Worker, change *session.Change, test model.Test) (judge.Case, error) {
+	c, err := undo(ctx, w, change, test, []lang.Step{oldFiles, lang.OldSource, lang.GutNew})
+	isClear := c.Verdict == report.Proven || c.Verdict == report.Blind && !c.Standing[c.Trial].NewCode
+	if err != nil || isClear || !c.Sound() {
+		return c, err
+	}
+	return Undo(ctx, w, change, test)
 }
 
 func undo(

@@ -129,7 +129,7 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 	r.Expect(len(tests))
 	cases := make([]judge.Case, len(tests))
 	err := r.change.Now.Each(ctx, len(tests), func(ctx context.Context, w *trial.Worker, i int) (err error) {
-		cases[i], err = fix.Undo(ctx, w, r.change, tests[i])
+		cases[i], err = fix.UndoBriefly(ctx, w, r.change, tests[i])
 		r.Done(tests[i].Name)
 		return err
 	})
