@@ -100,8 +100,11 @@ func (d Diff) snapshotChanged(test model.Test) bool {
 }
 
 // mayComputeName reports whether changed data lies in the folder that is kept for the data of the test's package.
-func (d Diff) mayComputeName(test model.Test) bool {
-	return slices.ContainsFunc(d.Data, func(file string) bool {
+func (d Diff) mayComputeName(test model.Test) bool { return len(d.DataBeside(test)) > 0 }
+
+// DataBeside returns the changed files in that folder.
+func (d Diff) DataBeside(test model.Test) []string {
+	return lang.Where(d.Data, func(file string) bool {
 		return strings.HasPrefix(file, path.Join(path.Dir(test.File), "testdata")+"/")
 	})
 }
@@ -183,7 +186,7 @@ func spells(text, file, home string) bool {
 }
 
 // OnlyGrew reports whether the change can only have added to what an old test does: each piece that the test had is
-// still there, at most with more rows, and nothing new acts on it.
+// still there, at most with more rows, and nothing new acts on it. Whether it reads the data beside it, only a run shows.
 func (d Diff) OnlyGrew(old, now model.Test) bool {
 	before, after := d.Base.closure(old), d.Now.closure(now)
 	kept := func(piece *model.Node) bool {
@@ -194,7 +197,7 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 		return acts && !slices.ContainsFunc(before.all(), func(other *model.Node) bool { return grewInto(other, piece) })
 	}
 	hasNewData := len(d.dataNamed(now, after)) > 0 || len(d.holders(now, after, d.Data)) > 0
-	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) && !d.mayComputeName(now) &&
+	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) &&
 		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
 		!slices.ContainsFunc(after.all(), actsAnew) && !after.callsAny(d.replaced())
 }

@@ -65,6 +65,14 @@ func (w *Worker) Scout(ctx context.Context, group []*model.Profile) ([]model.Run
 	return w.run(ctx, j)
 }
 
+// Inputs runs a test once on clean code, to see what it asks the system for.
+func (w *Worker) Inputs(ctx context.Context, test model.Test) (model.Run, error) {
+	record := &model.Record{Guard: model.Guard{Test: test}}
+	j := job{records: []*model.Record{record}, timeout: w.project.pool.timeLimit(record), trace: true}
+	j.watch.Record = true
+	return w.runOne(ctx, j)
+}
+
 // SurveyAfresh is Survey under a generated defect, in a reset copy and with as little as possible left from earlier
 // runs. A value that a warm process has kept may hide the defect.
 func (w *Worker) SurveyAfresh(ctx context.Context, records []*model.Record, c model.Candidate) ([]model.Run, error) {

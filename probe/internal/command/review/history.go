@@ -123,6 +123,13 @@ func (r *review) historyOf(
 			return h, err
 		}
 	}
+	if data := reading.DataBeside(test); h.OnlyGrew && h.Touched && h.Mixed.Passed() && test.Holder == "" && len(data) > 0 {
+		reads, err := r.mayRead(ctx, form.project, test, data)
+		if err != nil {
+			return h, err
+		}
+		h.OnlyGrew = !reads
+	}
 	h.Edit = reading.Base.Fingerprint(test)
 	for _, now := range present {
 		h.Edit += reading.Now.Fingerprint(now)

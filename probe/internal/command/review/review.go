@@ -63,6 +63,7 @@ type review struct {
 	suspects []suspect       // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index
+	ingredients   lang.Memo[build, []string]
 	failures      lang.Memo[string, []failure] // By the id of the base's test.
 }
 

@@ -20,6 +20,9 @@ func readTestLog(c *lang.Copy, dir string, hooked bool, trace *model.Trace) {
 	cwd, inTests, ended, unknown := filepath.Join(c.Root, dir), !hooked, false, false
 	for line := range strings.Lines(string(data)) {
 		verb, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if verb == "open" && name == "" { // That is no name of the folder.
+			continue
+		}
 		file := lang.Absolute(cwd, name)
 		if rel, inCopy := lang.Inside(c.Root, file); inCopy && inTests && verb == "open" {
 			trace.Opened = append(trace.Opened, rel)

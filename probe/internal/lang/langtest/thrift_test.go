@@ -66,3 +66,36 @@ func TestOldFormOfATableThatGainsANamedRowGetsNoDefects(t *testing.T) {
 		}
 	})
 }
+
+// Only Go knows all that a test reads. In the other languages each test beside the data gets its old form's defects.
+func TestEditToDataIsFollowedOnlyIntoTheTestsThatMayReadIt(t *testing.T) {
+	t.Parallel()
+	d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.name == "go" })]
+	const checks = "\nif len(data) > 1 && fee(2) != 4 {\n\tt.Error()\n}"
+	for name, read := range map[string]string{
+		"opens":  `data, _ := os.ReadFile(string(rune(116)) + "estdata/" + string(rune(111)) + "n")`,
+		"starts": `data, _ := exec.Command("sh", "-c", "cat t*/o?").Output()`,
+		"embeds": `data := embedded`,
+	} {
+		tests := "package shop\n\nimport (\n\t_ \"embed\"\n\t\"os\"\n\t\"os/exec\"\n\t\"testing\"\n)\n\nvar _, _ = os.Exit, exec.Command\n"
+		if name == "embeds" {
+			tests += "\n//go:embed testdata/on\nvar embedded []byte\n"
+		}
+		tests += d.spell("reader", "", read+checks) + d.spell("other", "", "if fee(0) != 0 {\n\tt.Error()\n}")
+		repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), d.testFile("shop"): tests, "testdata/on": "yes"})
+		added := d.spell("new", "", "if fee(0) > 0 {\n\tt.Error()\n}")
+		repo.Commit(t, files{d.testFile("shop"): tests + added, "testdata/on": "n"})
+		searches := 0
+		count := func(p probe.Progress) { searches += strings.Count(p.Finished, "_other") }
+		r, err := review(t.Context(), probe.Options{Dir: string(repo), Progress: count})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := outcome(r, "reader"); !strings.Contains(got, "!test-weakened") {
+			t.Errorf("the test that %s the data is %q", name, got)
+		}
+		if name != "embeds" && searches > 1 { // One run is to see which of the lost defects it reaches.
+			t.Errorf("beside a test that %s the data, one that does not was searched too", name)
+		}
+	}
+}
