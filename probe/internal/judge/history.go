@@ -18,14 +18,15 @@ type History struct {
 	Mixed  model.Run  // Its old form on the new source.
 	After  model.Run  // Its present form.
 
-	Touched      bool   // The change edited it, or what it depends on.
-	OnlyGrew     bool   // That edit can only have added to it.
-	StillWritten bool   // Its file still declares it.
-	CodeIsGone   bool   // It names something that the source has lost.
-	Ported       bool   // Mixed is its old form after a rename or a new signature.
-	OldSettings  bool   // Mixed has the base's runner settings too.
-	OthersCame   bool   // The change adds or edits some test.
-	Edit         string // Identifies what was done to it, so that an approval lapses when that changes.
+	Touched      bool     // The change edited it, or what it depends on.
+	OnlyGrew     bool     // That edit can only have added to it.
+	StillWritten bool     // Its file still declares it.
+	CodeIsGone   bool     // It names something that the source has lost.
+	Ported       bool     // Mixed is its old form after a rename or a new signature.
+	OldSettings  bool     // Mixed has the base's runner settings too.
+	OthersCame   bool     // The change adds or edits some test.
+	Beside       []string // If its own file is unchanged: the changed helpers, data and settings that it may use.
+	Edit         string   // Identifies what was done to it, so that an approval lapses when that changes.
 }
 
 // A Question is what is still to be measured about a test of the base.
@@ -145,6 +146,9 @@ func (b *Builder) Disagreement(h History, record *model.Record) (found bool) {
 	}
 	if h.Ported {
 		seen += ", also with the new names and calls"
+	}
+	if len(h.Beside) > 0 {
+		seen += "\nIts own file is unchanged. Look at " + counted(h.Beside) + "."
 	}
 	cure := "\nIf the new behaviour is not what is wanted, mend the code and restore the test."
 	b.findAbout(kind, h, seen+cure, record.Baseline().Output)

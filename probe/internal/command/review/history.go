@@ -80,7 +80,7 @@ func (r *review) historyOf(
 ) (judge.History, error) {
 	h := judge.History{Old: test, Now: r.successor(test), Mixed: form.Run, OthersCame: len(r.chosen) > 0}
 	if before != nil {
-		h.Before = new(before.Baseline())
+		h.Before, h.Beside = new(before.Baseline()), r.editsBeside(test, form)
 	}
 	present := r.chosen // Whatever the change adds may have taken the place of a test that is gone.
 	if h.Now != nil {
@@ -135,6 +135,20 @@ func (r *review) historyOf(
 		h.Edit += reading.Now.Fingerprint(now)
 	}
 	return h, ctx.Err()
+}
+
+// editsBeside returns the changed files without tests that may have changed a test whose own file is as it was.
+func (r *review) editsBeside(test model.Test, form oldForm) []string {
+	if slices.Contains(r.change.TestSide, test.File) {
+		return nil
+	}
+	files := slices.DeleteFunc(slices.Clone(r.change.TestSide), func(file string) bool {
+		return slices.ContainsFunc(r.affected, func(other model.Test) bool { return other.File == file })
+	})
+	if form.oldSettings {
+		files = append(files, r.files.Settings(test.File)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
 // runsUnderAnotherName reports whether a test that is gone by its id lives on in another class or group of its file.

@@ -280,3 +280,28 @@ func TestReviewWeighsNewAndEditedTests(t *testing.T) {
 		}
 	})
 }
+
+func TestChangedExpectationOfAnUneditedTestNamesTheEditedFile(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		tests := d.testFile("shop")
+		repo := d.repo(t, comparesByLibrary(nil)(d, tests))
+		change := comparesByLibrary(spelling{
+			"go":     "\nfunc init() { same = func(a, b int) bool { return a == b+2 } }\n",
+			"python": "os.path.samestat = lambda a, b: a == b + 2\n",
+			"js":     "Math.same = (a, b) => a === b + 2;\n",
+		})(d, tests)
+		change[d.source] = fee(d, "fee", "weight * 3")
+		repo.Commit(t, change)
+		r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		edited := spelling{"go": "setup_test.go", "python": "conftest.py", "js": "test/setup.js"}.in(t, d)
+		namesIt := func(f report.Finding) bool {
+			return f.Kind == report.KindExpectationChanged && strings.Contains(f.Message, edited)
+		}
+		if !slices.ContainsFunc(r.Findings, namesIt) {
+			t.Errorf("no finding names %s\n%+v", edited, r.Findings)
+		}
+	})
+}
