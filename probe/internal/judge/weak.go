@@ -82,7 +82,7 @@ func explainWeakness(c Case, w *Weakness) (seen, cure string) {
 
 // shown introduces the defect that a weak test accepts.
 func (w *Weakness) shown() string {
-	if w.Before.Shown == w.After.Shown {
+	if spelled(w.Before) == spelled(w.After) {
 		return "It stayed green under this defect:"
 	}
 	return fmt.Sprintf("It stayed green when this defect turned %s into %s:", spelled(w.Before), spelled(w.After))

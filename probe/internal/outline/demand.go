@@ -160,6 +160,8 @@ func (r *Reader) comparisonDemand(n *model.Node, want bool) demand {
 		return r.noError(latest(value))
 	case isError(value) && bound.Is(model.Nil):
 		return demand{kind: model.SomeError}
+	case relation+number == "!=0" && !value.Resolved().Is(model.NotNegative):
+		return demand{} // A status that is not zero is an error, and that may be all there is to know.
 	case isEmpty && relation == "!=", slices.Contains([]string{"!=0", ">0", ">=0", ">=1"}, relation+number):
 		return r.presence(model.Presence, value)
 	}

@@ -121,7 +121,7 @@ func (x *Index) Refusals(p *model.Profile, reached []model.Reach) (refusals []*m
 			continue
 		}
 		off := switchOff(statement, reached)
-		if off == nil {
+		if off == nil || isRewording(statement) {
 			return nil
 		}
 		if !slices.Contains(refusals, off) {
@@ -161,6 +161,17 @@ func raisesAfresh(statement *model.Node) bool {
 	return statement.Kind == model.Raise || slices.ContainsFunc(last, func(n *model.Node) bool {
 		return n.Kind != model.Call && (n.Kind != model.Name || n.Home != "") || n.Is(model.Useless) || n.Is(model.Makes)
 	})
+}
+
+// isRewording reports a raise in a clause after which the code raises anyway. The clause only chooses the words.
+func isRewording(raise *model.Node) bool {
+	clause := raise.Parent.Parent
+	following := clause.Parent.Kids[slices.Index(clause.Parent.Kids, clause)+1:]
+	if len(following) == 0 || len(following[0].Kids) == 0 {
+		return false
+	}
+	last := following[0].Kids[len(following[0].Kids)-1]
+	return following[0].Kind == model.Raise || raisesAfresh(following[0]) && last.Is(model.Useless)
 }
 
 // switchOff returns the reached mutant that keeps the code out of the branch around a statement, or nil.

@@ -133,13 +133,30 @@ func (r *Reader) gates(piece *model.Node, bodies []*model.Node) bool {
 			return n.Holds(func(inner *model.Node) bool { return inner.Kind == model.Return }) &&
 				!r.dependsOn(n.Parent.Kid(model.Body), guarded)
 		}
-		condition := n.Kid(model.Condition)
-		if n.Kind != model.If || condition == nil || r.dependsOn(condition, guarded) {
+		condition := deciderOf(n)
+		if condition == nil || r.dependsOn(condition, guarded) {
 			return false
 		}
 		onlyFails := len(n.Kid(model.Body).Kids) > 0 && r.failsAtOnce(n.Kid(model.Body).Kids[0])
 		return !onlyFails && r.dependsOn(condition, outside)
 	})
+}
+
+// deciderOf returns the condition of a branch, or what the switch around an arm looks at. It is nil for any other node.
+func deciderOf(n *model.Node) (decider *model.Node) {
+	if n.Kind != model.If || n.Kid(model.Body) == nil {
+		return nil
+	}
+	if condition := n.Kid(model.Condition); condition != nil {
+		return condition
+	}
+	for _, kid := range n.Parent.Kids {
+		if kid.Kind == model.If {
+			break
+		}
+		decider = kid
+	}
+	return decider
 }
 
 func (r *Reader) failsAtOnce(statement *model.Node) bool {

@@ -35,6 +35,15 @@ func Lend(member string, days int) (int, error) {
 	return days + 1, nil
 }
 
+func Close(shelves int) int { return 2 - shelves }
+
+func Renew(why string) error {
+	if why == "" {
+		return errors.New("refused")
+	}
+	return errors.New("refused: " + why)
+}
+
 var returned []string
 
 func Return(title string) { returned = append(returned, title) }
@@ -63,6 +72,16 @@ def lend(member, days):
     if days > 30:
         raise ValueError("too long")
     return days + 1
+
+
+def close(shelves):
+    return 2 - shelves
+
+
+def renew(why):
+    if why == "":
+        raise ValueError("refused")
+    raise ValueError("refused: " + why)
 
 
 returned = []
@@ -100,6 +119,17 @@ export function lend(member, days) {
   return days + 1;
 }
 
+export function close(shelves) {
+  return 2 - shelves;
+}
+
+export function renew(why) {
+  if (why === '') {
+    throw new Error('refused');
+  }
+  throw new Error('refused: ' + why);
+}
+
 const returned = [];
 
 export function give_back(title) {
@@ -108,7 +138,7 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "give_back, is_open, lend, overdue, slip, titles"
+const libraryNames = "close, give_back, is_open, lend, overdue, renew, slip, titles"
 
 // A strengthHazard is one test, and what an audit must say of it: its outcome, its strength and its assertions.
 type strengthHazard struct {
@@ -247,6 +277,21 @@ var strengthHazards = []strengthHazard{
 		"go":     "for _, days := range Overdue(3) {\n\tt.Error(days)\n}",
 		"python": "for days in overdue(3):\n    pytest.fail('late')",
 		"js":     "for (const days of overdue(3)) {\n  expect.fail('late');\n}",
+	}},
+	{"in_another_platforms_case", "proven [value] fired unproven", spelling{
+		"go":     "switch os.Getenv(\"SYSTEM\") {\ncase \"plan9\":\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
+		"python": "match os.getenv('SYSTEM'):\n    case 'plan9':\n        assert not is_open(7)",
+		"js":     "switch (process.env.SYSTEM) {\n  case 'plan9':\n    expect(is_open(7)).toBe(false);\n}",
+	}.after(checksOpen)},
+	{"status_that_is_not_zero", "proven [value] fired", spelling{
+		"go":     "if Close(0) == 0 {\n\tt.Error(\"closed\")\n}",
+		"python": "assert close(0) != 0",
+		"js":     "expect(close(0)).not.toBe(0);",
+	}},
+	{"refusal_in_two_wordings", "proven [value] fired", spelling{
+		"go":     "if Renew(\"\") == nil {\n\tt.Error(\"renewed\")\n}",
+		"python": "with pytest.raises(ValueError):\n    renew('')",
+		"js":     "expect(() => renew('')).toThrow();",
 	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
