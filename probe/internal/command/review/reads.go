@@ -9,8 +9,8 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 )
 
-// mayRead is false only if a run of a test shows that it asks for none of some files, nor for a folder that holds one,
-// and if it is not built from any.
+// mayRead is false only if a run of a test shows that it asks for none of some files, nor for a folder above one that
+// has come or gone, and if it is not built from any.
 func (r *review) mayRead(ctx context.Context, project *trial.Project, test model.Test, files []string) (bool, error) {
 	for _, p := range []*trial.Project{project, r.change.Now} {
 		ingredients, err := r.ingredientsOf(ctx, p, test)
@@ -29,7 +29,9 @@ func (r *review) mayRead(ctx context.Context, project *trial.Project, test model
 	}
 	return slices.ContainsFunc(run.Inputs, func(input model.Input) bool {
 		isAskedFor := func(file string) bool {
-			return file == input.Name || input.Kind == model.Content && slices.Contains(lang.Upward(file), input.Name)
+			_, was := r.base.Mode(file)
+			_, is := r.subject.Mode(file)
+			return file == input.Name || was != is && slices.Contains(lang.Upward(file), input.Name)
 		}
 		return input.Kind != model.Variable && slices.ContainsFunc(files, isAskedFor)
 	}), nil

@@ -81,7 +81,7 @@ func TestEditToDataIsFollowedOnlyIntoTheTestsThatMayReadIt(t *testing.T) {
 		if name == "embeds" {
 			tests += "\n//go:embed testdata/on\nvar embedded []byte\n"
 		}
-		tests += d.spell("reader", "", read+checks) + d.spell("other", "", "if fee(0) != 0 {\n\tt.Error()\n}")
+		tests += d.spell("reader", "", read+checks) + d.spell("other", "", "os.ReadDir(\".\")\nif fee(0) != 0 {\n\tt.Error()\n}")
 		repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), d.testFile("shop"): tests, "testdata/on": "yes"})
 		added := d.spell("new", "", "if fee(0) > 0 {\n\tt.Error()\n}")
 		repo.Commit(t, files{d.testFile("shop"): tests + added, "testdata/on": "n"})
