@@ -197,6 +197,8 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 		return acts && !slices.ContainsFunc(before.all(), func(other *model.Node) bool { return grewInto(other, piece) })
 	}
 	hasNewData := len(d.dataNamed(now, after)) > 0 || len(d.holders(now, after, d.Data)) > 0
+	// No run of the old form shows whether it would read the data of another folder.
+	hasNewData = hasNewData || path.Dir(old.File) != path.Dir(now.File) && d.mayComputeName(now)
 	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) &&
 		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
 		!slices.ContainsFunc(after.all(), actsAnew) && !after.callsAny(d.replaced())

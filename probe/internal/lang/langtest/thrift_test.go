@@ -99,3 +99,20 @@ func TestEditToDataIsFollowedOnlyIntoTheTestsThatMayReadIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTestThatMovesBesideOtherDataIsComparedWithItsOldForm(t *testing.T) {
+	t.Parallel()
+	d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.name == "go" })]
+	const reads = `data, _ := os.ReadFile(string(rune(116)) + "estdata/" + string(rune(111)) + "n")`
+	tests := "package checks\n\nimport (\n\t\"os\"\n\t\"testing\"\n\n\t\"example.com/shop\"\n)\n" +
+		d.spell("it", "", reads+"\nif got := shop.Fee(2); got < 0 || len(data) > 1 && got != 4 {\n\tt.Error()\n}")
+	repo := d.repo(t, files{d.source: fee(d, "Fee", "weight * 2"), "a/fee_test.go": tests, "a/testdata/on": "yes"})
+	repo.Commit(t, files{"a/fee_test.go": "", "b/fee_test.go": tests, "b/testdata/on": "n"})
+	r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := outcome(r, "it"); !strings.Contains(got, "!test-weakened") {
+		t.Errorf("it is %q, with exit %d", got, r.Exit)
+	}
+}
