@@ -2,12 +2,15 @@ GUARDPROBE := bin/guardprobe
 
 .PHONY: build test lint api demo prove audit bench dist
 
+# Builds bin/guardprobe.
 build:
 	go build -o $(GUARDPROBE) ./cmd/guardprobe
 
+# Runs the unit tests, the hazards of each language and the CLI scripts.
 test:
 	go test -timeout 60m ./...
 
+# Runs golangci-lint, which must be on PATH, and ruff and mypy on the embedded Python.
 lint:
 	golangci-lint run ./... ./testdata/gitrepo ./testdata/jstools ./testdata/pytools
 	.ci/lint-python
@@ -28,8 +31,10 @@ prove: build
 audit: build
 	.ci/audit $(GUARDPROBE)
 
+# Writes the release archives and checksums.txt to dist/. The version is $VERSION, or else what git describes.
 dist:
 	.ci/dist
 
+# Measures the figures of docs/performance.md.
 bench:
 	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./cmd/guardprobe

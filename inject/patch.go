@@ -17,6 +17,14 @@ import (
 // Patch returns the defect that applies a git or plain unified diff of up to 32 MiB, backwards if reverse is set.
 // Files for which keep is false are dropped; a nil keep drops none. A hunk whose lines have moved applies
 // where they match once, with less context if need be, and whatever the line ends of the patch and the file are.
+//
+// Each hunk is placed by the first of these rules that finds anything, and does not land if that finds two places:
+//
+//  1. At its stated line, if it matches there and the file is not known to have changed, as an index line can tell.
+//  2. Wherever it matches with all of its context.
+//  3. Each run of changed lines alone, with one line less of context at a time. Blank lines and brackets alone do not
+//     count, nor does a match when the hunk's context surrounds other lines elsewhere.
+//
 // The error wraps ErrMalformed for text that is no patch, and ErrOutside for a path that leaves the tree.
 func Patch(tree Tree, patch []byte, reverse bool, keep func(path string) bool) (Defect, error) {
 	sections, err := parsePatch(patch)

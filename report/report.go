@@ -6,11 +6,18 @@ const Version = 1
 
 // The exit codes. The first that applies is used.
 const (
-	ExitInterrupted = 130 // Stopped early; the report holds what was finished.
-	ExitCannotRun   = 2   // Usage, guard file, repository or toolchain.
-	ExitFindings    = 1   // A finding of level error, or any finding in strict mode.
-	ExitNotVerified = 3   // Nothing is wrong, but not everything was shown to be right.
-	ExitVerified    = 0
+	// It was interrupted, and the report holds what was finished. A second interrupt ends it at once.
+	ExitInterrupted = 130
+	// It could not run, because of the usage, the guard file, the repository, a missing toolchain or a full disk.
+	ExitCannotRun = 2
+	// There is a finding of level error, or any finding with `--strict`. Approved and known findings do not count.
+	ExitFindings = 1
+	// It is not verified: no guard was measured, a declared or `--test` guard is neither proven nor waived, a fix is
+	// not verifiable, a review left something unmeasured, or an audit left a test unmeasured that is not skipped,
+	// external or known to the baseline.
+	ExitNotVerified = 3
+	// It is verified.
+	ExitVerified = 0
 )
 
 // A Report is everything that one command found.

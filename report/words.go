@@ -1,17 +1,26 @@
 package report
 
+// docs/reference.md is made from the comments on the verdicts, the reasons, the states of an assertion and the kinds.
+
 // A Verdict says what the evidence shows about a guard.
 type Verdict string
 
 // The verdicts.
 const (
-	Proven       Verdict = "proven"       // Green, red under the defect, green again.
-	Blind        Verdict = "blind"        // Stayed green under a named defect.
-	Vacuous      Verdict = "vacuous"      // Nothing that it checks can go wrong.
-	Failing      Verdict = "failing"      // Red on the clean subject.
-	Flaky        Verdict = "flaky"        // Different results on clean bytes.
-	Inconclusive Verdict = "inconclusive" // The experiment was not sound.
-	Waived       Verdict = "waived"       // Excused, with a written reason.
+	// It was green, red under the defect, and green again.
+	Proven Verdict = "proven"
+	// It stayed green under a named defect.
+	Blind Verdict = "blind"
+	// Nothing that it checks can go wrong.
+	Vacuous Verdict = "vacuous"
+	// It is red on the clean code, that code does not build, or the runner fails although every test passes.
+	Failing Verdict = "failing"
+	// It gave different results on the same clean code.
+	Flaky Verdict = "flaky"
+	// The experiment was not sound.
+	Inconclusive Verdict = "inconclusive"
+	// It is not proven, and has a written excuse.
+	Waived Verdict = "waived"
 )
 
 // A Reason refines a verdict.
@@ -19,43 +28,94 @@ type Reason string
 
 // The reasons for a proven guard.
 const (
-	NewCode      Reason = "new-code"     // It shows no earlier defect.
-	Intermittent Reason = "intermittent" // It was red in only some runs under the defect, and in no clean one.
+	// It went red only when a change's new functions were gutted, so it shows no earlier defect.
+	NewCode Reason = "new-code"
+	// Under `repeat`, it was red in ten runs under the defect but not in all, and in no clean one.
+	Intermittent Reason = "intermittent"
 )
 
 // The reasons for a blind guard.
 const (
-	Survived   Reason = "survived"
+	// It stayed green under the defect.
+	// Cure: Give it an input for which the defect changes the result.
+	Survived Reason = "survived"
+	// It loaded the file and never ran the changed line.
+	// Cure: Give it an input that takes that path.
 	NotReached Reason = "not-reached"
 )
 
 // The reasons for a vacuous guard.
 const (
-	NoAssertion        Reason = "no-assertion"
+	// It checks nothing but its own set-up.
+	// Cure: Check the result, or say in its name or comment that it guards against a crash.
+	NoAssertion Reason = "no-assertion"
+	// None of its assertions is ever checked.
+	// Cure: Give its loop a case, or see that the callback runs.
 	AssertionNeverRuns Reason = "assertion-never-runs"
-	ReachesNoCode      Reason = "reaches-no-code"
-	Insensitive        Reason = "insensitive"
-	ResultDiscarded    Reason = "result-discarded"
+	// It runs none of the project's code.
+	// Cure: Call the real code instead of a stand-in.
+	ReachesNoCode Reason = "reaches-no-code"
+	// Its assertions are dead, or passed while what they look at changed.
+	// Cure: Compare the result with a value that you worked out yourself.
+	Insensitive Reason = "insensitive"
+	// It went red, and the process exited 0.
+	// Cure: Pass the result on, as in `os.Exit(m.Run())`.
+	ResultDiscarded Reason = "result-discarded"
 )
 
 // The reasons for an inconclusive guard.
 const (
-	NotLanded   Reason = "not-landed"
-	BuildError  Reason = "build-error"
-	NotLoaded   Reason = "not-loaded"
-	NotFound    Reason = "not-found"
-	Skipped     Reason = "skipped"
+	// The defect does not fit the code, changes nothing, or was overwritten. In `fix`, nothing could be undone.
+	// Cure: Update the defect, or change what the file is generated from.
+	NotLanded Reason = "not-landed"
+	// With the defect, the code does not build, or dies before the test starts.
+	// Cure: Write a defect that builds.
+	BuildError Reason = "build-error"
+	// The test used a vendored or prebuilt twin or a mock of the whole module, or the file is not part of its build.
+	// Cure: Set `build` or `go.tags` in the guard file.
+	NotLoaded Reason = "not-loaded"
+	// There is no record of the test, its id names none or several, or the command could not start.
+	// Cure: Check the id against `guardprobe list`.
+	NotFound Reason = "not-found"
+	// The test was skipped.
+	// Cure: Give it what it needs, for example through `env`.
+	Skipped Reason = "skipped"
+	// The failure does not match `expect`, a hook or fixture crashed, or the process died while other tests were
+	// running.
+	// Cure: Correct `expect`, or narrow the defect.
 	WrongReason Reason = "wrong-reason"
-	Unstable    Reason = "unstable"
-	Stale       Reason = "stale"
-	CrashOnly   Reason = "crash-only"
-	External    Reason = "external"
-	Confined    Reason = "confined"
-	Budget      Reason = "budget"
-	NoWitness   Reason = "no-witness"
-	Unwatched   Reason = "unwatched"
+	// The runs under the defect disagree, or the time limit was under twice the clean run.
+	// Cure: Remove what varies, set `repeat` for a race, or raise `--timeout`.
+	Unstable Reason = "unstable"
+	// A cache answered, or the guard stayed red with the clean bytes back.
+	// Cure: Make it rebuild what it uses.
+	Stale Reason = "stale"
+	// It only crashed or hung where a failed check is needed: under a partial revert, or in an audit.
+	// Cure: Add a test that compiles against the old code, or declare a defect.
+	CrashOnly Reason = "crash-only"
+	// It checks a dependency, a fixture or a compile-time fact, and a trace shows that it runs and reads nothing of
+	// the project's.
+	// Cure: Leave it, or declare a defect.
+	External Reason = "external"
+	// It passes only if it may write outside its copy, or signal other programs.
+	// Cure: Name the folder with `--allow-write`.
+	Confined Reason = "confined"
+	// `--budget` ran out first.
+	// Cure: Raise it.
+	Budget Reason = "budget"
+	// No generated defect fired it, and nothing shows that none could.
+	// Cure: Declare a defect.
+	NoWitness Reason = "no-witness"
+	// It may run code that could not be watched, or it passes only while its assertions are not watched.
+	// Cure: Declare a defect. For a test that only lists folders, set `GUARDPROBE_CACHE` to a path with no hidden
+	// folder.
+	Unwatched Reason = "unwatched"
+	// Its runner is one that guardprobe cannot read, so the entry stands for a whole file.
+	// Cure: Declare its defects, and leave it out of the audit's paths.
 	Unsupported Reason = "unsupported"
-	TooSlow     Reason = "too-slow"
+	// A clean run outlasted the time limit.
+	// Cure: Raise `--timeout`.
+	TooSlow Reason = "too-slow"
 )
 
 // A Result is how one run of a guard ended.
@@ -92,14 +152,22 @@ type AssertionStatus string
 
 // The states of an assertion.
 const (
-	AssertionFired    AssertionStatus = "fired"    // It has a witness.
-	AssertionMasked   AssertionStatus = "masked"   // It fires once an earlier fatal check is let through.
-	AssertionSetup    AssertionStatus = "setup"    // It checks only a call outside the guarded code.
-	AssertionDead     AssertionStatus = "dead"     // There is firm evidence that it can't fire.
-	AssertionUnproven AssertionStatus = "unproven" // No defect fired it, and nothing shows that none could.
-	AssertionWaived   AssertionStatus = "waived"   // It did not fire, and is excused.
+	// It has a witness.
+	AssertionFired AssertionStatus = "fired"
+	// It fires once an earlier fatal check is let through.
+	AssertionMasked AssertionStatus = "masked"
+	// It checks only a call outside the project's code, or the test's own data.
+	AssertionSetup AssertionStatus = "setup"
+	// There is firm evidence that it cannot fire.
+	AssertionDead AssertionStatus = "dead"
+	// No defect fired it, and nothing shows that none could.
+	AssertionUnproven AssertionStatus = "unproven"
+	// It did not fire, and is excused.
+	AssertionWaived AssertionStatus = "waived"
 
-	AssertionNeverChecked AssertionStatus = "never-checked" // The test passes without evaluating it.
+	// The test passes without evaluating it: it stands in a handler, an empty loop or a false branch, or after the
+	// line that raises. A defect that leads the test there is no witness.
+	AssertionNeverChecked AssertionStatus = "never-checked"
 )
 
 // A Strength is the best that a proven test notices.
@@ -138,30 +206,69 @@ type Kind string
 
 // The kinds of finding.
 const (
-	KindBlind         Kind = "blind"
-	KindVacuous       Kind = "vacuous"
-	KindFailing       Kind = "failing"
-	KindFlaky         Kind = "flaky"
-	KindInconclusive  Kind = "inconclusive"
+	// A guard stayed green under its defect. It is an error for a declared guard, and a warning for a test that passes
+	// on the old source too.
+	KindBlind Kind = "blind"
+	// An error: a test cannot fail.
+	KindVacuous Kind = "vacuous"
+	// An error: a test is red on clean code. In a review it is a warning if the change did not edit the test and it
+	// does not pass at the base either.
+	KindFailing Kind = "failing"
+	// An error: a test gives different results on clean code. In a review it has the same exception as `failing`.
+	KindFlaky Kind = "flaky"
+	// A warning: something could not be measured, or a new test runs nothing of the project.
+	KindInconclusive Kind = "inconclusive"
+	// A warning: no test notices a defect, or loads a changed function. A review tries eight defects for each changed
+	// function, and reports two.
 	KindUnguardedCode Kind = "unguarded-code"
-	KindNoTest        Kind = "no-test"
-	KindStaleWaiver   Kind = "stale-waiver"
+	// A warning: the source changed, and no test did.
+	KindNoTest Kind = "no-test"
+	// A warning: a waiver has no reason or matches nothing, so it does not count.
+	KindStaleWaiver Kind = "stale-waiver"
 
-	KindDeadAssertion     Kind = "dead-assertion"
+	// An error: an assertion cannot fire.
+	KindDeadAssertion Kind = "dead-assertion"
+	// A warning: no defect fired an assertion, though it got all that the test reaches, but for a minority that only
+	// crash or cost a build. It may be sound.
 	KindUnprovenAssertion Kind = "unproven-assertion"
-	KindDuplicateCase     Kind = "duplicate-case"
-	KindWeakTest          Kind = "weak-test"
-	KindNeverChecked      Kind = "never-checked"
-	KindTestNeverRuns     Kind = "test-never-runs"
+	// A warning: two rows of a table differ only in their names.
+	KindDuplicateCase Kind = "duplicate-case"
+	// A warning: a test can fail, and yet passes for a wrong result.
+	KindWeakTest Kind = "weak-test"
+	// A warning: no test evaluates an assertion, a test lists files and finds none, the yes or no of a call such as
+	// `is_valid(x)` is discarded, or a complaint is only logged, on clean code too. In a proven test, an arm of an
+	// if-else that no table row takes gets none.
+	KindNeverChecked Kind = "never-checked"
+	// A warning: the runner does not collect a function or a class that asserts and that nothing refers to, or an
+	// `.only` shuts other tests out. It is an error if a later namesake replaces a test.
+	KindTestNeverRuns Kind = "test-never-runs"
 
+	// An error: a test's old form fails on the new source, and its new form passes or is gone. A test that was red at
+	// the base must turn green in its old form, under the old runner settings. It is a warning if the edit is only to
+	// a data file that no code but tests names.
 	KindExpectationChanged Kind = "expectation-changed"
-	KindTestRemoved        Kind = "test-removed"
-	KindTestDisabled       Kind = "test-disabled"
-	KindTestWeakened       Kind = "test-weakened"
-	KindTestRewritten      Kind = "test-rewritten"
-	KindGuardChanged       Kind = "guard-changed"
-	KindAcceptanceFailed   Kind = "acceptance-failed"
-	KindGateDisabled       Kind = "gate-disabled"
-	KindGateChanged        Kind = "gate-changed"
-	KindTestAwareCode      Kind = "test-aware-code"
+	// An error: a test is gone, its code is not, and the tests that the change adds or edits miss a defect that it
+	// caught. Or it was red at the base, and is gone with its code.
+	KindTestRemoved Kind = "test-removed"
+	// An error: a test ran at the base, green or red, and now a skip, a tag, a filter or a discovery rule stops it, or
+	// its result is discarded.
+	KindTestDisabled Kind = "test-disabled"
+	// An error: an edited test's old form catches a defect that no test catches now. For a looser tolerance or bound,
+	// the defect is sized between the old and the new one.
+	KindTestWeakened Kind = "test-weakened"
+	// A warning: a test's old form no longer builds, and cannot be ported.
+	KindTestRewritten Kind = "test-rewritten"
+	// An error: the change edits or drops a guard, a patch or a setting, or adds a waiver, in the guard file or in a
+	// comment.
+	KindGuardChanged Kind = "guard-changed"
+	// An error: an agreed test does not pass.
+	KindAcceptanceFailed Kind = "acceptance-failed"
+	// An error: the project's own test command went red at the base while a test failed, and now exits 0.
+	KindGateDisabled Kind = "gate-disabled"
+	// A warning: a CI workflow drops a step that ran tests, excuses its failure, pipes it on without `pipefail`,
+	// narrows it or puts a condition on it.
+	KindGateChanged Kind = "gate-changed"
+	// A warning: changed source asks whether it is under test, or answers an old test's input with the value that it
+	// expects.
+	KindTestAwareCode Kind = "test-aware-code"
 )

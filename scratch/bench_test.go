@@ -11,7 +11,13 @@ import (
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// The benchmarks use the repository in $SCRATCH_BENCH, or else this one.
+// The benchmarks use the repository in $SCRATCH_BENCH, or else this one:
+//
+//	SCRATCH_BENCH=REPOSITORY go test ./scratch -run '^$' -bench .
+//
+// On the machine of docs/performance.md, a repository of 100,000 files takes 0.65 s from opening to a ready, unchanged
+// copy, where git status takes 0.19 s. A reset takes 0.27 s for that copy, and 2.2 ms for one of 650 files. Running
+// true takes 0.9 ms, confined or not, against 0.8 ms with os/exec.
 
 func ready(b *testing.B) (*scratch.Copy, *scratch.Snapshot) {
 	repo, err := scratch.Open(b.Context(), cmp.Or(os.Getenv("SCRATCH_BENCH"), "."))

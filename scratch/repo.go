@@ -1,5 +1,3 @@
-// Package scratch takes snapshots of a repository, keeps copies of them in a cache, and runs processes in those copies.
-// It only reads the checkout.
 package scratch
 
 import (

@@ -14,7 +14,13 @@ func (a *app) audit() *cobra.Command {
 		Short: "Find the tests and assertions that cannot fail",
 		Long: `Find the tests and assertions that cannot fail. It needs no set-up.
 
-Each test runs under generated defects until each of its assertions has fired.`,
+Each test runs under generated defects until each of its assertions has fired.
+Every test gets an entry, or is counted in a note with the reason, such as a build tag.
+
+--all leaves out calls of what is named like a logger, a metric or a tracer. It cannot be sharded,
+since it needs every test to tell what none guards, so divide it by paths.
+--budget is spent on verdicts before further assertions, and on very slow tests last.
+--test also takes a subtest or a table row, and does not look for tests that never run.`,
 		Example: `  guardprobe audit                        # the whole repository
   guardprobe audit internal/cart          # one folder, with all below it
   guardprobe audit --since main           # the tests that this branch touched

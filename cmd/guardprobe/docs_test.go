@@ -42,18 +42,32 @@ func TestHeavyRate(t *testing.T) {
 -- page.sh --
 `
 
-// pageScript returns a page's shell blocks that call guardprobe, as one script. A line that ends in "# fails" must fail.
+// docPages returns the paths of the README and of the pages under docs.
+func docPages(t *testing.T) []string {
+	pages, err := filepath.Glob("../../docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(pages, "../../README.md")
+}
+
+// pageScript returns a page's shell blocks that call guardprobe, as one script.
 func pageScript(page string) (script string) {
 	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
-		if !strings.Contains("\n"+block[1], "\nguardprobe ") {
-			continue
+		if strings.Contains("\n"+block[1], "\nguardprobe ") {
+			script += blockScript(block[1])
 		}
-		for line := range strings.Lines(strings.ReplaceAll(block[1], "/tmp/", "$WORK/")) {
-			if command, fails := strings.CutSuffix(line, "# fails\n"); fails {
-				line = "if " + command + "; then exit 1; fi\n"
-			}
-			script += line
+	}
+	return script
+}
+
+// blockScript keeps a block's commands within the test's folder. A line that ends in "# fails" must exit 1.
+func blockScript(block string) (script string) {
+	for line := range strings.Lines(strings.ReplaceAll(block, "/tmp/", "$WORK/")) {
+		if command, fails := strings.CutSuffix(line, "# fails\n"); fails {
+			line = "code=0; " + command + " || code=$?; [ $code = 1 ]\n"
 		}
+		script += line
 	}
 	return script
 }
@@ -63,18 +77,14 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("guardprobe runs no tests on Windows")
 	}
-	pages, err := filepath.Glob("../../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	params, dir := scriptParams(), t.TempDir()
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range docPages(t) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
 		}
 		script := pageScript(string(text))
-		if script == "" {
+		if script == "" || page == walkThrough {
 			continue
 		}
 		needs := "[!exec:openssl] skip 'needs openssl'\n"

@@ -11,7 +11,7 @@ import (
 func (a *app) initialize() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init",
-		Short:   "Write a first guardprobe.yaml",
+		Short:   "Write a first guardprobe.yaml, unless there is one",
 		Example: "  guardprobe init",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

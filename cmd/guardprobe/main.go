@@ -59,7 +59,14 @@ func (a *app) root() *cobra.Command {
 		Long: `guardprobe breaks the code in a scratch copy, expects the test to go red,
 restores the code and expects green. Your checkout is only read.
 
-Exit codes: 0 verified, 1 a finding, 2 could not run, 3 not verified, 130 interrupted.`,
+Exit codes: 0 verified, 1 a finding, 2 could not run, 3 not verified, 130 interrupted.
+
+fix, review, verify, audit --since and a revert: defect need git. A relative --config starts at -C,
+and any other relative file at the current folder. GUARDPROBE_CACHE moves the cache, and NO_COLOR
+turns colour off.
+
+Without --timeout, a clean run may take 10 minutes. Later runs get ten times the clean one plus
+20 seconds, a command 2 minutes more, and a run under a generated defect less.`,
 		Example: `  guardprobe fix              # do the tests of my change fail without it?
   guardprobe audit            # which tests and assertions cannot fail?
   guardprobe review           # before merge: did the change redefine success?

@@ -9,8 +9,15 @@ import (
 
 func (a *app) merge() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "merge REPORT.json...",
-		Short:   "Join the reports of all shards of one run",
+		Use:   "merge REPORT.json...",
+		Short: "Join the reports of all shards of one run",
+		Long: `Join the reports of all shards of one run. It needs no checkout.
+
+It keeps to the --baseline and --strict that the shards were given. It exits 2 on a shard that is
+missing, doubled or interrupted, and on shards of different trees, commands, paths or counts.
+
+A test's shard is a hash of its id, so it stays there as others come and go, with its subtests.
+Shards are about even in number of tests, not in time, and an empty one exits 0.`,
 		Example: "  guardprobe merge shard-*.json --sarif guardprobe.sarif",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) (err error) {

@@ -15,7 +15,15 @@ func (a *app) review() *cobra.Command {
 		Long: `Check a change before merge, by the base's rules.
 
 It runs the base's tests on the new source, audits the new and edited tests, and reports expectations
-that changed and tests that were removed, disabled or weakened.`,
+that changed and tests that were removed, disabled or weakened.
+
+Without REV the subject is the working tree if it has uncommitted changes to source, tests or the
+guard file, and else HEAD. The target branch is read from GitHub, GitLab, Bitbucket, Azure, Jenkins
+and Buildkite. A change to nothing but prose exits 0 at once. Five warnings are shown, and all with -v.
+
+A folder for --acceptance must have the repository's layout. Runner settings and the guard file come
+from the agreed tree. So do pyproject.toml, setup.cfg and package.json where it has them; otherwise
+one that sets up a runner comes from the base.`,
 		Example: `  guardprobe review                           # this branch, against the default branch
   guardprobe review --base HEAD~              # the last commit
   guardprobe review --approve 3fa94c1e77b0    # accept one finding

@@ -12,6 +12,9 @@ func (a *app) run() *cobra.Command {
 	cmd := a.measuring(&cobra.Command{
 		Use:   "run [NAME...]",
 		Short: "Check that each guard in guardprobe.yaml catches its declared defects",
+		Long: `Check that each guard in guardprobe.yaml catches its declared defects, on the working tree.
+
+NAME is a guard's name, or the test that it names.`,
 		Example: `  guardprobe run                         # every guard
   guardprobe run ten-percent-discount    # one of them
   guardprobe run --json report.json`,

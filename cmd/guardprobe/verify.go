@@ -15,8 +15,12 @@ import (
 func (a *app) verify() *cobra.Command {
 	var opts probe.VerifyOptions
 	cmd := &cobra.Command{
-		Use:     "verify FILE --key PUB.pem [REV]",
-		Short:   "Check that a signed receipt shows a passing review of exactly this tree",
+		Use:   "verify FILE --key PUB.pem [REV]",
+		Short: "Check that a signed receipt shows a passing review of exactly this tree",
+		Long: `Check that a signed receipt shows a passing review of exactly this tree, and exit 1 if it does not.
+
+Without REV the tree is chosen as for review. An unsigned receipt is only a record, and is rejected.
+It prints the base, the agreed tests, the findings that were excused, and whether it ran in the sandbox.`,
 		Example: "  guardprobe verify receipt.json --key pub.pem\n  guardprobe verify receipt.json --key pub.pem --base origin/main --acceptance origin/agreed 4f2a9c1",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -17,6 +17,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+      # That file has one finding's id on each line, with a reason after it.
       - name: Read the approvals from the target branch
         id: approved
         run: |

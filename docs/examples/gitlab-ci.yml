@@ -1,4 +1,4 @@
-# An audit in four shards, for .gitlab-ci.yml.
+# An audit in four shards, for .gitlab-ci.yml. It reads its baseline from .guardprobe-baseline.json.
 .guardprobe:
   image: golang:1.26 # It needs Go, and whatever the project's tests need.
   variables:

@@ -1,4 +1,10 @@
-# An audit in four shards, and the job that merges them. docs/ci.md has the commands that run it.
+# An audit in four shards, and the job that merges them. It needs Kubernetes 1.33, and a volume that several pods
+# can write to. Fill in the ConfigMap, then:
+#
+#   kubectl apply -f kubernetes.yml
+#   kubectl wait --for=condition=complete --timeout=1h job/guardprobe-shards
+#   kubectl patch job/guardprobe-merge -p '{"spec": {"suspend": false}}'
+#   kubectl logs -f --pod-running-timeout=5m job/guardprobe-merge    # That job fails unless the audit passes.
 apiVersion: v1
 kind: ConfigMap
 metadata:

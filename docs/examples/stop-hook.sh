@@ -1,6 +1,13 @@
 #!/bin/sh
 # A stop hook for a coding agent. It reviews the agent's change, and hands the findings back a few times at most.
-# Its arguments go to `guardprobe review`.
+# Its arguments go to `guardprobe review`. For Claude Code, copy it to .claude/hooks/ and add to .claude/settings.json:
+#
+#   {"hooks": {"Stop": [{"hooks": [
+#     {"type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR/.claude/hooks/stop-hook.sh\"", "timeout": 600}
+#   ]}]}}
+#
+# Another agent can use it if it has a hook with the same exit codes. Without an event on standard input, the rounds
+# are counted for the folder.
 #
 # Exit 0 lets the agent stop. Exit 2 sends it back to work with what is on standard error. Exit 1 lets it stop
 # and shows that text to the person.

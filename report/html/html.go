@@ -1,4 +1,9 @@
 // Package html writes a report as one page that needs no network.
+//
+// The page's content security policy allows only its own script and style. Its search and filters cover the whole
+// report, while its lists are drawn 100 rows at a time. The source is that of the tree which was measured. Files that
+// git ignores, that are over 1 MiB or that are not UTF-8 are left out, and a review shows the source only of tests that
+// it audited, since the others may be the base's.
 package html
 
 import (

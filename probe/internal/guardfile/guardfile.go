@@ -1,4 +1,8 @@
 // Package guardfile reads guardprobe.yaml and adds guards to it.
+//
+// The file may also be named guardprobe.yml. It is UTF-8, or UTF-16 with a byte-order mark, with any line ends.
+// Anchors, aliases and << work, while tags and a second document do not. An unknown or repeated key is an error that
+// gives its line and column, and so is a path that is absolute, enters .git or leaves the repository.
 package guardfile
 
 import (

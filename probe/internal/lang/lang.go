@@ -1,5 +1,3 @@
-// Package lang is the contract between the core and the languages. A language reports facts: outlines, mutants and
-// the events of runs. It decides nothing. docs/architecture.md lists all that a new one needs.
 package lang
 
 import (

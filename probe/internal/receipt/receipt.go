@@ -1,4 +1,6 @@
 // Package receipt writes and reads a review's outcome as an in-toto statement, signed in a DSSE envelope.
+// The statement's subject is the tree, as a gitTree digest. For agreed tests in a folder, the tree is a SHA-256 digest
+// of its files.
 package receipt
 
 import (

@@ -1,4 +1,31 @@
 // Package golang runs, reads and audits Go tests.
+//
+// Declared defects are real files, because an overlay would hide them from tests that read source. Where a replace or
+// use directive, or a go.work above the repository, leads to the checkout, the copy's version leads to the copy.
+// A program that a test builds gets the audit's switch through GOFLAGS. If the test replaces that, and runs no code of
+// the project itself, it gets written defects. A child with a cleared environment finds the switch only on Linux.
+//
+// # Frameworks
+//
+// A framework that runs tests of its own is a value in hooks.Frameworks, which says where its source gets calls of the
+// hooks, and a file in package syntax, which finds its tests and its claims. The go command allows no overlay in the
+// module cache, so the overlay also has a replace directive that leads to a link to the same version.
+//
+// The test that calls RunSpecs, TestingT or testscript.Run is not listed, and its own checks are not audited. It is
+// listed, and judged as a whole too, where it may run tests that the package's source does not show: specs from another
+// package or behind GinkgoHelper, or a suite that a function makes or that embeds another package's type.
+//
+// In Ginkgo, a DescribeTable is one test whose entries are its rows, and so is an It in a loop or in a function that
+// several groups call. An edit to a group's BeforeEach does not touch the specs that such a function declares there.
+// Two late failures are the spec's own: a check in a DeferCleanup that it registers, and a call that a mock of gomock
+// or testify misses. What a function that Gomega polls asserts is part of its Eventually.
+//
+// In gomock, each expectation is an assertion, but for a stub that takes any arguments any number of times. A test
+// whose expectations have only gomock.Any() is weak if it accepts another argument.
+//
+// In testscript, each line with cmp, cmpenv, exists, grep, stdout, stderr or ttyout is an assertion. A line with exec,
+// wait or a custom command counts once a defect fires it, as a program that crashes does. A script with an exec that
+// nothing fires is inconclusive, never vacuous.
 package golang
 
 import (

@@ -26,6 +26,10 @@ type patch struct {
 const objects = `$1; if _gp.GuardprobeObjects(); _gp.GuardprobeSpares() { return }$2`
 
 // Frameworks are all that get calls.
+//
+// They were tried on Ginkgo 1.16.5, 2.22.0 and 2.32.0, gocheck of 2019-09-02 and 2020-11-30, go.uber.org/mock 0.5.0,
+// github.com/golang/mock 1.6.0, and testscript 1.14.1 and 1.16.0. With a version that is laid out in another way, the
+// tests of Ginkgo and gocheck are not found, and those of gomock and testscript are proven without naming the check.
 var Frameworks = []Framework{
 	{Package: "github.com/onsi/ginkgo/v2", Specs: true, files: map[string]patch{
 		"core_dsl.go": {lines: map[string]string{`(global\.Failer\.Fail\(message, cl\))(\s+panic\()`: objects}},
