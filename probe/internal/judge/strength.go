@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 
 // A Doubt says where a proven test may accept a wrong result. Its checks raise it, and only a run can bear it out.
 type Doubt struct {
-	Refusals []*model.Mutant // They switch off the clauses that raised the error which it expects.
+	Refusals []model.Refusal // The clauses that raised the error which it expects.
 	Subjects []model.Subject // The results of which it asks little or nothing.
 	Aims     []model.Subject // Calls that it is named after, and after which it checks nothing.
 	Bans     bool            // It rests on a ban, which the next defect may yet fire.
@@ -93,9 +94,8 @@ func (t *Tally) isExact(i int, coverage model.Coverage) bool {
 
 // Weakness returns the first run that bears a doubt out, or nil.
 func (t *Tally) Weakness(d Doubt) *Weakness {
-	survived := func(m *model.Mutant) bool { return slices.Contains(t.Survivors, model.Candidate{Mutant: m}) }
-	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(m *model.Mutant) bool { return !survived(m) }) {
-		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0]}}
+	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(r model.Refusal) bool { return !t.replaced(r) }) {
+		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0].Off}}
 	}
 	for _, s := range t.record.Screenings() {
 		if s.Mutant == nil || !s.Passed() || s.Payload != (model.Payload{}) {
@@ -113,6 +113,21 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 		}
 	}
 	return nil
+}
+
+// replaced reports whether the test passed without a refusal, on an error that has another cause. If the refused value
+// only fails a later check, the test still shows that this value is refused.
+func (t *Tally) replaced(refusal model.Refusal) bool {
+	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {
+		var last model.Reach
+		for _, reach := range s.Reached {
+			_, isLater := refusal.SameCause[reach.Line]
+			if isLater && (last.Mutant == nil || cmp.Or(cmp.Compare(reach.Last, last.Last), reach.Line-last.Line) > 0) {
+				last = reach
+			}
+		}
+		return s.Mutant == refusal.Off && s.Passed() && last.Mutant != nil && !refusal.SameCause[last.Line]
+	})
 }
 
 // accepted reports whether a run that passed had another result of the same sort, from a function of the guarded code.

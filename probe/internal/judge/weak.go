@@ -47,6 +47,9 @@ func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Asse
 		r.findQuietRows(c)
 		return
 	}
+	if profile.Smoke && weakness.Strength == report.StrengthPresence && weakness.Subject.Call != nil {
+		return
+	}
 	seen, cure := explainWeakness(c, weakness)
 	finding.File, finding.Line = profile.Place.File, profile.Place.Line
 	finding.Defect = describeCandidate(r.tree, &weakness.Example)
@@ -108,7 +111,8 @@ func shortSource(n *model.Node) string {
 func (r auditReport) findNeverChecked(c Case, i int, content string) {
 	check := c.Guard.Profile.Checks[i]
 	block := cmp.Or(check.Gate.Node.Around(model.Block), check.Node)
-	if c.Verdict == report.Vacuous || c.Verdict == report.Proven && check.Spare || r.blocks[block] {
+	isSpare := check.Spare || c.Tally.hasAlternative(i)
+	if c.Verdict == report.Vacuous || c.Verdict == report.Proven && isSpare || r.blocks[block] {
 		return
 	}
 	r.blocks[block] = true

@@ -140,4 +140,5 @@ type Profile struct {
 	Gated      bool     // It branches on something that neither it nor the guarded code decides.
 	Outward    bool     // It uses something from outside the repository, or a type of the guarded code.
 	CrashGuard bool     // Its name, or the comment above it, says that it guards against a crash.
+	Smoke      bool     // It is there only to show that the code gets through, so any result will do.
 }

@@ -23,3 +23,11 @@ type Subject struct {
 
 // Made reports whether a mutant is in the function that gave the result, or in its class if it is a new object.
 func (s Subject) Made(m *Mutant) bool { return m.Function() == s.Callee || m.Owner() == s.Callee }
+
+// A Refusal is a clause by which the guarded code raised an error.
+type Refusal struct {
+	Off *Mutant // It switches the clause off.
+
+	// For each later line of its function: whether an error that arises there is about the value that it refused.
+	SameCause map[int]bool
+}

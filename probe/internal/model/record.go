@@ -139,7 +139,7 @@ type Coverage struct {
 	Sifted    bool // It is proven, and no defect was left that could fire those of its rows that had stayed green.
 	Weighed   bool // It is proven, and the search for a wrong result that it accepts came to its end.
 
-	Refusals   []*Mutant // They switch off the clauses by which the code raised the error that it expects.
+	Refusals   []Refusal // The clauses by which the code raised the error that it expects.
 	Unsourced  []int     // The checks that ban text for which the code has no source.
 	FoundFiles bool      // It read a file of the repository, or listed a folder that has one.
 

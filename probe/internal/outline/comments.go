@@ -100,6 +100,20 @@ func (x *Index) saysCrashGuard(test model.Test, bodies []*model.Node) bool {
 	for _, body := range bodies {
 		prose += "\n" + body.Doc
 	}
+	return speaksOfCrash(prose)
+}
+
+// commentsOnCrash reports whether a line of comment within a test speaks of a crash. It can only keep a warning back.
+func commentsOnCrash(body *model.Node) bool {
+	for line := range strings.Lines(string(body.File.Data[body.Start:body.End])) {
+		if commentLine.MatchString(line) && speaksOfCrash(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func speaksOfCrash(prose string) bool {
 	words := separators.Replace(wordBreak.ReplaceAllString(prose, "$1$3 $2$4"))
 	return crashWords.MatchString(strings.ToLower(words))
 }

@@ -57,8 +57,27 @@ func namedInTitle(title string, subjects []model.Subject) []model.Subject {
 	})
 }
 
+// givesInput reports whether a test may hand the guarded code something that a result could be worked out from.
+// Otherwise the result is fixed, and to pin it would be to copy the code.
+func (r *Reader) givesInput(p *model.Profile, pieces []*model.Node) (gives bool) {
+	r.handed(p, pieces, func(n *model.Node) {
+		gives = gives || n.Kind == model.Literal && !isNothing(n) || n.Kind == model.Pair
+	})
+	return gives
+}
+
 // given returns the texts and keys that a test may hand to the guarded code, in lower case.
 func (r *Reader) given(p *model.Profile, pieces []*model.Node) (texts []string) {
+	r.handed(p, pieces, func(n *model.Node) {
+		if (isText(n) || n.Kind == model.Pair) && n.Text != "" {
+			texts = append(texts, strings.ToLower(n.Text))
+		}
+	})
+	return slices.Compact(slices.Sorted(slices.Values(texts)))
+}
+
+// handed visits all that a test may hand to the guarded code, and what that is made from.
+func (r *Reader) handed(p *model.Profile, pieces []*model.Node, visit func(*model.Node)) {
 	inCheck := func(n *model.Node) bool {
 		return slices.ContainsFunc(p.Checks, func(check *model.Check) bool {
 			return n.Within(check.Node) || check.Must.Holds(func(part *model.Node) bool { return part == n })
@@ -73,13 +92,10 @@ func (r *Reader) given(p *model.Profile, pieces []*model.Node) (texts []string) 
 	}
 	for _, n := range collect(pieces, hands) {
 		r.sources(n, func(source *model.Node) bool {
-			if (isText(source) || source.Kind == model.Pair) && source.Text != "" {
-				texts = append(texts, strings.ToLower(source.Text))
-			}
+			visit(source)
 			return source.Claim == nil
 		})
 	}
-	return slices.Compact(slices.Sorted(slices.Values(texts)))
 }
 
 // looksInto reports a call such as result.includes("secret"), whose method need not be the guarded code's.
@@ -104,94 +120,4 @@ func (x *Index) Unsourced(p *model.Profile, files []string) (checks []int) {
 		}
 	}
 	return checks
-}
-
-// Refusals returns, for a test that expects some error, the defects that switch off each clause by which the code
-// raised one. It returns none if an error was also raised where no clause can be switched off.
-func (x *Index) Refusals(p *model.Profile, reached []model.Reach) (refusals []*model.Mutant) {
-	if !slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.SomeError }) {
-		return nil
-	}
-	for _, reach := range reached {
-		if reach.Loading || reach.Operator().Name != model.ErrorSwallowed {
-			continue
-		}
-		statement := x.statementOf(reach.Mutant)
-		if statement == nil || !raisesAfresh(statement) {
-			continue
-		}
-		off := switchOff(statement, reached)
-		if off == nil || isRewording(statement) {
-			return nil
-		}
-		if !slices.Contains(refusals, off) {
-			refusals = append(refusals, off)
-		}
-	}
-	return refusals
-}
-
-// statementOf returns the innermost statement that a mutant changes, or nil.
-func (x *Index) statementOf(m *model.Mutant) *model.Node {
-	return x.innermost(m, func(n *model.Node) bool { return n.Parent.Has(model.Block) })
-}
-
-// innermost returns the innermost wanted node around a mutant, or nil.
-func (x *Index) innermost(m *model.Mutant, wanted func(*model.Node) bool) (found *model.Node) {
-	at := m.Defect(model.Payload{}).Edits[0].Start
-	x.File(m.File).Root.Walk(func(n *model.Node) bool {
-		holds := n.Start <= at && at < n.End
-		if holds && wanted(n) && (found == nil || n.Within(found)) {
-			found = n
-		}
-		return holds
-	})
-	return found
-}
-
-// raisesAfresh tells a statement that makes an error from one that passes another on, wrapped or as it is.
-func raisesAfresh(statement *model.Node) bool {
-	if statement.Kind != model.Raise && statement.Kind != model.Return || statement.Around(model.Catch) != nil {
-		return false
-	}
-	if clause := statement.Around(model.If); clause != nil && clause.Kid(model.Condition).Holds(isError) {
-		return false
-	}
-	last := statement.Kids[max(len(statement.Kids), 1)-1:]
-	return statement.Kind == model.Raise || slices.ContainsFunc(last, func(n *model.Node) bool {
-		return n.Kind != model.Call && (n.Kind != model.Name || n.Home != "") || n.Is(model.Useless) || n.Is(model.Makes)
-	})
-}
-
-// isRewording reports a raise in a clause after which the code raises anyway. The clause only chooses the words.
-func isRewording(raise *model.Node) bool {
-	clause := raise.Parent.Parent
-	following := clause.Parent.Kids[slices.Index(clause.Parent.Kids, clause)+1:]
-	if len(following) == 0 || len(following[0].Kids) == 0 {
-		return false
-	}
-	last := following[0].Kids[len(following[0].Kids)-1]
-	return following[0].Kind == model.Raise || raisesAfresh(following[0]) && last.Is(model.Useless)
-}
-
-// switchOff returns the reached mutant that keeps the code out of the branch around a statement, or nil.
-func switchOff(statement *model.Node, reached []model.Reach) *model.Mutant {
-	clause := statement.Parent.Parent
-	if !clause.Has(model.If) || statement.Parent.Role != model.Body || clause.Kid(model.Condition) == nil {
-		return nil
-	}
-	condition := clause.Kid(model.Condition)
-	for _, reach := range reached {
-		if reach.File != statement.File.Path || reach.Line < clause.Line || reach.Line > condition.EndLine ||
-			reach.Operator().Name != model.ConditionFixed {
-			continue
-		}
-		defect := reach.Defect(model.Payload{})
-		edit := defect.Edits[0]
-		whole := clause.Start <= edit.Start && edit.Start <= condition.Start && condition.End <= edit.End
-		if whole && strings.HasPrefix(strings.ToLower(strings.TrimLeft(edit.Text, "( ")), "false") {
-			return reach.Mutant
-		}
-	}
-	return nil
 }

@@ -33,6 +33,7 @@ type Step struct {
 	Effort  model.Effort
 	Observe bool       // Note the values that the test receives and checks.
 	Lenient bool       // Let it go on after a fatal check has failed.
+	Follow  bool       // Note what it reaches in the defect's own function.
 	Earlier *model.Run // For Confirm: the screening that counts as the trial's first run.
 }
 
@@ -91,6 +92,7 @@ type Search struct {
 	persistent   bool // It has been told to go on with the assertions that it had given up.
 	weighed      map[*model.Mutant]bool
 	weighingWear wear
+	topics       map[model.Place]float64
 }
 
 // New starts a search on a record whose baseline held.

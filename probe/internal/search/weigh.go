@@ -38,13 +38,20 @@ func (s *Search) weigh() (Step, bool) {
 	if len(wanted) == 0 {
 		return s.endWeighing()
 	}
-	lead := slices.MinFunc(wanted, func(a, b model.Lead) int {
-		return cmp.Compare(s.remoteness(doubt, a), s.remoteness(doubt, b))
-	})
+	if s.topics == nil {
+		s.topics = topicality(s.profile, s.Leads, s.Words)
+	}
+	points := func(lead model.Lead) float64 { return s.remoteness(doubt, lead) }
+	if s.tries < s.affordable(weighingTries)/4 && !s.profile.Smoke {
+		points = s.irrelevance
+	}
+	lead := slices.MinFunc(wanted, func(a, b model.Lead) int { return cmp.Compare(points(a), points(b)) })
 	s.weighed[lead.Mutant] = true
 	s.weighingWear.add(lead.Mutant)
 	s.tries++
-	return Step{Candidate: model.Candidate{Mutant: lead.Mutant}, Observe: len(doubt.Subjects) > 0}, true
+	step := Step{Candidate: model.Candidate{Mutant: lead.Mutant}}
+	step.Observe, step.Follow = len(doubt.Subjects) > 0, len(doubt.Refusals) > 0
+	return step, true
 }
 
 func (s *Search) endWeighing() (Step, bool) {
@@ -57,12 +64,22 @@ func bearsOn(doubt judge.Doubt, lead model.Lead) bool {
 	switch {
 	case lead.Written:
 		return false
-	case slices.Contains(doubt.Refusals, lead.Mutant):
+	case slices.ContainsFunc(doubt.Refusals, func(r model.Refusal) bool { return r.Off == lead.Mutant }):
 		return true
 	case lead.Operator().Name == model.Gut:
 		return slices.ContainsFunc(doubt.Aims, makes)
 	}
 	return len(doubt.Subjects) > 0 && lead.Operator().Class == model.Plausible && !isReserve(lead)
+}
+
+// irrelevance puts first the defects that undo what the test is about. They less often change its result, but make the
+// best example.
+func (s *Search) irrelevance(lead model.Lead) float64 {
+	points := float64(lead.Rank) + s.weighingWear.on(lead.Mutant) - 8*s.topics[lead.Place]
+	if name := lead.Operator().Name; name != model.ConditionNegated && name != model.StatementDropped {
+		points += 6
+	}
+	return points
 }
 
 // remoteness puts first the telling defects of the functions whose results are in doubt.

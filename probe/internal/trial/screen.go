@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"slices"
 
 	"github.com/guardprobe/guardprobe/controls"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -14,12 +15,14 @@ type Screen struct {
 	Effort          model.Effort
 	Observe         bool // Note the values that the test receives and checks.
 	Lenient         bool // Let it go on after a fatal check has failed.
+	Follow          bool // Note what it reaches in the defect's own function.
 }
 
 // Screen adds one run under a generated defect to a record. It shows what is worth a trial, and proves nothing.
 func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen) error {
 	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
 	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
+	j.watch.Record = screen.Follow
 	j.watch.Hasty = screen.Effort < model.Patient
 	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
 		if err := w.Reset(ctx); err != nil {
@@ -33,6 +36,9 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 	if runs[0].Passed() {
 		runs[0].Output = ""
 	}
+	runs[0].Reached = slices.Clone(slices.DeleteFunc(runs[0].Reached, func(reach model.Reach) bool {
+		return reach.File != screen.File || reach.Scope != screen.Scope
+	}))
 	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: screen.Effort > model.Quick})
 	return nil
 }

@@ -150,8 +150,13 @@ func (q *inquiry) next() (search.Step, bool) {
 // take carries out one step of a search.
 func take(ctx context.Context, w *trial.Worker, record *model.Record, step search.Step) error {
 	if step.Action == search.Screen {
-		screen := trial.Screen{Candidate: step.Candidate, Effort: step.Effort, Observe: step.Observe, Lenient: step.Lenient}
-		return w.Screen(ctx, record, screen)
+		return w.Screen(ctx, record, trial.Screen{
+			Candidate: step.Candidate,
+			Effort:    step.Effort,
+			Observe:   step.Observe,
+			Lenient:   step.Lenient,
+			Follow:    step.Follow,
+		})
 	}
 	defect := model.Defect{
 		Defect:        step.Edits(),

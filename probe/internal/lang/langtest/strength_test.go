@@ -10,7 +10,10 @@ import (
 
 // library is the guarded code of the hazards of strength.
 var library = spelling{
-	"go": `import "errors"
+	"go": `import (
+	"errors"
+	"strconv"
+)
 
 func Titles(shelf string) []string { return []string{shelf + "1", shelf + "2"} }
 
@@ -35,6 +38,8 @@ func Lend(member string, days int) (int, error) {
 	return days + 1, nil
 }
 
+func Motto() string { return "read on" }
+
 func Close(shelves int) int { return 2 - shelves }
 
 func Renew(why string) error {
@@ -42,6 +47,38 @@ func Renew(why string) error {
 		return errors.New("refused")
 	}
 	return errors.New("refused: " + why)
+}
+
+func Reserve(title string) error {
+	if title == "" {
+		return errors.New("no title")
+	}
+	letters := len(title)
+	if letters < 2 {
+		return errors.New("too short")
+	}
+	return nil
+}
+
+func Fine(cents string, till bool) (int, error) {
+	if cents == "" {
+		return 0, errors.New("no amount")
+	}
+	if err := unlock(till, cents); err != nil {
+		return 0, err
+	}
+	amount, err := strconv.Atoi(cents)
+	if err != nil {
+		return 0, err
+	}
+	return amount, nil
+}
+
+func unlock(till bool, cents string) error {
+	if !till {
+		return errors.New("no till for " + cents)
+	}
+	return nil
 }
 
 var returned []string
@@ -74,6 +111,10 @@ def lend(member, days):
     return days + 1
 
 
+def motto():
+    return "read on"
+
+
 def close(shelves):
     return 2 - shelves
 
@@ -82,6 +123,27 @@ def renew(why):
     if why == "":
         raise ValueError("refused")
     raise ValueError("refused: " + why)
+
+
+def reserve(title):
+    if title == "":
+        raise ValueError("no title")
+    letters = len(title)
+    if letters < 2:
+        raise ValueError("too short")
+
+
+def fine(cents, till):
+    if cents == "":
+        raise ValueError("no amount")
+    unlock(till, cents)
+    amount = int(cents)
+    return amount
+
+
+def unlock(till, cents):
+    if not till:
+        raise ValueError("no till for " + cents)
 
 
 returned = []
@@ -119,6 +181,10 @@ export function lend(member, days) {
   return days + 1;
 }
 
+export function motto() {
+  return 'read on';
+}
+
 export function close(shelves) {
   return 2 - shelves;
 }
@@ -130,6 +196,31 @@ export function renew(why) {
   throw new Error('refused: ' + why);
 }
 
+export function reserve(title) {
+  if (title === '') {
+    throw new Error('no title');
+  }
+  const letters = title.length;
+  if (letters < 2) {
+    throw new Error('too short');
+  }
+}
+
+export function fine(cents, till) {
+  if (cents === '') {
+    throw new Error('no amount');
+  }
+  unlock(till, cents);
+  const amount = JSON.parse(cents);
+  return amount;
+}
+
+function unlock(till, cents) {
+  if (!till) {
+    throw new Error('no till for ' + cents);
+  }
+}
+
 const returned = [];
 
 export function give_back(title) {
@@ -138,7 +229,7 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "close, give_back, is_open, lend, overdue, renew, slip, titles"
+const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, renew, reserve, slip, titles"
 
 // A strengthHazard is one test, and what an audit must say of it: its outcome, its strength and its assertions.
 type strengthHazard struct {
@@ -292,6 +383,46 @@ var strengthHazards = []strengthHazard{
 		"go":     "if Renew(\"\") == nil {\n\tt.Error(\"renewed\")\n}",
 		"python": "with pytest.raises(ValueError):\n    renew('')",
 		"js":     "expect(() => renew('')).toThrow();",
+	}},
+	{"refused_again_by_a_later_check", "proven [value] fired", spelling{
+		"go":     "if Reserve(\"\") == nil {\n\tt.Error(\"reserved\")\n}",
+		"python": "with pytest.raises(ValueError):\n    reserve('')",
+		"js":     "expect(() => reserve('')).toThrow();",
+	}},
+	{"refused_again_by_a_library", "proven [value] fired", spelling{
+		"go":     "if _, err := Fine(\"\", true); err == nil {\n\tt.Error(\"fined\")\n}",
+		"python": "with pytest.raises(ValueError):\n    fine('', True)",
+		"js":     "expect(() => fine('', true)).toThrow();",
+	}},
+	{"stopped_before_that_library", "proven !weak-test [presence] fired", spelling{
+		"go":     "if _, err := Fine(\"\", false); err == nil {\n\tt.Error(\"fined\")\n}",
+		"python": "with pytest.raises(ValueError):\n    fine('', False)",
+		"js":     "expect(() => fine('', false)).toThrow();",
+	}},
+	{"has_nothing_to_work_from", "proven [presence] fired", spelling{
+		"go":     "if Motto() == \"\" {\n\tt.Error(\"none\")\n}",
+		"python": "assert len(motto()) > 0",
+		"js":     "expect(motto().length).toBeGreaterThan(0);",
+	}},
+	{"says_that_it_only_gets_through", "proven [presence] fired", spelling{
+		"go":     "// It must not crash.\nif Titles(\"?\") == nil {\n\tt.Error(\"none\")\n}",
+		"python": "# It must not crash.\nassert titles('?') is not None",
+		"js":     "// It must not crash.\nexpect(titles('?')).toBeDefined();",
+	}},
+	{"checks_in_either_arm", "proven [value] never-checked fired", spelling{
+		"go": "switch got := Slip(\"Al\", \"1\"); {\ncase IsOpen(7):\n\tif got != \"early\" {\n\t\tt.Error(got)\n\t}\n" +
+			"default:\n\tif got != \"lent to Al\" {\n\t\tt.Error(got)\n\t}\n}",
+		"python": "got = slip('Al', '1')\nif is_open(7):\n    assert got == 'early'\nelse:\n    assert got == 'lent to Al'",
+		"js": "const got = slip('Al', '1');\nif (is_open(7)) {\n  expect(got).toBe('early');\n" +
+			"} else {\n  expect(got).toBe('lent to Al');\n}",
+	}},
+	{"falls_through_both_arms", "proven !never-checked [value] fired never-checked", spelling{
+		"go": "for _, hour := range []int{9, 7} {\n\tif hour > 8 {\n\t\tif !IsOpen(hour) {\n\t\t\tt.Error(hour)\n\t\t}\n" +
+			"\t} else if IsOpen(hour) {\n\t\tif Motto() != \"shut\" {\n\t\t\tt.Error(hour)\n\t\t}\n\t}\n}",
+		"python": "for hour in [9, 7]:\n    if hour > 8:\n        assert is_open(hour)\n" +
+			"    elif is_open(hour):\n        assert motto() == 'shut'",
+		"js": "for (const hour of [9, 7]) {\n  if (hour > 8) {\n    expect(is_open(hour)).toBe(true);\n" +
+			"  } else if (is_open(hour)) {\n    expect(motto()).toBe('shut');\n  }\n}",
 	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",

@@ -1,0 +1,48 @@
+package judge
+
+import "github.com/guardprobe/guardprobe/probe/internal/model"
+
+// hasAlternative reports a check in an arm that the test did not take, where the arm that it took has a check too.
+func (t *Tally) hasAlternative(i int) bool {
+	checks := t.record.Guard.Profile.Checks
+	checksWithin := func(code *model.Node) bool {
+		return t.any(func(other int) bool {
+			gate := checks[other].Gate
+			return t.Checks[other].Checked && gate != nil && gate.Node != code && gate.Node.Within(code)
+		})
+	}
+	for arm := range checks[i].Gate.Node.Upward() {
+		if arm.Parent.Has(model.If) && arm.Kind == model.Block && !checksWithin(arm) && checksWithin(choiceOf(arm.Parent)) {
+			return true
+		}
+	}
+	return false
+}
+
+// choiceOf returns the switch, or the whole chain of ifs, that a branch is a part of. It is nil for a chain that has no
+// last else, since a test may get through that without any arm.
+func choiceOf(branch *model.Node) *model.Node {
+	if branch.Role == "" && !branch.Parent.Has(model.Block) {
+		return branch.Parent
+	}
+	last := branch
+	for last.Has(model.If) {
+		last = last.Kid(model.Else)
+		if isLink(last) {
+			last = last.Kids[0]
+		}
+	}
+	if last == nil {
+		return nil
+	}
+	for branch.Role == model.Else || isLink(branch.Parent) {
+		branch = branch.Parent
+	}
+	return branch
+}
+
+// isLink reports the block that some languages make up around the if of an else-if.
+func isLink(n *model.Node) bool {
+	return n.Has(model.Block) && n.Role == model.Else && len(n.Kids) == 1 && n.Kids[0].Kind == model.If &&
+		n.Kids[0].Start == n.Start
+}

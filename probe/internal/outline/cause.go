@@ -1,0 +1,195 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// refused is what a clause of the guarded code objects to, as paths such as request.level.
+type refused struct {
+	clause  *model.Node
+	locals  []string // The parameters and variables of its function.
+	values  []string // What its condition looks at.
+	derived []string // These, and whatever the function goes on to make of them.
+}
+
+// sameCause says, for each line on which a function may be left after a clause was switched off, whether an error
+// that arises there is about the very value that the clause refused.
+func sameCause(clause *model.Node) map[int]bool {
+	function := clause.Around(model.Function)
+	if function == nil {
+		return nil
+	}
+	r := refusedBy(clause, function)
+	lines := map[int]bool{clause.Line: r.failsFor(following(clause))}
+	function.Kid(model.Body).Walk(func(n *model.Node) bool {
+		if n.Kind == model.Function || n.Is(model.Later) {
+			return false
+		}
+		if n.Start < clause.End || !n.Parent.Has(model.Block) || n.Kind == "" {
+			return true
+		}
+		// A statement that throws may leave no trace of its own. The last trace is then of one that cannot throw.
+		isQuiet := n.Kind != model.Return && n.Kind != model.Raise && len(callsIn(head(n))) == 0
+		same := r.failsFor(n) || isQuiet && r.failsFor(following(n))
+		end := n.EndLine
+		if body := n.Kid(model.Body); body != nil {
+			end = body.Line
+		}
+		for line := n.Line; line <= end; line++ {
+			lines[line] = same
+		}
+		return true
+	})
+	return lines
+}
+
+func refusedBy(clause, function *model.Node) refused {
+	r := refused{clause: clause}
+	function.Walk(func(n *model.Node) bool {
+		if n.Kind == model.Name && (n.Role == model.Target || n.Is(model.Declares)) {
+			r.locals = append(r.locals, n.Text)
+		}
+		return true
+	})
+	r.values = r.localsIn(clause.Kid(model.Condition))
+	if source := lastAssignment(clause.Kid(model.Condition), r.values); source != nil {
+		r.values = append(r.values, pathsIn(source.All(model.Target)...)...) // As the value beside an ok is.
+	}
+	r.derived = slices.Clone(r.values)
+	function.Walk(func(n *model.Node) bool {
+		gives := n.Kind == model.Assign || n.Kind == model.Loop
+		if gives && n.Start >= clause.End && mentionsAny(append(n.All(model.Value), r.deciders(n)...), r.derived) {
+			r.derived = append(r.derived, pathsIn(n.All(model.Target)...)...)
+		}
+		return true
+	})
+	return r
+}
+
+// failsFor reports whether an error from a statement, which may be nil, would be about the refused value: the
+// function's own later check of it, its last resort, or a call that judges the value.
+func (r refused) failsFor(statement *model.Node) bool {
+	if statement == nil {
+		return false
+	}
+	deciders := r.deciders(statement)
+	if makesError(statement) {
+		return len(deciders) == 0 || mentionsAny(deciders, r.derived)
+	}
+	sources := head(statement)
+	if handler := statement.Around(model.Catch); handler != nil {
+		sources = []*model.Node{handler.Parent.Kid(model.Body)}
+	} else if i := slices.IndexFunc(deciders, func(n *model.Node) bool { return n.Holds(isError) }); i >= 0 {
+		sources = []*model.Node{lastAssignment(deciders[i], pathsIn(deciders[i]))}
+	}
+	return slices.ContainsFunc(callsIn(sources), r.judges)
+}
+
+// judges reports a call that hands the refused value to a library, or that has nothing else to fail for.
+func (r refused) judges(call *model.Node) bool {
+	callee := call.Kid(model.Callee)
+	isLibrary := callee.Is(model.Outside) || callee.Is(model.Builtin)
+	isOther := func(path string) bool { return !startsWithAny(path, r.derived) }
+	return mentionsAny(call.Kids, r.values) && (isLibrary || !slices.ContainsFunc(r.localsIn(call), isOther))
+}
+
+// localsIn returns the paths in some code that start at a parameter or a variable of the function.
+func (r refused) localsIn(code *model.Node) []string {
+	return slices.DeleteFunc(pathsIn(code), func(path string) bool { return !startsWithAny(path, r.locals) })
+}
+
+// head returns a statement without the statements that it holds.
+func head(statement *model.Node) []*model.Node {
+	if statement.Kid(model.Body) == nil {
+		return []*model.Node{statement}
+	}
+	return slices.DeleteFunc(slices.Clone(statement.Kids), func(kid *model.Node) bool {
+		return kid.Role == model.Body || kid.Role == model.Else || kid.Kind == model.Catch
+	})
+}
+
+func callsIn(code []*model.Node) []*model.Node {
+	return collect(code, func(n *model.Node) bool { return n.Kind == model.Call && !n.Is(model.Prints) })
+}
+
+// makesError reports a statement that is sure to end its function with an error of its own.
+func makesError(statement *model.Node) bool {
+	if len(statement.Kids) == 0 || !raisesAfresh(statement) {
+		return false
+	}
+	last := statement.Kids[len(statement.Kids)-1]
+	return statement.Kind == model.Raise || last.Is(model.Useless) || last.Is(model.Error) && !last.Is(model.Nil)
+}
+
+// deciders returns the conditions and ranges after the clause that lead to a node, from the inside out.
+func (r refused) deciders(n *model.Node) (deciders []*model.Node) {
+	for outer := range n.Parent.Upward() {
+		if outer.Start < r.clause.End {
+			break
+		}
+		if outer.Kind == model.Loop {
+			deciders = append(deciders, outer.All(model.Value)...)
+		}
+		if decider := deciderOf(outer); decider != nil {
+			deciders = append(deciders, decider)
+		}
+	}
+	return deciders
+}
+
+// following returns the next statement of the same block, or nil.
+func following(statement *model.Node) *model.Node {
+	siblings := statement.Parent.Kids
+	if next := slices.Index(siblings, statement) + 1; next < len(siblings) {
+		return siblings[next]
+	}
+	return nil
+}
+
+// lastAssignment returns the last assignment to one of some paths that its function makes before a node, or nil.
+func lastAssignment(before *model.Node, paths []string) (last *model.Node) {
+	before.Around(model.Function).Walk(func(n *model.Node) bool {
+		if n.Kind == model.Assign && n.End <= before.Start && mentionsAny(n.All(model.Target), paths) {
+			last = n
+		}
+		return true
+	})
+	return last
+}
+
+// mentionsAny reports whether some code uses one of some paths, or a part of one.
+func mentionsAny(code []*model.Node, paths []string) bool {
+	return slices.ContainsFunc(pathsIn(code...), func(used string) bool { return startsWithAny(used, paths) })
+}
+
+func startsWithAny(path string, starts []string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(path+".", start+".") })
+}
+
+// pathsIn returns the variables and their fields that some code names. For a method it has the receiver.
+func pathsIn(code ...*model.Node) (paths []string) {
+	for _, piece := range code {
+		piece.Walk(func(n *model.Node) bool {
+			path := pathOf(n)
+			if path == "" || path == "_" || n.Role == model.Callee {
+				return true
+			}
+			paths = append(paths, path)
+			return false
+		})
+	}
+	return paths
+}
+
+func pathOf(n *model.Node) string {
+	if n.Kind == model.Name {
+		return n.Text
+	}
+	if n.Kind == model.Member && n.Text != "" && pathOf(n.Kids[0]) != "" {
+		return pathOf(n.Kids[0]) + "." + n.Text
+	}
+	return ""
+}
