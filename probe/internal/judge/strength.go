@@ -141,6 +141,19 @@ func (t *Tally) accepted(subject model.Subject, s model.Screening) (before, afte
 	return before, after, changed && after.Sort == before.Sort && isGuarded
 }
 
+// hasLittleToPin reports a test that would gain little by comparing its result: it is there only to get through, or
+// many mistakes within the code left that result as it was, and only tampering with the result itself changed it.
+func (t *Tally) hasLittleToPin(w *Weakness) bool {
+	const many = 12
+	harmless := 0
+	for _, s := range t.record.Screenings() {
+		if s.Mutant != nil && s.Passed() && s.Seen != nil && !s.Operator().Tampers() {
+			harmless++
+		}
+	}
+	return t.record.Guard.Profile.Smoke || w.Example.Operator().Tampers() && harmless >= many
+}
+
 // noticed reports whether some defect in a call's function has fired a check, as when the test called it earlier too.
 func (t *Tally) noticed(call model.Subject) bool {
 	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {

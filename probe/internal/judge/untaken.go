@@ -3,6 +3,7 @@ package judge
 import "github.com/guardprobe/guardprobe/probe/internal/model"
 
 // hasAlternative reports a check in an arm that the test did not take, where the arm that it took has a check too.
+// A handler and the block that it guards are such arms as well.
 func (t *Tally) hasAlternative(i int) bool {
 	checks := t.record.Guard.Profile.Checks
 	checksWithin := func(code *model.Node) bool {
@@ -13,6 +14,9 @@ func (t *Tally) hasAlternative(i int) bool {
 	}
 	for arm := range checks[i].Gate.Node.Upward() {
 		if arm.Parent.Has(model.If) && arm.Kind == model.Block && !checksWithin(arm) && checksWithin(choiceOf(arm.Parent)) {
+			return true
+		}
+		if arm.Kind == model.Catch && !checksWithin(arm) && checksWithin(arm.Parent.Kid(model.Body)) {
 			return true
 		}
 	}

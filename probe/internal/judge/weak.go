@@ -47,7 +47,7 @@ func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Asse
 		r.findQuietRows(c)
 		return
 	}
-	if profile.Smoke && weakness.Strength == report.StrengthPresence && weakness.Subject.Call != nil {
+	if weakness.Strength == report.StrengthPresence && weakness.Subject.Call != nil && c.Tally.hasLittleToPin(weakness) {
 		return
 	}
 	seen, cure := explainWeakness(c, weakness)

@@ -22,19 +22,22 @@ const (
 
 // The operations that the core treats in a way of their own.
 const (
-	Gut              = "gut"
-	ErrorForced      = "error-forced"
-	ErrorSwallowed   = "error-swallowed"
-	ConditionNegated = "condition-negated"
-	ConditionFixed   = "condition-fixed"
-	LogicSwapped     = "logic-swapped"
-	BoundaryMoved    = "boundary-moved"
-	StatementDropped = "statement-dropped"
-	TextChanged      = "text-changed"
-	TextPlanted      = "text-planted"
-	LineDropped      = "line-dropped"
-	FileEmptied      = "file-emptied"
-	FileRemoved      = "file-removed"
+	Gut                 = "gut"
+	ReturnChanged       = "return-changed"
+	ArgumentOverwritten = "argument-overwritten"
+	ValueChanged        = "value-changed"
+	ErrorForced         = "error-forced"
+	ErrorSwallowed      = "error-swallowed"
+	ConditionNegated    = "condition-negated"
+	ConditionFixed      = "condition-fixed"
+	LogicSwapped        = "logic-swapped"
+	BoundaryMoved       = "boundary-moved"
+	StatementDropped    = "statement-dropped"
+	TextChanged         = "text-changed"
+	TextPlanted         = "text-planted"
+	LineDropped         = "line-dropped"
+	FileEmptied         = "file-emptied"
+	FileRemoved         = "file-removed"
 )
 
 // Operations is the catalogue.
@@ -44,8 +47,8 @@ var Operations = []Operation{
 	{"panic", Gross, nil, "A function panics"},
 	{FileEmptied, Gross, nil, "A file that the test reads is empty"},
 	{FileRemoved, Gross, nil, "A file that the test names or lists is gone"},
-	{"return-changed", Plausible, []string{"argument-returned"}, "A result is near, far, zero or not zero"},
-	{"value-changed", Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
+	{ReturnChanged, Plausible, []string{"argument-returned"}, "A result is near, far, zero or not zero"},
+	{ValueChanged, Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
 	{"fields-changed", Plausible, nil, "Fields of a result or a receiver are wrong"},
 	{"constant-changed", Plausible, nil, "A constant is another"},
 	{ConditionNegated, Plausible, []string{"operator-dropped"}, "A condition is negated"},
@@ -60,7 +63,7 @@ var Operations = []Operation{
 	{"declaration-changed", Plausible, []string{"decorator-dropped", "base-changed"}, "A decorator or a base is lost"},
 	{"call-added", Plausible, []string{"call-repeated", "callback-called"}, "A function is called once more"},
 	{"call-unwrapped", Plausible, []string{"call-skipped"}, "A call gives way to its argument: no copy, no escaping"},
-	{"argument-overwritten", Plausible, nil, "An argument, or the caller's data in it, is changed"},
+	{ArgumentOverwritten, Plausible, nil, "An argument, or the caller's data in it, is changed"},
 	{"order-reversed", Plausible, nil, "Arguments, results, text or elements are reversed"},
 	{TextChanged, Plausible, nil, "A word of a file that the test reads is another"},
 	{LineDropped, Plausible, nil, "A line of a file that the test reads is left out"},
@@ -75,6 +78,11 @@ func OperationOf(kind string) Operation {
 		}
 	}
 	return Operation{}
+}
+
+// Tampers reports whether the operation changes a value in passing, and not how the code works it out.
+func (o Operation) Tampers() bool {
+	return o.Name == ReturnChanged || o.Name == ValueChanged || o.Name == ArgumentOverwritten
 }
 
 // ChangesCondition reports whether the operation can send the code down another branch.

@@ -106,7 +106,7 @@ func (x *Index) saysCrashGuard(test model.Test, bodies []*model.Node) bool {
 // commentsOnCrash reports whether a line of comment within a test speaks of a crash. It can only keep a warning back.
 func commentsOnCrash(body *model.Node) bool {
 	for line := range strings.Lines(string(body.File.Data[body.Start:body.End])) {
-		if commentLine.MatchString(line) && speaksOfCrash(line) {
+		if commentLine.MatchString(line) && (speaksOfCrash(line) || strings.Contains(line, "graceful")) {
 			return true
 		}
 	}

@@ -45,6 +45,10 @@ func (s *Search) weigh() (Step, bool) {
 	if s.tries < s.affordable(weighingTries)/4 && !s.profile.Smoke {
 		points = s.irrelevance
 	}
+	inner := slices.DeleteFunc(slices.Clone(wanted), func(lead model.Lead) bool { return lead.Operator().Tampers() })
+	if len(inner) > 0 && s.tries < s.affordable(weighingTries)*3/4 && !s.profile.Smoke {
+		wanted = inner
+	}
 	lead := slices.MinFunc(wanted, func(a, b model.Lead) int { return cmp.Compare(points(a), points(b)) })
 	s.weighed[lead.Mutant] = true
 	s.weighingWear.add(lead.Mutant)

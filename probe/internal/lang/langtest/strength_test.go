@@ -38,6 +38,23 @@ func Lend(member string, days int) (int, error) {
 	return days + 1, nil
 }
 
+var ink [3]int
+
+func Paint(text string) string {
+	ink[0] = ink[1]*2 + 1
+	ink[1] = ink[2]*3 + 2
+	ink[2] = ink[0]*4 + 3
+	for i := range ink {
+		if ink[i] > 1 && ink[i] < 900 {
+			ink[i] = ink[i]*5 + 4
+		}
+		if ink[i] != 7 || i > 0 {
+			ink[i] = ink[i]*6 - 5
+		}
+	}
+	return text
+}
+
 func Motto() string { return "read on" }
 
 func Close(shelves int) int { return 2 - shelves }
@@ -111,6 +128,17 @@ def lend(member, days):
     return days + 1
 
 
+ink = [0, 0, 0]
+
+
+def paint(text):
+    ink[0] = ink[1] * 2 + 1
+    ink[1] = ink[2] * 3 + 2
+    ink[2] = ink[0] * 4 + 3
+    ink[0] = ink[1] * 5 + 4
+    return text
+
+
 def motto():
     return "read on"
 
@@ -181,6 +209,16 @@ export function lend(member, days) {
   return days + 1;
 }
 
+const ink = [0, 0, 0];
+
+export function paint(text) {
+  ink[0] = ink[1] * 2 + 1;
+  ink[1] = ink[2] * 3 + 2;
+  ink[2] = ink[0] * 4 + 3;
+  ink[0] = ink[1] * 5 + 4;
+  return text;
+}
+
 export function motto() {
   return 'read on';
 }
@@ -229,7 +267,7 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, renew, reserve, slip, titles"
+const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, paint, renew, reserve, slip, titles"
 
 // A strengthHazard is one test, and what an audit must say of it: its outcome, its strength and its assertions.
 type strengthHazard struct {
@@ -423,6 +461,18 @@ var strengthHazards = []strengthHazard{
 			"    elif is_open(hour):\n        assert motto() == 'shut'",
 		"js": "for (const hour of [9, 7]) {\n  if (hour > 8) {\n    expect(is_open(hour)).toBe(true);\n" +
 			"  } else if (is_open(hour)) {\n    expect(motto()).toBe('shut');\n  }\n}",
+	}},
+	{"checks_before_a_fallback", "proven [value] fired never-checked", spelling{
+		"go": "if !IsOpen(7) {\n\tif Motto() != \"read on\" {\n\t\tt.Error(1)\n\t}\n" +
+			"} else {\n\tif Motto() != \"shut\" {\n\t\tt.Error(2)\n\t}\n}",
+		"python": "try:\n    assert motto() == 'read on'\nexcept ValueError:\n    assert motto() == 'shut'",
+		"js": "if (!is_open(7)) {\n  expect(motto()).toBe('read on');\n" + // A handler would catch the check's own error.
+			"} else {\n  expect(motto()).toBe('shut');\n}",
+	}},
+	{"gets_what_it_gave", "proven [presence] fired", spelling{
+		"go":     "if Paint(\"Al\") == \"\" {\n\tt.Error(\"none\")\n}",
+		"python": "assert len(paint('Al')) > 0",
+		"js":     "expect(paint('Al').length).toBeGreaterThan(0);",
 	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",

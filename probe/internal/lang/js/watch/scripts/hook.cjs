@@ -13,7 +13,8 @@ const { readFileSync } = fs;
 const LOADER_PACKAGES =
   "jest-run(time|ner)|@jest/transform|ts-jest|tsx|ts-node|pirates|@swc-node/\\w+|esbuild-register|jiti";
 const LOADERS = new RegExp(`node:internal/modules/|\\bloadAndTransform\\b|/node_modules/(${LOADER_PACKAGES})/`);
-const GO_BETWEENS = /hook\.cjs|\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
+const GO_BETWEENS =
+  /hook\.cjs|\/node_modules\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
 const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
