@@ -53,7 +53,7 @@ func (test AuditedTest) Lasts(verdict report.Verdict, declaresDefects bool) bool
 	}
 	coverage, _ := test.Coverage()
 	isDeclared := func(trial model.Trial) bool { return !trial.Defect.Generated() }
-	if coverage.OutOfTime || !test.Baseline().AllInputs || test.Baseline().Outward {
+	if coverage.OutOfTime || test.Baseline().Outward {
 		return false
 	}
 	return verdict == report.Proven && !slices.ContainsFunc(test.Trials(), isDeclared) ||

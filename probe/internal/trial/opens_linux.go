@@ -9,25 +9,49 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// openedDuring returns the files in some folders under a root that any process opens during some work.
-// It calls inotify directly, since fsnotify does not offer this event.
-func openedDuring(root string, folders []string, work func()) (files []string, whole bool) {
-	queue, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
-	if err != nil {
-		return nil, false
-	}
-	defer unix.Close(queue)
+// A Lookout sees which files in some folders any process opens. It calls inotify directly, since fsnotify does not
+// offer this event.
+type Lookout struct {
+	queue   int // Negative if the system gave none.
+	root    string
+	folders []string
+	watched map[int]string // Nil once a folder may have been replaced.
+}
+
+func newLookout(root string, folders []string) *Lookout {
+	queue, _ := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	return &Lookout{queue: queue, root: root, folders: folders}
+}
+
+// Close ends the watch.
+func (l *Lookout) Close() { _ = unix.Close(l.queue) }
+
+// During does some work, and returns the files that were opened meanwhile. whole is false if it could not tell all.
+func (l *Lookout) During(work func()) (files []string, whole bool) {
+	l.take()
+	ready := l.watched != nil || l.watch()
+	work()
+	files, whole = l.take()
+	return files, ready && whole
+}
+
+func (l *Lookout) watch() bool {
 	watched := map[int]string{}
-	for _, folder := range folders {
-		watch, err := unix.InotifyAddWatch(queue, filepath.Join(root, folder), unix.IN_OPEN)
+	for _, folder := range l.folders {
+		watch, err := unix.InotifyAddWatch(l.queue, filepath.Join(l.root, folder), unix.IN_OPEN|unix.IN_MOVE_SELF)
 		if err != nil {
-			return nil, false
+			return false
 		}
 		watched[watch] = folder
 	}
-	work()
+	l.watched = watched
+	return true
+}
+
+// take empties the queue.
+func (l *Lookout) take() (files []string, whole bool) {
 	whole = true
-	events := bytes.NewBuffer(drain(queue))
+	events, replaced := bytes.NewBuffer(drain(l.queue)), false
 	for events.Len() > 0 {
 		var event unix.InotifyEvent
 		if err := binary.Read(events, binary.NativeEndian, &event); err != nil {
@@ -35,9 +59,13 @@ func openedDuring(root string, folders []string, work func()) (files []string, w
 		}
 		name := bytes.TrimRight(events.Next(int(event.Len)), "\x00")
 		whole = whole && event.Mask&unix.IN_Q_OVERFLOW == 0
+		replaced = replaced || event.Mask&(unix.IN_IGNORED|unix.IN_MOVE_SELF) != 0
 		if event.Mask == unix.IN_OPEN {
-			files = append(files, path.Join(watched[int(event.Wd)], string(name)))
+			files = append(files, path.Join(l.watched[int(event.Wd)], string(name)))
 		}
+	}
+	if replaced || !whole {
+		l.watched = nil
 	}
 	return files, whole
 }

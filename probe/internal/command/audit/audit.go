@@ -68,6 +68,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err != nil {
 		return err
 	}
+	defer earlier.follow(study)()
 	study.plain, study.thorough, study.budget = opts.Plain, opts.All, budget
 	if opts.All {
 		study.Follow(study.Mutants())

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit/kept"
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
@@ -29,6 +29,7 @@ type reuse struct {
 	store   kept.Store
 	world   *kept.World
 	groups  []*keptGroup
+	ledgers map[lang.Language]*kept.Ledger
 	reused  map[string]bool // By the id of a top-level test.
 }
 
@@ -38,6 +39,7 @@ type keptGroup struct {
 	key         string
 	tests       []model.Test
 	files       []string
+	ledger      *kept.Ledger // Nil if each test's own run shows its inputs.
 }
 
 // openReuse reports the results of those of some tests that need not be measured again.
@@ -55,6 +57,7 @@ func openReuse(
 		return r, nil
 	}
 	r.store = kept.Store(filepath.Join(cache, "results"))
+	r.ledgers = map[lang.Language]*kept.Ledger{}
 	groups := session.Groups(project, tests)
 	for _, language := range project.Languages() {
 		own := lang.Where(groups, func(group []model.Test) bool { return project.Owner(group[0].File) == language })
@@ -89,11 +92,6 @@ func (r *reuse) recall(ctx context.Context, language lang.Language, groups [][]m
 	if len(groups) == 0 {
 		return nil
 	}
-	itemizer, ok := language.(lang.Itemizer)
-	if !ok {
-		r.session.Report.Note("Only the results of Go tests are kept for --reuse. The others were measured.")
-		return nil
-	}
 	if err := r.session.Require(ctx, r.project, groups[0][0]); err != nil {
 		return err
 	}
@@ -102,7 +100,13 @@ func (r *reuse) recall(ctx context.Context, language lang.Language, groups [][]m
 		names = append(names, group[0].Group)
 	}
 	all, err := trial.Ask(ctx, r.project, func(ctx context.Context, c *lang.Copy) (map[string]lang.Ingredients, error) {
-		return itemizer.Ingredients(ctx, c, names)
+		switch language := language.(type) {
+		case lang.Itemizer:
+			return language.Ingredients(ctx, c, names)
+		case lang.Loader:
+			return r.footings(ctx, c, language, groups)
+		}
+		return nil, nil
 	})
 	if err != nil {
 		r.session.Report.Note("No result is reused or kept, since the tests' builds cannot be listed: %v", err)
@@ -111,23 +115,30 @@ func (r *reuse) recall(ctx context.Context, language lang.Language, groups [][]m
 	for _, group := range groups {
 		gathers := slices.ContainsFunc(group, func(test model.Test) bool { return test.Gathers })
 		if ingredients, known := all[group[0].Group]; known && !gathers {
-			r.recallGroup(group, ingredients, terms)
+			r.recallGroup(group, ingredients, terms, r.ledgers[language])
 		}
 	}
 	return nil
 }
 
-func (r *reuse) recallGroup(tests []model.Test, ingredients lang.Ingredients, terms string) {
+func (r *reuse) recallGroup(tests []model.Test, ingredients lang.Ingredients, terms string, ledger *kept.Ledger) {
 	scope := []string{terms, ingredients.Rest}
 	for _, test := range tests {
 		scope = append(scope, test.ID())
 	}
 	files := slices.Compact(slices.Sorted(slices.Values(slices.Concat(ingredients.Files, outline.Files(tests)))))
-	g := &keptGroup{key: r.world.Digest(kept.Contents(files...), scope...), tests: tests, files: files}
+	g := &keptGroup{key: r.world.Digest(kept.Contents(files...), scope...), tests: tests, files: files, ledger: ledger}
 	if g.key == "" {
 		return
 	}
 	g.Record = r.store.Load(g.key)
+	if ledger != nil && g.Digest != r.world.Digest(g.Inputs) {
+		if names := g.Changed(); names != nil {
+			r.session.Report.Note("Some tests are measured again, since the environment differs in %s.",
+				strings.Join(names, ", "))
+		}
+		g.Record = kept.Record{}
+	}
 	g.Families = lang.Where(g.Families, func(f kept.Family) bool { return f.Digest == r.world.Digest(f.Inputs) })
 	for _, family := range g.Families {
 		r.session.Report.Reuse(family.Result)
@@ -172,12 +183,19 @@ func (r *reuse) keep(ctx context.Context, study *Study, audited []judge.AuditedT
 		if err != nil {
 			return err
 		}
+		if g.ledger != nil {
+			g.files = study.parts[language].withHelpers(g.files, r.project.SideOf)
+		}
 		listed = lang.Where(listed, func(test model.Test) bool { return slices.Contains(g.files, test.File) })
 		g.Suspects = study.parts[language].reader.Suspects(g.files, listed)
+		before := len(g.Families)
 		for _, members := range families(own) {
-			if family, lasts := r.familyOf(members, results); lasts {
+			if family, lasts := r.familyOf(g, members, results); lasts {
 				g.Families = append(g.Families, family)
 			}
+		}
+		if len(g.Families) == before || g.ledger != nil && !r.settle(g) {
+			continue
 		}
 		if err := r.store.Save(g.key, g.Record); err != nil {
 			r.session.Report.Note("The results could not be kept for --reuse: %v", err)
@@ -187,27 +205,27 @@ func (r *reuse) keep(ctx context.Context, study *Study, audited []judge.AuditedT
 	return nil
 }
 
-// familyOf returns what there is to keep of some tests, and whether all of it lasts. A place in another folder may be
+// familyOf returns what there is to keep of some tests, and whether all of it lasts. A place outside their group may be
 // one that other groups' tests have too.
-func (r *reuse) familyOf(members []judge.AuditedTest, results map[string]judge.Result) (f kept.Family, lasts bool) {
-	inputs := map[model.Input]bool{}
+func (r *reuse) familyOf(
+	g *keptGroup, members []judge.AuditedTest, results map[string]judge.Result,
+) (f kept.Family, lasts bool) {
 	for _, test := range members {
 		result := results[test.Guard.ID()]
-		isElsewhere := func(at model.Place) bool { return path.Dir(at.File) != path.Dir(test.Guard.File) }
-		if len(result.Entries) != 1 || slices.ContainsFunc(places(test), isElsewhere) ||
+		isElsewhere := func(at model.Place) bool {
+			return at.File != test.Guard.File && path.Dir(at.File) != test.Guard.Group
+		}
+		isSeen := g.ledger != nil || test.Waiver != "" || test.Baseline().AllInputs
+		if len(result.Entries) != 1 || !isSeen || slices.ContainsFunc(places(test), isElsewhere) ||
 			!test.Lasts(result.Entries[0].Verdict, len(r.session.Settings.Guards) > 0) {
 			return kept.Family{}, false
 		}
 		f.Tests = append(f.Tests, test.Guard.TopID())
 		f.Entries = append(f.Entries, result.Entries...)
 		f.Findings = append(f.Findings, result.Findings...)
-		for _, input := range test.Baseline().Inputs {
-			inputs[input] = true
-		}
+		f.Inputs = append(f.Inputs, test.Baseline().Inputs...)
 	}
-	f.Inputs = slices.SortedFunc(maps.Keys(inputs), func(a, b model.Input) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
+	f.Inputs = kept.Sorted(f.Inputs)
 	f.Digest = r.world.Digest(f.Inputs)
 	return f, f.Digest != ""
 }

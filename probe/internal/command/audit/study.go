@@ -37,6 +37,7 @@ type Study struct {
 
 // A part is one language's share of a study.
 type part struct {
+	audit     lang.Audit
 	index     *outline.Index
 	reader    *outline.Reader
 	mutants   func() []*model.Mutant
@@ -69,6 +70,7 @@ func (a *Study) addPart(ctx context.Context, w *trial.Worker, language lang.Lang
 		return err
 	}
 	p := &part{index: outline.NewIndex(a.project.Tree, audit, a.project.SideOf), mutants: sync.OnceValue(audit.Mutants)}
+	p.audit = audit
 	p.functions = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
 		for _, mutant := range p.mutants() {

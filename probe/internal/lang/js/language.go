@@ -25,6 +25,9 @@ type language struct {
 	selfContained func() []string // Those of mocha that do not act on the others.
 	preloaded     func() []string
 	hasPackages   func() bool
+	packageHomes  func() []string // The folders in which code of the checkout may find a package.
+	realPrograms  lang.Memo[string, []byte]
+	findable      lang.Memo[bool, string]
 	setups        lang.Memo[string, setup]
 	tools         lang.Memo[string, tool]
 	collected     lang.Memo[string, []string]
@@ -43,6 +46,7 @@ func New(project lang.Project) lang.Language {
 	l.selfContained = sync.OnceValue(l.findSelfContained)
 	l.preloaded = sync.OnceValue(l.findPreloaded)
 	l.hasPackages = sync.OnceValue(l.findPackages)
+	l.packageHomes = sync.OnceValue(l.findPackageHomes)
 	return l
 }
 

@@ -20,7 +20,7 @@ var errNoTools = errors.New("cannot run Python tests")
 
 // identify runs on any version of Python.
 const identify = `
-import json, platform, sys
+import json, os, platform, sys
 if sys.version_info < (3, 9):
     sys.exit("it is Python " + platform.python_version())
 try:
@@ -34,13 +34,16 @@ try:
 except (ImportError, AttributeError):
     site = ""
 found = {"Path": sys.executable, "Version": platform.python_version(), "Pytest": version, "Django": site}
+standard = os.path.dirname(os.__file__)
+found["Libraries"] = [p for p in sys.path if (p + "/").startswith(standard + "/") or p.endswith("-packages")]
 print("\n" + json.dumps(found))
 `
 
 // An interpreter is the Python of one project folder.
 type interpreter struct {
 	Path, Version  string
-	Pytest, Django string // Their versions, or "" if they are not installed.
+	Pytest, Django string   // Their versions, or "" if they are not installed.
+	Libraries      []string // The folders of the standard library and of installed packages.
 }
 
 // has reports whether it has the package of a runner. pytest runs unittest's classes too, and more besides.

@@ -25,6 +25,7 @@ type language struct {
 	installed    lang.Memo[string, []byte]       // What install gave, by the store of a copy.
 	listings     lang.Memo[string, []model.Test] // By project folder.
 	reversals    lang.Memo[string, lang.Reversal]
+	findable     lang.Memo[runner, string]
 	servers      warm.Forkers
 }
 

@@ -30,6 +30,11 @@ type Store string
 type Record struct {
 	Families []Family
 	Suspects []model.Uncollected // Each never runs, unless a file outside the group's build refers to it.
+
+	// What a Ledger has shown. All of the record rests on it.
+	Inputs []model.Input
+	Digest string
+	Hints  map[string]byte
 }
 
 // A Family is some tests that are kept together or not at all, since a finding on one may stand for the others.

@@ -1,6 +1,7 @@
 package kept
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -22,7 +24,9 @@ var errUnknown = errors.New("it cannot be summed up")
 // A World is a project and the machine around it, as tests would find them now.
 type World struct {
 	lang.Project
-	answers lang.Memo[model.Input, string]
+	answers   lang.Memo[model.Input, string]
+	installed lang.Memo[string, string]
+	mentions  lang.Memo[string, []model.Input] // The fleeting variables that each file names.
 }
 
 // Digest sums up what some inputs give, and some more text. It is "" if that cannot be told for one of them.
@@ -39,6 +43,23 @@ func (w *World) Digest(inputs []model.Input, more ...string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
+// Unknown returns the name of the first of some inputs of which it cannot be told whether it has changed.
+func (w *World) Unknown(inputs []model.Input) string {
+	for _, input := range inputs {
+		if w.Digest([]model.Input{input}) == "" {
+			return input.Name
+		}
+	}
+	return ""
+}
+
+// Sorted returns some inputs in order, each once.
+func Sorted(inputs []model.Input) []model.Input {
+	return slices.Compact(slices.SortedFunc(slices.Values(inputs), func(a, b model.Input) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	}))
+}
+
 // Contents returns the inputs that stand for the whole of some files.
 func Contents(files ...string) (inputs []model.Input) {
 	for _, file := range files {
@@ -52,6 +73,8 @@ func (w *World) answer(input model.Input) (string, error) {
 	case input.Kind == model.Variable:
 		value, isSet := os.LookupEnv(input.Name)
 		return fmt.Sprint(isSet, value), nil
+	case input.Kind == environment:
+		return fmt.Sprintf("%q", variables(input.Name)), nil
 	case filepath.IsAbs(input.Name):
 		return onDisk(input)
 	}
@@ -82,14 +105,13 @@ func (w *World) inTree(input model.Input) (string, error) {
 	return "missing", nil
 }
 
-// onDisk cannot tell the state of the system, but for the kernel's settings, which Go's own libraries read.
+// onDisk cannot tell the state of the system, but for the version and the settings of the kernel, which libraries read.
 func onDisk(input model.Input) (string, error) {
-	under := func(dir string) bool { return strings.HasPrefix(input.Name+"/", dir+"/") }
 	info, err := os.Stat(input.Name)
 	switch {
-	case under("/proc") && !under("/proc/sys"), under("/sys"):
+	case under("/proc", input.Name) && !under("/proc/sys", input.Name) && input.Name != "/proc/version", under("/sys", input.Name):
 		return "", errUnknown
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return "missing", nil
 	case err != nil:
 		return "", err

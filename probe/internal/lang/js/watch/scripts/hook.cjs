@@ -7,14 +7,15 @@ const nodeModule = require("node:module");
 const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 const vm = require("node:vm");
+const ledger = require("./ledger.cjs");
 const runtime = require("./runtime.cjs");
 
 const { readFileSync } = fs;
 const LOADER_PACKAGES =
   "jest-run(time|ner)|@jest/transform|ts-jest|tsx|ts-node|pirates|@swc-node/\\w+|esbuild-register|jiti";
 const LOADERS = new RegExp(`node:internal/modules/|\\bloadAndTransform\\b|/node_modules/(${LOADER_PACKAGES})/`);
-const GO_BETWEENS =
-  /hook\.cjs|\/node_modules\/(graceful-fs|typescript|lodash\.memoize)\/|\(<anonymous>\)|\(node:(fs|internal\/util)/;
+const GO_BETWEENS = new RegExp([/(hook|ledger)\.cjs/, /\/node_modules\/(graceful-fs|typescript|lodash\.memoize)\//,
+  /\(<anonymous>\)|\(node:(fs|internal\/util)/].map((part) => part.source).join("|"));
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
 const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
@@ -59,12 +60,16 @@ function callers() {
   return [frames].flat().filter((frame) => !GO_BETWEENS.test(frame));
 }
 
-// opened notes a file that is read, or a folder that is listed, for the tests' sake and not for the runner's.
-function opened(file) {
-  if (!file || !runtime.settings().record) return;
+// isForTests reports whether a file is asked for for the tests' sake, and not for the runner's.
+function isForTests() {
   const frames = process.versions.bun ? [runtime.settings().root] : callers();
   const isOwn = (frame) => frame.includes(runtime.settings().root) && !frame.includes("/node_modules/");
-  if (!TOOLS.test(frames[0]) && (runtime.hasTests() || frames.some(isOwn))) noteFile("opened", file);
+  return !TOOLS.test(frames[0]) && (runtime.hasTests() || frames.some(isOwn));
+}
+
+// opened notes a file that the tests read, or a folder that they list.
+function opened(file) {
+  if (file && runtime.settings().record && isForTests()) noteFile("opened", file);
 }
 
 // reading returns the function that turns what was read into what this caller gets.
@@ -110,21 +115,31 @@ function watchChildren() {
   const starting = (start, self, args) => {
     if (runtime.settings().record && runtime.hasTests()) {
       runtime.note("spawned");
-      const words = args.flatMap((arg) => arg?.cmd ?? arg).filter((arg) => typeof arg === "string");
+      const words = args.flatMap((arg) => arg?.cmd ?? arg?.args ?? arg).filter((arg) => typeof arg === "string");
       for (const word of words.join(" ").split(/[\s"']+/)) noteFile("spawned", inProject(word));
     }
     return Reflect.apply(start, self, args);
   };
-  for (const name of ["spawn", "spawnSync", "execSync", "execFileSync", "fork"]) around(childProcess, name, starting);
   for (const name of ["spawn", "spawnSync"]) around(globalThis.Bun ?? {}, name, starting);
+  aroundStarts(starting);
 }
 
-// skipTypeCheck keeps ts-jest from checking types, since its compiler knows nothing of __gp.
-function skipTypeCheck() {
+function aroundStarts(call) {
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) around(childProcess, name, call);
+  around(childProcess.ChildProcess.prototype, "spawn", call);
+}
+
+// trimJest keeps ts-jest from checking types, since its compiler knows nothing of __gp. It also keeps jest from reading
+// every file for its imports, which only the choice of related tests needs.
+function trimJest() {
   around(nodeModule, "_load", (load, self, args) => {
     const loaded = Reflect.apply(load, self, args);
     const settings = args[0].endsWith("/config-set") && loaded.ConfigSet;
     if (settings) settings.prototype.shouldReportDiagnostics = () => false;
+    if (args[0] === "jest-haste-map" && loaded.default) {
+      around(loaded.default, "create", (create, map, [options]) =>
+        create.call(map, { ...options, computeDependencies: false }));
+    }
     return loaded;
   });
 }
@@ -167,12 +182,13 @@ if (process.env.GUARDPROBE_WATCH && !globalThis.__gp) {
     define(context, (code) => vm.runInContext(code, context));
     return context;
   });
+  ledger.open({ around, aroundStarts, callers, isForTests, runtime });
   watchFiles();
   watchChildren();
   if (process.versions.bun) {
     watchBunLoader();
   } else {
-    skipTypeCheck();
+    trimJest();
     nodeModule.syncBuiltinESMExports();
   }
 }

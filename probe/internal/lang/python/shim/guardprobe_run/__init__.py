@@ -40,8 +40,13 @@ def local(path: str) -> str:
 
 
 def emit(**fields: object) -> None:
-    """Add fields to the record at once, so that they survive a crash. Tests can't replace the functions used."""
-    descriptor = _open(EVENTS, _APPEND, 0o600)
+    """Add fields to the record."""
+    append(EVENTS, fields)
+
+
+def append(log: str, fields: dict[str, object]) -> None:
+    """Add a line to a log at once, so that it survives a crash. Tests can't replace the functions used."""
+    descriptor = _open(log, _APPEND, 0o600)
     try:
         _write(descriptor, (_dumps(fields) + "\n").encode())
     finally:

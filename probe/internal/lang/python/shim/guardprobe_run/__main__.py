@@ -8,7 +8,7 @@ import os
 import sys
 import traceback
 
-from . import ROOT, checks, emit, in_copy, loader, redirect, watch
+from . import ROOT, checks, emit, in_copy, ledger, loader, redirect, watch
 from .failure import Record
 from .serve import Channel
 
@@ -62,6 +62,7 @@ def main() -> None:
         del sys.path[0]
     warm_up()
     channel = Channel()
+    ledger.install()
     request, code = channel.serve(hosting=False), 1
     try:
         code = meet(request, channel)

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from typing import NoReturn
 
-from . import checks, emit, local, values, watch
+from . import checks, emit, ledger, local, values, watch
 from .failure import Record
 from .serve import Channel
 from .swap import Functions
@@ -74,6 +74,7 @@ class Work:
         """Stand around the tests, and report what they did."""
         request = self.request
         self.seen.spawned, checks.lenient = False, request["Lenient"]
+        ledger.testing = True
         if request["Record"]:
             self.seen.trace()
         started = time.process_time()

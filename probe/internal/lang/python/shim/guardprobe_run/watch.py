@@ -111,7 +111,7 @@ class Watch:
             path = os.fsdecode(args[0])
             if event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR):
                 # What pytest or a plugin makes alone does not count. A nameless temporary file is opened by its folder.
-                counts = self.preparing or self.is_called_by_copy()
+                counts = self.preparing or is_called_by_copy()
                 if counts and not os.path.isdir(path) and not is_log(event, args):
                     self.made.add(path)
             else:
@@ -138,21 +138,22 @@ class Watch:
     def left_files(self) -> list[str]:
         return sorted(path for path in self.made if os.path.exists(path) and not path.startswith((HOME, "/dev/")))
 
-    def is_called_by_copy(self, unless_through: tuple[str, ...] = ()) -> bool:
-        """Report whether the copy's code has led here, and not through a file with one of some texts in its path."""
-        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-        deciding = (file for file in files if in_copy(file) or any(text in file for text in unless_through))
-        return bool(in_copy(next(deciding, "")))
-
     def is_listed_by_copy(self, folder: object) -> bool:
         """What the runner lists, below the script that started it, does not count."""
-        return not isinstance(folder, int) and self.is_called_by_copy(SEARCHERS) and (self.testing or not self.script)
+        return not isinstance(folder, int) and is_called_by_copy(SEARCHERS) and (self.testing or not self.script)
 
     def report(self, work: int) -> None:
         lost = self.pause()
         visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
         emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
         emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
+
+
+def is_called_by_copy(unless_through: tuple[str, ...] = ()) -> bool:
+    """Report whether the copy's code has led here, and not through a file with one of some texts in its path."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    deciding = (file for file in files if in_copy(file) or any(text in file for text in unless_through))
+    return bool(in_copy(next(deciding, "")))
 
 
 def is_log(event: str, args: tuple[Any, ...]) -> bool:
