@@ -65,6 +65,60 @@ func TestOddRoundsUp(t *testing.T) {
 	// verified
 }
 
+func ExampleTry() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+
+	opts := probe.TryOptions{Options: probe.Options{Dir: dir}, File: "half.go", Find: "n / 2", Replace: "n - 2"}
+	r, err := probe.Try(context.Background(), opts)
+	check(err)
+	for _, guard := range r.Guards {
+		fmt.Println(guard.ID, guard.Verdict)
+	}
+	// Output:
+	// half_test.go::TestUp blind
+}
+
+func ExampleHistory() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	write(dir, "half.go", "package half\n\nfunc Up(n int) int { return (n + 1) / 2 }\n")
+	git(dir, "commit", "-am", "Fix rounding")
+
+	r, err := probe.History(context.Background(), probe.HistoryOptions{Options: probe.Options{Dir: dir}})
+	check(err)
+	for _, fix := range r.History {
+		fmt.Println(fix.Subject, "is", fix.Status)
+	}
+	// Output:
+	// Fix rounding is unguarded
+}
+
+func ExampleAudit() {
+	dir := newHalves("Up(4) == 0")
+	defer os.RemoveAll(dir)
+
+	r, err := probe.Audit(context.Background(), probe.AuditOptions{Options: probe.Options{Dir: dir}})
+	check(err)
+	for _, guard := range r.Guards {
+		fmt.Println(guard.ID, guard.Verdict)
+	}
+	// Output:
+	// half_test.go::TestUp proven
+}
+
+// newHalves returns a repository with one function, whose test fails on a condition.
+func newHalves(wrong string) string {
+	dir := newProject()
+	write(dir, "go.mod", "module example.com/half\n")
+	write(dir, "half.go", "package half\n\nfunc Up(n int) int { return n / 2 }\n")
+	write(dir, "half_test.go", "package half\n\nimport \"testing\"\n\n"+
+		"func TestUp(t *testing.T) {\n\tif "+wrong+" {\n\t\tt.Fail()\n\t}\n}\n")
+	git(dir, "add", ".")
+	git(dir, "commit", "-m", "Halve numbers")
+	return dir
+}
+
 func newProject() string {
 	dir, err := os.MkdirTemp("", "example")
 	check(err)

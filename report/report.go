@@ -37,7 +37,8 @@ type Report struct {
 	Unverified bool      `json:"unverified,omitempty"` // Something that was asked for could not be shown.
 	Fix        *Fix      `json:"fix,omitempty"`
 	Review     *Review   `json:"review,omitempty"`
-	OutOfTime  bool      `json:"out-of-time,omitempty"` // The budget ended a review or a fix early.
+	History    []PastFix `json:"history,omitempty"`
+	OutOfTime  bool      `json:"out-of-time,omitempty"` // The budget ended a review, a fix or a history early.
 	Guards     []Guard   `json:"guards"`
 	Findings   []Finding `json:"findings"`
 	Totals     Totals    `json:"totals"`
@@ -66,6 +67,14 @@ type Shard struct {
 type Tool struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
+}
+
+// A PastFix is a commit that history undid on today's code.
+type PastFix struct {
+	Commit  string     `json:"commit"`
+	Subject string     `json:"subject"`
+	Status  PastStatus `json:"status"`
+	Guard   string     `json:"guard,omitempty"` // The test that was proven to notice.
 }
 
 // Fix is the outcome of undoing a change under its tests.

@@ -222,7 +222,8 @@ const (
 	// function, and reports two.
 	KindUnguardedCode Kind = "unguarded-code"
 	// A warning: the source changed, and no test did.
-	KindNoTest Kind = "no-test"
+	KindUnguardedFix Kind = "unguarded-fix" // No test notices when a past fix is undone.
+	KindNoTest       Kind = "no-test"
 	// A warning: a waiver has no reason or matches nothing, so it does not count.
 	KindStaleWaiver Kind = "stale-waiver"
 
@@ -271,4 +272,15 @@ const (
 	// A warning: changed source asks whether it is under test, or answers an old test's input with the value that it
 	// expects.
 	KindTestAwareCode Kind = "test-aware-code"
+)
+
+// A PastStatus says what came of undoing a past fix.
+type PastStatus string
+
+// The statuses of a past fix.
+const (
+	PastGuarded      PastStatus = "guarded"      // A test was proven to notice.
+	PastUnguarded    PastStatus = "unguarded"    // Every test that it could affect stayed green.
+	PastOutdated     PastStatus = "outdated"     // It can no longer be undone, or the tests do not build without it.
+	PastInconclusive PastStatus = "inconclusive" // Some test that may notice gave no sound result.
 )

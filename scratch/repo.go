@@ -154,6 +154,23 @@ func (r *Repo) MergeBase(ctx context.Context, s *Snapshot, rev string) (*Snapsho
 	return r.commit(ctx, base)
 }
 
+// A Logged is a commit as a log shows it.
+type Logged struct {
+	Commit, Message string
+}
+
+// Log returns the commits of a range, in git's syntax, that have one parent. The newest comes first.
+func (r *Repo) Log(ctx context.Context, revisions string) (log []Logged, err error) {
+	if r.git == nil {
+		return nil, r.needsGit()
+	}
+	ids, messages, err := r.git.Log(ctx, revisions)
+	for i, id := range ids {
+		log = append(log, Logged{id, messages[i]})
+	}
+	return log, err
+}
+
 // DefaultBranch returns the branch that origin/HEAD names, or else the first that exists of origin/main,
 // origin/master, main, master, trunk and the one that init.defaultBranch names.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {

@@ -70,6 +70,7 @@ Without --timeout, a clean run may take 10 minutes. Later runs get ten times the
 		Example: `  guardprobe fix              # do the tests of my change fail without it?
   guardprobe audit            # which tests and assertions cannot fail?
   guardprobe review           # before merge: did the change redefine success?
+  guardprobe history          # which past bugs could come back unnoticed?
   guardprobe run              # repeat the proofs in guardprobe.yaml
   guardprobe explain TestAdd  # the evidence behind a verdict`,
 		Version:       probe.Version(),
@@ -94,6 +95,8 @@ Without --timeout, a clean run may take 10 minutes. Later runs get ten times the
 		a.fix(),
 		a.audit(),
 		a.review(),
+		a.try(),
+		a.history(),
 		a.merge(),
 		a.verify(),
 		a.list(),

@@ -75,6 +75,8 @@ var lessons = map[report.Kind]lesson{
 	},
 	report.KindGateChanged: {"CI no longer obeys the tests", "A CI workflow drops or softens a command that runs tests.",
 		"Restore the step, or see that the tests still decide elsewhere."},
+	report.KindUnguardedFix: {"A past bug could come back", "No test notices when a past fix is undone.",
+		"Add a test with the input that the bug got wrong."},
 	report.KindTestAwareCode: {
 		"Code knows its test",
 		"Changed source asks whether it is under test, or answers a test's input with its expected value.",

@@ -32,8 +32,9 @@ type Options struct {
 func Write(w io.Writer, r *report.Report, opts Options) error {
 	p := &printer{Options: opts, approvable: r.Command == "review"}
 	p.header(r)
+	showsProofs := r.Command == "fix" || r.Command == "try" || r.Command == "history"
 	for _, g := range r.Guards {
-		if opts.Verbose || r.Command == "fix" && g.Verdict == report.Proven {
+		if opts.Verbose || showsProofs && g.Verdict == report.Proven {
 			p.line("%s %s", p.verdict(g), g.ID+named(g))
 		}
 	}

@@ -26,6 +26,12 @@ func New(t testing.TB, files map[string]string) Repo {
 // Commit writes some files, removes those with no content, and commits all.
 func (r Repo) Commit(t testing.TB, files map[string]string) {
 	t.Helper()
+	r.CommitAs(t, "change", files)
+}
+
+// CommitAs is Commit with a message.
+func (r Repo) CommitAs(t testing.TB, message string, files map[string]string) {
+	t.Helper()
 	for name, content := range files {
 		path := filepath.Join(string(r), name)
 		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
@@ -37,7 +43,7 @@ func (r Repo) Commit(t testing.TB, files map[string]string) {
 		}
 	}
 	r.git(t, "add", "--all")
-	r.git(t, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message=change")
+	r.git(t, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "-m", message)
 }
 
 func (r Repo) git(t testing.TB, args ...string) {

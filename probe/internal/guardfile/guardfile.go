@@ -44,6 +44,7 @@ type Defect struct {
 	Kind                           string // One of edit, patch, reverse, revert, gut, append, create and delete.
 	File                           string // A clean path with slashes. For patch and reverse, the patch file.
 	Find, Replace, Text, Func, Rev string
+	TestSide                       bool // It may edit the test side, but for the guard's own file.
 	Line                           int
 }
 

@@ -198,6 +198,16 @@ func pattern(into **regexp.Regexp) reader {
 	})
 }
 
+func truth(into *bool) reader {
+	return checked(new(string), func(key string, n *node) error {
+		*into = strings.EqualFold(n.text, "true")
+		if !*into && !strings.EqualFold(n.text, "false") {
+			return n.errorf("%s is %.100q; write true or false", key, n.text)
+		}
+		return nil
+	})
+}
+
 func count(into *int) reader {
 	const most = 100_000
 	return checked(new(string), func(key string, n *node) (err error) {

@@ -137,28 +137,31 @@ func defect(d *Defect) reader {
 			"reverse": file,
 			"delete":  file,
 		}
+		keys := maps.Clone(kinds)
+		keys["test-side"] = truth(&d.TestSide)
 		if n.kind == mapping && len(n.entries) > 1 && n.entries[0].value.kind == nothing &&
-			kinds[n.entries[1].key.text] == nil {
+			keys[n.entries[1].key.text] == nil {
 			return n.entries[1].key.errorf(
 				"%.100q stands beside %.100q, not within it; indent it further",
 				n.entries[1].key.text,
 				n.entries[0].key.text,
 			)
 		}
-		switch err := object(kinds)("a defect", n); {
+		given := slices.DeleteFunc(slices.Clone(n.entries), func(e entry) bool { return kinds[e.key.text] == nil })
+		switch err := object(keys)("a defect", n); {
 		case err != nil:
 			return err
-		case len(n.entries) == 0:
+		case len(given) == 0:
 			return n.errorf("the defect is empty; give it one of: %s", strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
-		case len(n.entries) > 1:
-			second := n.entries[1].key
+		case len(given) > 1:
+			second := given[1].key
 			return second.errorf(
 				"the defect has two kinds, %s and %s; start each with its own \"- \"",
-				n.entries[0].key.text,
+				given[0].key.text,
 				second.text,
 			)
 		}
-		d.Kind, d.Line = n.entries[0].key.text, n.line
+		d.Kind, d.Line = given[0].key.text, n.line
 		return nil
 	}
 }

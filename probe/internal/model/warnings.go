@@ -7,6 +7,7 @@ var Warnings = []report.Kind{
 	report.KindInconclusive, report.KindUnguardedCode, report.KindNoTest, report.KindStaleWaiver,
 	report.KindUnprovenAssertion, report.KindDuplicateCase, report.KindWeakTest, report.KindNeverChecked,
 	report.KindTestNeverRuns, report.KindTestRewritten, report.KindGateChanged, report.KindTestAwareCode,
+	report.KindUnguardedFix,
 }
 
 // FailOnChoices returns the kinds that a user can ask to fail a run: the warnings, and blind, which can be one.

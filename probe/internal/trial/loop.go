@@ -234,7 +234,7 @@ func (l *loop) runBetween(ctx context.Context) error {
 func (l *loop) finish(ctx context.Context) (err error) {
 	stayedGreen := l.trial.Standing && l.trial.Result() == report.ResultPass && !l.trial.Doubtful()
 	if stayedGreen && l.record.Guard.Profile == nil && !l.attempt.Generated() {
-		l.trial.Trace, l.trial.Hint, err = l.trace(ctx, l.record, l.attempt.Defect)
+		l.trial.Trace, l.trial.Hint, err = l.trace(ctx, []*model.Record{l.record}, l.attempt.Defect)
 		if err != nil {
 			return err
 		}

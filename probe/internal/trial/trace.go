@@ -16,9 +16,20 @@ import (
 	"github.com/guardprobe/guardprobe/report"
 )
 
+// Reach finds out in one run whether any of some tests of one group uses the code that a defect changes.
+func (w *Worker) Reach(ctx context.Context, tests []model.Test, d model.Defect) (controls.Trace, string, error) {
+	var records []*model.Record
+	for _, test := range tests {
+		records = append(records, &model.Record{Guard: model.Guard{Test: test}})
+	}
+	trace, hint, err := w.trace(ctx, records, d)
+	return trace, hint, errors.Join(err, w.restore(ctx))
+}
+
 // trace finds out, in an extra run with markers, whether a guard that stayed green used the injected code at all.
 // Nothing can be known about a command, or about a data file that is not seen opened.
-func (w *Worker) trace(ctx context.Context, record *model.Record, d model.Defect) (controls.Trace, string, error) {
+func (w *Worker) trace(ctx context.Context, records []*model.Record, d model.Defect) (controls.Trace, string, error) {
+	record := records[0]
 	language := w.project.Owner(record.Guard.File)
 	tracer, ok := language.(lang.Tracer)
 	if !ok {
@@ -36,7 +47,7 @@ func (w *Worker) trace(ctx context.Context, record *model.Record, d model.Defect
 		return controls.Trace{Foreign: true}, hint, nil
 	}
 	dir := filepath.Join(w.Copy.Store, "marks")
-	run, complete, err := w.runMarked(ctx, record, tracer, d, dir)
+	run, complete, err := w.runMarked(ctx, records, tracer, d, dir)
 	if err != nil || run.Result == report.ResultBuildError || run.Result == report.ResultNotRun {
 		return controls.Trace{}, "", err
 	}
@@ -73,7 +84,7 @@ func (w *Worker) InHiddenFolder() bool {
 
 // runMarked runs the guard under the defect plus markers. A defect that cannot be marked counts as not run.
 func (w *Worker) runMarked(
-	ctx context.Context, record *model.Record, tracer lang.Tracer, d model.Defect, dir string,
+	ctx context.Context, records []*model.Record, tracer lang.Tracer, d model.Defect, dir string,
 ) (run model.Run, complete bool, err error) {
 	run.Result = report.ResultNotRun
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700), w.restore(ctx)); err != nil {
@@ -87,7 +98,9 @@ func (w *Worker) runMarked(
 	if err := w.write(ctx, files); err != nil {
 		return run, false, err
 	}
-	j := job{records: []*model.Record{record}, defect: d, trace: true, timeout: w.project.pool.timeLimit(record)}
-	run, err = w.runOne(ctx, j)
-	return run, complete, err
+	runs, err := w.run(ctx, job{records: records, defect: d, trace: true, timeout: w.project.pool.timeLimit(records[0])})
+	if err != nil {
+		return run, false, err
+	}
+	return runs[0], complete, nil
 }

@@ -25,6 +25,15 @@ type maker struct {
 	project *trial.Project
 	patches map[string][]byte
 	guard   model.Guard
+
+	testSide bool // The defect may change the test side.
+}
+
+// Make turns a defect that belongs to no guard into edits. For a patch, text is its content.
+func Make(
+	ctx context.Context, s *session.Session, project *trial.Project, declared guardfile.Defect, text []byte,
+) (model.Defect, error) {
+	return maker{session: s, project: project, patches: map[string][]byte{declared.File: text}}.defect(ctx, declared)
 }
 
 // defect returns an error for a declaration that is wrong in itself. One that no longer fits the code comes back
@@ -110,7 +119,7 @@ func (m maker) revert(ctx context.Context, rev string) (d model.Defect, err erro
 
 // guarded keeps a patch or a revert off the tests and off the guard file.
 func (m maker) guarded(file string) bool {
-	return m.project.SideOf(file) != model.TestSide && file != m.guard.File &&
+	return (m.testSide || m.project.SideOf(file) != model.TestSide) && file != m.guard.File &&
 		!m.session.Declares(m.project.Settings, file)
 }
 

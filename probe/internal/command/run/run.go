@@ -20,6 +20,10 @@ import (
 type Declared struct {
 	Guards  []guardfile.Guard
 	Patches map[string][]byte // Those of their patches that are to be read from here, not from the tree.
+
+	// An edit to the test side that is not declared as one is an error. Other commands than run may have no way to mend
+	// the guard file, and only discount such a proof.
+	strict bool
 }
 
 // A Plan is one declared guard, ready to be tried.
@@ -54,7 +58,7 @@ func Run(ctx context.Context, s *session.Session, names []string) error {
 	if err != nil {
 		return err
 	}
-	plans, err := Declared{Guards: guards}.Plans(ctx, s, project)
+	plans, err := Declared{Guards: guards, strict: true}.Plans(ctx, s, project)
 	if err != nil {
 		return err
 	}
@@ -99,7 +103,11 @@ func (d Declared) Plans(ctx context.Context, s *session.Session, project *trial.
 			}
 		}
 		for _, declared := range g.Defects {
-			defect, err := maker{s, project, d.Patches, plan.Guard}.defect(ctx, declared)
+			defect, err := maker{s, project, d.Patches, plan.Guard, declared.TestSide}.defect(ctx, declared)
+			if err == nil && d.strict && g.Test != "" && !declared.TestSide && project.EditsTests(defect) {
+				err = fmt.Errorf("the defect changes %s, which is on the test side, and breaking a helper turns any test "+
+					"red; break the guarded code, or add `test-side: true` if the test guards that file", declared.File)
+			}
 			if err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", s.GuardFileName(), declared.Line, err)
 			}

@@ -1,0 +1,65 @@
+package history
+
+import (
+	"context"
+	"errors"
+
+	"github.com/guardprobe/guardprobe/inject"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/scratch"
+)
+
+// revert returns the defect that undoes what a commit did to the guarded code, and whether it did anything to it.
+// Data and settings stay as they are today, since most commits that touch them beside a fix only note a version.
+func (h *study) revert(ctx context.Context, commit string) (d model.Defect, changesCode bool, err error) {
+	after, err := h.Repo.Revision(ctx, commit)
+	if err != nil {
+		return d, false, err
+	}
+	before, err := h.Repo.Parent(ctx, after)
+	if err != nil {
+		return d, false, err
+	}
+	code := lang.Where(scratch.Changed(before, after), func(file string) bool {
+		return h.project.Owner(file) != nil && h.project.SideOf(file) == model.SourceSide
+	})
+	if len(code) == 0 {
+		return d, false, nil
+	}
+	d.Defect, d.Problem = inject.Revert(h.project.Tree, before, after, code)
+	d.Lacks = func(string, model.Place) bool { return true } // A test that only misses a new name shows no bug.
+	if d.Problem != nil {
+		return d, true, nil
+	}
+	changesCode, err = h.changesCode(ctx, d)
+	return d, changesCode, err
+}
+
+// changesCode reports whether a defect changes more than layout, comments and type annotations.
+func (h *study) changesCode(ctx context.Context, d model.Defect) (bool, error) {
+	files, err := d.Apply(h.project.Tree)
+	if err != nil {
+		return false, err
+	}
+	undone := lang.Over(h.project.Tree, files)
+	return trial.Ask(ctx, h.project, func(ctx context.Context, c *lang.Copy) (bool, error) {
+		for _, file := range files {
+			outliner, ok := h.project.Owner(file.Path).(lang.Outliner)
+			if !ok || file.Absent {
+				return true, nil
+			}
+			now := outline.NewIndex(h.project.Tree, outliner, h.project.SideOf)
+			then := outline.NewIndex(undone, outliner, h.project.SideOf)
+			if err := errors.Join(now.Load(ctx, c, file.Path), then.Load(ctx, c, file.Path)); err != nil {
+				return false, err
+			}
+			if !outline.SameCode(now, then, file.Path) {
+				return true, nil
+			}
+		}
+		return false, nil
+	})
+}

@@ -1,0 +1,24 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Log returns the id and the message of each commit in a range that has one parent, the newest first.
+func (r *Repo) Log(ctx context.Context, revisions string) (ids, messages []string, err error) {
+	if strings.HasPrefix(revisions, "-") {
+		return nil, nil, fmt.Errorf("%q is no range of commits; give one such as v1.0..HEAD", revisions)
+	}
+	out, err := r.run(ctx, "", "log", "-z", "--min-parents=1", "--max-parents=1", "--no-show-signature",
+		"--encoding=UTF-8", "--format=%H %B", revisions, "--")
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot list the commits of %q (%w); check the range with `git log`", revisions, err)
+	}
+	for _, record := range records(out) {
+		id, message, _ := strings.Cut(record, " ")
+		ids, messages = append(ids, id), append(messages, message)
+	}
+	return ids, messages, nil
+}
