@@ -26,10 +26,11 @@ type record struct {
 	Uncollected lang.Growing[model.Case] // The Row of each is a file or a folder.
 	Cases       map[int][]model.Case     // By the number of a selected row, as they stood last.
 	Failures    lang.Growing[model.Failure]
-	NeedsImport bool   // The defect could not be switched on in modules that are loaded already.
-	Prepared    bool   // A host has set up fixtures.
-	Declined    string // Why a process could not be a host, with the cure.
-	Done        bool   // The runner has run all that it was going to, so the exit code is its own.
+	NeedsImport bool     // The defect could not be switched on in modules that are loaded already.
+	Prepared    bool     // A host has set up fixtures.
+	Libraries   []string // The installed modules that a host has imported.
+	Declined    string   // Why a process could not be a host, with the cure.
+	Done        bool     // The runner has run all that it was going to, so the exit code is its own.
 
 	model.Trace
 	lang.LineTrace
@@ -38,7 +39,8 @@ type record struct {
 	Database bool     // The tests had a database built for them.
 	Twins    []string // The folders of packages that were imported from somewhere else.
 
-	exit scratch.Exit
+	exit    scratch.Exit
+	stocked bool // It was forked from a stocked host.
 }
 
 func readRecord(log []byte, exit scratch.Exit) record {

@@ -24,6 +24,8 @@ type request struct {
 	Company string
 	Trace   bool
 
+	Libraries []string // The modules that a stocked host imports.
+
 	lang.Watch // Its Work is microseconds of processor time.
 	Audit      bool
 	Points     json.RawMessage // A fork of a host has them already.

@@ -20,9 +20,9 @@ const (
 
 // forkPoints are the places from which each runner can be forked, the latest first.
 var forkPoints = map[runner][]string{
-	byPytest:   {prepared, collected, configured},
+	byPytest:   {prepared, collected, stocked, configured},
 	byDjango:   {prepared},
-	byUnittest: {collected},
+	byUnittest: {collected, stocked},
 }
 
 var (

@@ -17,3 +17,63 @@ print(swap.Functions({}, {}).switch_on(defect), a.add(2))
 		t.Errorf("got %q, want the defect switched on in place", got)
 	}
 }
+
+func TestAHostCompilesThePatternsOfItsForksButForThoseThatWarn(t *testing.T) {
+	const program = `
+import re, warnings
+from guardprobe_run import patterns
+patterns.install()
+with warnings.catch_warnings(record=True):
+    re.compile("a+b"), re.compile("[[a]")
+patterns.leave_notes()
+patterns.read_notes()
+shared = re.compile("a+b"), re.purge(), re.compile("a+b"), re.purge(), re.compile("a+b")
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    re.compile("[[a]")
+print(shared[2] is shared[4], len(caught), bool(re.match("a+b", "AB", re.I)))
+`
+	if got := besideShim(t, map[string]string{"a.py": ""}, program); got != "True 1 True\n" {
+		t.Errorf("got %q, want one pattern shared, one that warns again, and flags that still count", got)
+	}
+}
+
+// Python 3.12 and later have another way to see these lines. Put one first on PATH to try it.
+func TestTheLinesThatRunBeforeAnyTestAreKnown(t *testing.T) {
+	const source = "def key(n):\n    return -n\ndef later():\n    return 1\nimport heapq\nheapq.nlargest(1, [1], key)\n"
+	const program = `
+from guardprobe_run import loader, watch
+loader.install()
+seen = watch.Watch()
+seen.trace_loading()
+import a, runpy
+runpy.run_path("b.py")
+seen.begin_tests()
+a.later()
+print({file: sorted(lines) for file, lines in seen.early.items()}, seen.unhooked)
+`
+	got := besideShim(t, map[string]string{"a.py": source, "b.py": "x = 1\n"}, program)
+	if want := "{'a.py': [1, 2, 3, 5, 6], 'b.py': [1]} {'b.py'}\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestALibraryWithoutBytecodeIsCompiledOnceForEachText(t *testing.T) {
+	const program = `
+import sys
+from guardprobe_run import loader
+loader.install()
+sys.path.insert(0, sys.path[1] + "/site-packages")
+compiled = []
+sys.addaudithook(lambda event, args: event == "compile" and compiled.append(args))
+for text in ("x = 1", "x = 1", "x = 2"):
+    with open("../site-packages/lib.py", "w") as file:
+        file.write(text)
+    print(__import__("lib").x, len(compiled))
+    del sys.modules["lib"]
+`
+	files := map[string]string{"a.py": "", "../site-packages/lib.py": "", "../bytecode/keep": ""}
+	if got, want := besideShim(t, files, program), "1 1\n1 1\n2 2\n"; got != want {
+		t.Errorf("got the values and counts %q, want %q", got, want)
+	}
+}

@@ -20,6 +20,7 @@ const (
 
 // The fork points say how far the runner has come in the process that a run is forked from.
 const (
+	stocked    = "stocked"    // A test file's libraries are loaded out of their turn, and none of the project is.
 	configured = "configured" // The project's settings, plugins and conftest files are loaded.
 	collected  = "collected"  // So are a test file and all that it imports.
 	prepared   = "prepared"   // The session's fixtures and test databases are set up too.
@@ -27,9 +28,10 @@ const (
 
 // A host is what starting a process at a fork point has shown.
 type host struct {
-	declined bool
-	prepared bool          // It set up fixtures, or tried to.
-	cost     time.Duration // A run from an earlier point has to pay for that work itself.
+	declined  bool
+	libraries []string
+	prepared  bool          // It set up fixtures, or tried to.
+	cost      time.Duration // A run from an earlier point has to pay for that work itself.
 }
 
 // Run runs tests in a fork of a process that has done all the work before them. Where that would not be the same as
@@ -42,6 +44,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 		r.Switch.Text = req.Switch.Edits().Edits[0].Text
 	}
 	rec, err := a.runFromLatest(ctx, c, req, r)
+	a.noteEnding(req, rec)
 	events := rec.events(req.Tests)
 	if req.Record {
 		a.addReach(&events.Trace, rec)
@@ -56,6 +59,7 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 	}
 	limit := req.Timeout
 	var later host
+	var libraries []string
 	var doubted *request // The host in whose fork clean code was red.
 	for i, point := range forkPoints[by] {
 		isAsLate := i > 0 && point == collected && !later.prepared
@@ -66,8 +70,18 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 		if by == byDjango { // Its host has the whole suite.
 			start.Path, start.Files = "", nil
 		}
-		rec, done, err := a.runFrom(ctx, c, req, r, start)
+		run := a.runFrom
+		if point == stocked {
+			run, start.Libraries = a.runStocked, libraries
+		}
+		rec, done, err := run(ctx, c, req, r, start)
+		if point == stocked && !done && err == nil {
+			continue
+		}
 		later = a.hostAt(start)
+		if later.libraries != nil {
+			libraries = later.libraries
+		}
 		if done && later.prepared && req.Switch.Mutant == nil && rec.exit.Code != 0 {
 			done, doubted = false, &start // What a fixture made may have aged, as a token does.
 		} else if done && doubted != nil && rec.exit.Code == 0 {
@@ -123,8 +137,11 @@ func (a *audit) runFrom(
 	if !s.Hosts(key) {
 		log, exit, err := s.Host(ctx, key, start)
 		told := readRecord(log, exit)
-		a.hosts.Store(key, host{prepared: told.Prepared, cost: exit.Elapsed})
+		a.hosts.Store(key, host{prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
 		if !s.Hosts(key) {
+			if start.Host == stocked { // It only saves some time.
+				told.Declined = ""
+			}
 			a.decline(start, told.Declined)
 			return rec, false, err
 		}

@@ -46,7 +46,7 @@ def meet(request: Record, channel: Channel) -> int:
     watch.pass_on(request)
     seen = watch.Watch()
     if request["Record"] or request["Op"] == "host":
-        seen.trace()
+        seen.trace_loading()
     from . import host, listing
 
     if request["Audit"]:

@@ -31,9 +31,10 @@ def load(file: str) -> list[Row]:
 
 
 def meet(work: Work) -> int:
-    request = work.request
     sys.argv[:] = ["python -m unittest"]
     work.watch_files()
+    work.stock()
+    request = work.request
     rows: list[Row] = []
     uncollected: list[Record] = []
     for file in [request["File"]] if request["Path"] else request["Files"] or []:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from typing import NoReturn
 
-from . import checks, emit, ledger, local, values, watch
+from . import checks, emit, ledger, libraries, loader, local, patterns, values, watch
 from .failure import Record
 from .serve import Channel
 from .swap import Functions
@@ -50,14 +50,25 @@ class Work:
             return "a thread runs before the tests start; start it in a test's own set-up, or on first use"
         return ""
 
+    def stock(self) -> None:
+        """If that is the request, be a host that has the libraries of a test file, and nothing of the project."""
+        if self.request["Host"] == "stocked":
+            self.seen.pause()
+            libraries.load(self.request["Libraries"] or [])
+            if loader.loaded:
+                decline("")
+            self.host()
+
     def host(self) -> None:
         """Return in a new process for each request, unless something is in the way."""
         why = self.obstacle()
         if why:
             decline(why)
+        emit(libraries=libraries.loaded())
         folder = os.getcwd()
         seeded = random.getstate()
         functions = Functions(self.seen.early, self.seen.ran())
+        patterns.install()
         gc.collect()
         gc.freeze()
         self.request = self.channel.serve(hosting=True)
@@ -82,6 +93,7 @@ class Work:
         if request["Record"] or request["Trace"]:
             self.seen.report(int((time.process_time() - started) * 1e6))
             emit(database=self.database)
+            patterns.leave_notes()
         if request["Observe"]:
             emit(seen=values.seen)
         emit(done=True)  # However the process ends from here on, that is the runner's verdict.

@@ -9,12 +9,12 @@ import os
 import posix
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
-from importlib.util import MAGIC_NUMBER, source_hash
+from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
 from io import FileIO
 from types import CodeType
 from typing import Any
 
-from . import HOME, checks, in_copy
+from . import HOME, checks, in_copy, is_library
 
 Mutant = dict[str, Any]  # As Go's type switched has it.
 
@@ -59,16 +59,22 @@ def cached(path: str, source: bytes, settings: str, build: Callable[[Any], CodeT
     return code
 
 
+def has_bytecode(path: str) -> bool:
+    """A fresh environment may have none, and no run writes any there."""
+    return posix.access(cache_from_source(path), posix.F_OK)
+
+
 def install() -> None:
     ordinary = SourceFileLoader.get_code
 
     def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
         path = self.get_filename(fullname)
         file = in_copy(os.path.normpath(path))
-        if not file:
+        if not file and (not is_library(path) or has_bytecode(path)):
             return ordinary(self, fullname)
         source = read(path)
-        loaded.add(file)
+        if file:
+            loaded.add(file)
         if mutant and mutant["File"] == file:
             return self.source_to_code(mutated(source, mutant), path)
         return cached(path, source, "", lambda code: self.source_to_code(code, path))

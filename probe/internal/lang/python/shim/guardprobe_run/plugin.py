@@ -67,6 +67,7 @@ class Plugin:
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
         override(early_config.known_args_namespace)
         self.work.watch_files()
+        self.work.stock()
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

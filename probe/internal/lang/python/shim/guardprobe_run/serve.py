@@ -6,7 +6,7 @@ import os
 import shutil
 import signal
 
-from . import CACHE
+from . import CACHE, patterns
 from .failure import Record
 
 
@@ -28,6 +28,8 @@ class Channel:
             if request["Op"] == "leave":
                 os._exit(0)
             shutil.rmtree(CACHE, ignore_errors=True)
+            if hosting:
+                patterns.read_notes()
             pid = os.fork()
             if pid == 0:
                 if request["Op"] != "host":  # A host answers in this process's place until it leaves.

@@ -71,7 +71,7 @@ def compile_unit(mutant: loader.Mutant, live: list[CodeType]) -> CodeType:
 def keep_closures(tree: ast.AST, live: list[CodeType]) -> None:
     """Have each function name the outer variables that it has now. New code must fit the closure, used or not."""
     outer = {(code.co_name, code.co_firstlineno): sorted({*code.co_freevars} - {"__class__"}) for code in live}
-    for node in ast.walk(tree):
+    for node in ast.walk(tree) if any(outer.values()) else ():
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             names = outer.get((node.name, first_line(node)))
             if names:

@@ -10,10 +10,10 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
-from . import HOME, ROOT, TEMP, emit, in_copy, loader, local, redirect
+from . import HOME, ROOT, TEMP, early, emit, in_copy, loader, local, redirect
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
@@ -35,10 +35,26 @@ class Watch:
         self.sockets: list[Any] = []  # Those that were bound or connected before any test.
         self.tracing = self.testing = self.spawned = self.connected = self.child = False
         self.preparing = False  # Whether a host is setting up fixtures.
+        self.monitor: early.Monitor | None = None
         self.script = ""  # The project's own program that starts the runner. It is none of the code under test.
 
     def start_from(self, script: str) -> None:
         self.script, self.tracers[script] = script, None
+
+    def trace_loading(self) -> None:
+        """Record what runs before any test."""
+        if early.is_available():
+            self.monitor = early.Monitor(self.early_lines_of)
+        else:
+            self.trace()
+
+    def early_lines_of(self, code: CodeType) -> set[int] | None:
+        file = code.co_filename != self.script and local(code.co_filename)
+        if not file:
+            return None
+        if code.co_name == "<module>" and file not in loader.loaded:
+            self.unhooked.add(file)
+        return self.early.setdefault(file, set())
 
     def trace(self) -> None:
         self.tracing = True
@@ -48,6 +64,9 @@ class Watch:
     def pause(self) -> bool:
         """Stop tracing, and report whether the trace had been lost, as it is to a debugger or a deep recursion."""
         lost = self.tracing and sys.gettrace() != self.on_call
+        if self.monitor:
+            self.monitor.stop()
+            self.monitor = None
         sys.settrace(None)
         threading.settrace(None)
         self.tracing = False
