@@ -21,9 +21,14 @@ const startUp = 20 * time.Second
 
 // A host is what an audit keeps in one copy. Runs that observe values load other text, so they have their own.
 type host struct {
-	kit    watch.Kit
-	root   string    // The copy's real path.
-	server warm.Slot // It is Ready with the file of its last request.
+	kit     watch.Kit
+	root    string // The copy's real path.
+	servers lang.Memo[int, *warm.Slot]
+}
+
+// server returns the place of the warm runner for a file's nth project. It is Ready with the file of its last request.
+func (h *host) server(n int) *warm.Slot {
+	return h.servers.Value(n, func() *warm.Slot { return &warm.Slot{} })
 }
 
 type hostKey struct {

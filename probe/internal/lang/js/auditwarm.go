@@ -1,10 +1,13 @@
 package js
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -26,6 +29,7 @@ type reply struct {
 	Code     *int    // The exit code of a mocha, whose report is in a file.
 	Shared   bool    // The worker held packages from earlier runs, which it can't load again.
 	Ended    bool    // The server is spoiled for other runs.
+	Projects int     // How many of vitest's run the file.
 	Elapsed  float64 // In milliseconds.
 	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
 }
@@ -39,17 +43,38 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		return model.Events{}, warm.ErrRefused
 	}
 	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
-	if err == nil {
-		err = r.server.OpenInPlace(ctx, r.copy.Copy, r.serverCommand(), r.copy.State)
-	}
 	if err != nil {
 		return model.Events{}, err
 	}
+	shared := false
+	events, err := r.logged(func() (all transcript, _ error) {
+		for n, projects := 0, 1; n < projects; n++ {
+			t, answer, err := r.askServer(ctx, n, pattern, fresh)
+			all = all.followedBy(t)
+			if err != nil || !t.finished {
+				return all, err
+			}
+			projects, shared = answer.Projects, shared || answer.Shared
+		}
+		return all, nil
+	})
+	if err == nil && warm.IsGreen(events) && shared && r.req.Careful && r.req.Switch.Mutant != nil {
+		return r.ask(ctx, true) // A package may have kept a result of clean code.
+	}
+	return events, err
+}
+
+// askServer has a file run as its nth project does.
+func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh bool) (transcript, *reply, error) {
+	server := r.server(n)
+	if err := server.OpenInPlace(ctx, r.copy.Copy, r.serverCommand(n), r.copy.State); err != nil {
+		return transcript{}, nil, err
+	}
 	file, limit := filepath.Join(r.root, r.req.Tests[0].File), r.req.Timeout+shortGrace
-	if r.server.Ready != file || r.tool.kind == kindVitest {
+	if server.Ready != file || r.tool.kind == kindVitest {
 		limit += longGrace
 	}
-	r.server.Ready = file
+	server.Ready = file
 	request := map[string]any{
 		"file":     file,
 		"pattern":  pattern,
@@ -59,21 +84,26 @@ func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
 		"careful":  r.req.Careful, // The same, if the worker's packages were first used under a defect.
 	}
 	var answer *reply // It stays nil if the server is lost.
-	events, err := r.logged(func() (transcript, error) {
-		switch exit, err := r.server.Ask(ctx, request, limit, &answer); {
-		case err != nil, answer == nil:
-			return transcript{exit: exit}, err
-		case answer.Refused != "":
-			return transcript{}, warm.ErrRefused
-		case answer.Ended:
-			r.server.Stop()
-		}
-		return answer.transcript(file, r.req.Record), nil
-	})
-	if err == nil && warm.IsGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil {
-		return r.ask(ctx, true) // A package may have kept a result of clean code.
+	switch exit, err := server.Ask(ctx, request, limit, &answer); {
+	case err != nil, answer == nil:
+		return transcript{exit: exit}, nil, err
+	case answer.Refused != "":
+		return transcript{}, nil, warm.ErrRefused
+	case answer.Ended:
+		server.Stop()
 	}
-	return events, err
+	return answer.transcript(file, r.req.Record), answer, nil
+}
+
+// followedBy joins the transcripts of one file in two projects.
+func (t transcript) followedBy(next transcript) transcript {
+	next.records = slices.Concat(t.records, next.records)
+	next.loadError = cmp.Or(t.loadError, next.loadError)
+	next.failed = t.failed || next.failed
+	next.exit.Code = cmp.Or(t.exit.Code, next.exit.Code)
+	next.exit.Output = t.exit.Output + next.exit.Output
+	next.exit.Elapsed += t.exit.Elapsed
+	return next
 }
 
 // transcript makes up the exit that a process of its own would have had. A baseline's time leaves out the loading of
@@ -91,12 +121,12 @@ func (answer reply) transcript(file string, isBaseline bool) transcript {
 	return t
 }
 
-func (r watchedRun) serverCommand() scratch.Command {
+func (r watchedRun) serverCommand(n int) scratch.Command {
 	r.req.Watch, r.req.Tests = lang.Watch{}, nil
 	t := r.hooked(r.settings())
 	if t.kind == kindVitest {
 		t.entry = r.kit.Path("vitest-server.mjs")
-		args := []string{t.pkg, r.kit.Path("temp")}
+		args := []string{t.pkg, r.kit.Path(fmt.Sprint("temp-", n)), strconv.Itoa(n)}
 		if t.atLeast("4.1") {
 			args = append(args, "--update=none")
 		}

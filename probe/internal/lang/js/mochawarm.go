@@ -26,10 +26,10 @@ func (r watchedRun) askMocha(ctx context.Context, fresh bool) (model.Events, err
 		return model.Events{}, err
 	}
 	limit := r.req.Timeout + shortGrace
-	if r.server.Ready != orders.File {
+	if r.server(0).Ready != orders.File {
 		limit += longGrace
 	}
-	r.server.Ready = orders.File
+	r.server(0).Ready = orders.File
 	request := map[string]any{
 		"orders":   orders,
 		"timeout":  r.req.Timeout.Milliseconds(),
@@ -38,9 +38,9 @@ func (r watchedRun) askMocha(ctx context.Context, fresh bool) (model.Events, err
 	}
 	var answer reply
 	events, err := r.logged(func() (transcript, error) {
-		exit, err := r.server.Ask(ctx, request, limit, &answer)
+		exit, err := r.server(0).Ask(ctx, request, limit, &answer)
 		if answer.Refused != "" || answer.Ended {
-			r.server.Stop()
+			r.server(0).Stop()
 		}
 		if answer.Refused != "" {
 			return transcript{}, warm.ErrRefused
@@ -71,5 +71,5 @@ func (r watchedRun) openMocha(ctx context.Context, orders mochaOrders) error {
 	if err := os.RemoveAll(orders.Report); err != nil {
 		return err
 	}
-	return r.server.OpenInPlace(ctx, r.copy.Copy, t.command(r.copy, r.req), r.copy.State)
+	return r.server(0).OpenInPlace(ctx, r.copy.Copy, t.command(r.copy, r.req), r.copy.State)
 }

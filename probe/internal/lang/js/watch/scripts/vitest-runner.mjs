@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import hook from "./hook.cjs";
 import { remember } from "./state.mjs";
+import { followHooks, withHooks } from "./vitest-hooks.mjs";
 import warm from "./warm.cjs";
 
 const [main, runners, core, temp] = JSON.parse(process.env.GUARDPROBE_VITEST);
@@ -83,6 +84,10 @@ export default class extends Base {
     throw new Error("Test timed out in the time that guardprobe gives it.");
   }
 
+  importFile(file, ...more) {
+    return withHooks(file, () => super.importFile(file, ...more));
+  }
+
   // The run that vitest starts gets no further than this. The runs that it makes here do.
   async onBeforeCollect(paths) {
     if (this.#serving) return super.onBeforeCollect?.(paths);
@@ -97,6 +102,7 @@ export default class extends Base {
   async #serve(state) {
     state.rpc = quiet(state.rpc, !state.evaluatedModules);
     hook.kept.packages = typeof document !== "undefined";
+    followHooks();
     const restore = remember();
     let runs = 0;
     send({ pid: process.pid });

@@ -1,5 +1,6 @@
 // Keeps vitest and its transformed files warm, with one worker that runs a test file again for each request.
-// The arguments are vitest's folder, a temporary folder that outlives the runs, and vitest's own flags.
+// The arguments are vitest's folder, a temporary folder that outlives the runs, a number, and vitest's own flags. If
+// several projects run a file, the number says which of them this server is for.
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -9,7 +10,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import warm from "./warm.cjs";
 
-const [pkg, temp, ...flags] = process.argv.slice(2);
+const [pkg, temp, place, ...flags] = process.argv.slice(2);
 const runner = fileURLToPath(new URL("vitest-runner.mjs", import.meta.url));
 
 // A file's first run pays for transforming its imports, and a worker's first run for loading packages.
@@ -61,11 +62,14 @@ const specifications = await vitest.globTestSpecifications();
 const firstRuns = new Map();
 let worker;
 
-function projectOf(file) {
+function projectsOf(file) {
   const own = specifications.filter((spec) => spec.moduleId === file && spec.pool !== "typescript");
-  if (own.length !== 1 || own[0].project.config.runner !== runner) throw new Error("this file cannot be run warm");
-  return own[0].project;
+  const isTaken = own.length > 0 && own.every((spec) => spec.project.config.runner === runner);
+  if (!isTaken) throw new Error("this file cannot be run warm");
+  return own.map((spec) => spec.project).sort((a, b) => vitest.projects.indexOf(a) - vitest.projects.indexOf(b));
 }
+
+const projectOf = (file) => projectsOf(file)[place];
 
 // suits reports whether the worker may make a run. It may turn to another file if it holds nothing of the one before,
 // and neither asks for an environment of its own.
@@ -117,5 +121,5 @@ await warm.serve(async (request) => {
   if (!firstRuns.has(request.file)) firstRuns.set(request.file, Math.min(elapsed, NEW_FILE_MS / 4));
   if (reply?.report) Object.assign(worker, { spent: reply.spent, keepsPackages: reply.keepsPackages });
   else await retire(true);
-  return { ...reply, shared: reused && reply?.keepsPackages, elapsed };
+  return { ...reply, shared: reused && reply?.keepsPackages, elapsed, projects: projectsOf(request.file).length };
 });
