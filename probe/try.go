@@ -27,7 +27,7 @@ type TryOptions struct {
 // HistoryOptions are the settings of History.
 type HistoryOptions struct {
 	Options
-	Range  string        // Commits, as git log takes them. Empty is the latest 30 fixes.
+	Range  string        // Commits, as git log takes them. Empty is the latest 30 fixes that still apply.
 	Save   bool          // Add the proofs to the guard file.
 	Budget time.Duration // Stop after this long. Zero is no limit.
 }

@@ -30,7 +30,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			cmd.ValidArgsFunction = offer(a.guardNames)
 		case "explain":
 			cmd.ValidArgsFunction = offer(a.guardNames, a.testIDs)
-		case "fix", "review", "try", "history", "list", "init", "clean":
+		case "fix", "review", "try", "history", "mcp", "list", "init", "clean":
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
 		if cmd.Flags().Lookup("test") != nil {

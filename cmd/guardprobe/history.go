@@ -14,7 +14,8 @@ func (a *app) history() *cobra.Command {
 		Short: "Find the past bugs that could come back unnoticed",
 		Long: `Find the past bugs that could come back unnoticed.
 
-Each commit whose message calls it a fix is undone on today's code. Without RANGE these are the latest 30.`,
+Each commit whose message calls it a fix is undone on today's code. Without RANGE these are the latest 30 that
+still apply.`,
 		Example: `  guardprobe history
   guardprobe history v1.0..HEAD --budget 10m
   guardprobe history --save                  # keep the proofs`,

@@ -97,6 +97,7 @@ Without --timeout, a clean run may take 10 minutes. Later runs get ten times the
 		a.review(),
 		a.try(),
 		a.history(),
+		a.mcp(),
 		a.merge(),
 		a.verify(),
 		a.list(),

@@ -33,6 +33,7 @@ type study struct {
 	project *trial.Project
 	hunter  *try.Hunter
 	proofs  []session.Proof
+	tried   int // The fixes that could still be undone.
 }
 
 // Run undoes each past fix on the working tree, the newest first, and reports the results.
@@ -69,8 +70,8 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 
 func (h *study) undoAll(ctx context.Context, fixes []scratch.Logged, capped bool) error {
 	for _, fix := range fixes {
-		if capped && len(h.Report.Header.History) == mostFixes {
-			h.Report.Note("These are the latest %d fixes. `guardprobe history %.12s` tries all older ones.",
+		if capped && h.tried == mostFixes {
+			h.Report.Note("These are the latest %d fixes that still apply. `guardprobe history %.12s` tries all older ones.",
 				mostFixes, fix.Commit)
 			break
 		}
@@ -93,6 +94,7 @@ func (h *study) undo(ctx context.Context, commit scratch.Logged) error {
 	name := fmt.Sprintf("fix-%.7s", fix.Commit)
 	hunt := judge.Hunt{Defect: defect}
 	if defect.Problem == nil {
+		h.tried++
 		hunt, err = h.hunter.Catch(ctx, defect, name)
 	}
 	if err := errors.Join(err, ctx.Err()); err != nil {

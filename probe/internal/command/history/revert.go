@@ -38,7 +38,8 @@ func (h *study) revert(ctx context.Context, commit string) (d model.Defect, chan
 	return d, changesCode, err
 }
 
-// changesCode reports whether a defect changes more than layout, comments and type annotations.
+// changesCode reports whether a defect changes more of today's code than layout, comments and type annotations. To bring
+// back a file that nothing uses any more is no such change.
 func (h *study) changesCode(ctx context.Context, d model.Defect) (bool, error) {
 	files, err := d.Apply(h.project.Tree)
 	if err != nil {
@@ -47,6 +48,9 @@ func (h *study) changesCode(ctx context.Context, d model.Defect) (bool, error) {
 	undone := lang.Over(h.project.Tree, files)
 	return trial.Ask(ctx, h.project, func(ctx context.Context, c *lang.Copy) (bool, error) {
 		for _, file := range files {
+			if _, exists := h.project.Tree.Mode(file.Path); !exists {
+				continue
+			}
 			outliner, ok := h.project.Owner(file.Path).(lang.Outliner)
 			if !ok || file.Absent {
 				return true, nil
