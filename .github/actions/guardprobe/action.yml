@@ -14,6 +14,9 @@ inputs:
   reports:
     description: For merge, the folder that holds the JSON report of each shard.
     default: ""
+  archive:
+    description: The path of a .tar.gz from `make dist` for the runner's platform, to use instead of building with Go.
+    default: ""
   working-directory:
     description: A folder of the repository to examine.
     default: .
@@ -36,6 +39,7 @@ runs:
       shell: bash
       env:
         ACTION_REF: ${{ github.action_ref }}
+        INPUT_ARCHIVE: ${{ inputs.archive }}
       run: bash "$GITHUB_ACTION_PATH/build.sh"
     - name: Run guardprobe
       id: run
