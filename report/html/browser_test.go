@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -112,12 +113,44 @@ func (b *browser) receive() (id int, result object) {
 	return m.ID, m.Result
 }
 
-func (b *browser) open(r *report.Report) {
+// run is a subtest in the same tab.
+func (b *browser) run(name string, body func()) {
+	parent := b.t
+	parent.Run(name, func(t *testing.T) {
+		b.t = t
+		body()
+	})
+	b.t = parent
+}
+
+func (b *browser) open(r *report.Report) { b.openAt(r, "") }
+
+// openAt loads a new copy of a report's page, with a fragment such as "#q=fee" in the address.
+func (b *browser) openAt(r *report.Report, fragment string) {
 	path := filepath.Join(b.t.TempDir(), "report.html")
 	check(b.t, os.WriteFile(path, []byte(sample.Written(b.t, Write, r)), 0o644))
 	b.loaded = false
-	for b.call("Page.navigate", object{"url": "file://" + path}); !b.loaded; {
+	for b.call("Page.navigate", object{"url": "file://" + path + fragment}); !b.loaded; {
 		b.receive()
+	}
+}
+
+// search puts words into the search box in place of those that it has.
+func (b *browser) search(words string) {
+	b.eval(`all("#search")[0].focus() + all("#search")[0].select()`)
+	b.call("Input.insertText", object{"text": words})
+}
+
+// click clicks the first element that a selector finds.
+func (b *browser) click(selector string) {
+	b.eval("all(" + strconv.Quote(selector) + ")[0].click()")
+}
+
+// openEverything opens each row, fold, panel and run of folded lines.
+func (b *browser) openEverything() {
+	const closed = `all("details:not([open]) > summary, button.gap, button[aria-expanded=false]")`
+	for b.eval(closed+`.map((control) => control.click()).length`) != "0" {
+		b.eval("0")
 	}
 }
 
@@ -154,12 +187,15 @@ func (b *browser) press(key string) {
 	b.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key})
 }
 
-// activate tabs to the next control whose text holds label, and presses Enter.
+// activate tabs to the next control whose text holds label, or link whose text it is, and presses Enter.
 func (b *browser) activate(label string) {
 	b.t.Helper()
+	focused := `all(":focus").some((e) =>
+		e.matches("a") && e.textContent == "` + label + `" ||
+		e.matches("button, summary") && e.textContent.includes("` + label + `"))`
 	for range 30 {
 		b.press("Tab")
-		if b.eval(`document.activeElement.matches("button, summary") && document.activeElement.textContent.includes("`+label+`")`) == "true" {
+		if b.eval(focused) == "true" {
 			b.press("Enter")
 			b.eval("0")
 			return

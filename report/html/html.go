@@ -8,7 +8,7 @@ package html
 
 import (
 	"crypto/sha256"
-	_ "embed" // The page's parts are files of their own.
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -24,30 +24,12 @@ var (
 	markup string
 	//go:embed page.css
 	style string
-	//go:embed evidence.js
-	evidenceScript string
-	//go:embed lists.js
-	listScript string
+	//go:embed *.js
+	scripts embed.FS
 )
 
-type finding struct {
-	report.Finding
-	Standing string `json:"standing"`
-}
-
-type guard struct {
-	report.Guard
-	Label     string `json:"label"`
-	OnSubject bool   `json:"onSubject"`
-}
-
-// data is what the page's script draws from. The script makes text nodes of it and never markup.
-type data struct {
-	Command  string            `json:"command"`
-	Findings []finding         `json:"findings"`
-	Guards   []guard           `json:"guards"`
-	Sources  map[string]string `json:"sources"`
-}
+// parts make up the page's one script, in this order.
+var parts = []string{"view.js", "code.js", "evidence.js", "search.js", "lists.js", "address.js", "page.js"}
 
 // Write writes the page. The source of tests comes from r.Sources; without it, assertions are listed instead.
 func Write(w io.Writer, r *report.Report) error {
@@ -55,10 +37,19 @@ func Write(w io.Writer, r *report.Report) error {
 	if err != nil {
 		return err
 	}
+	var joined strings.Builder
+	for _, name := range parts {
+		part, err := scripts.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		joined.Write(part)
+	}
 	// A browser turns CRLF into LF before it takes the digest, and a checkout of these files may have either.
-	style, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(evidenceScript+listScript, "\r", "")
+	style, script := strings.ReplaceAll(style, "\r", ""), strings.ReplaceAll(joined.String(), "\r", "")
 	return page.Execute(w, map[string]any{
-		"Report": r, "Outcome": text.Outcome(r), "Tally": text.Tally(r), "Closing": text.Closing(r), "Data": dataOf(r),
+		"Report": r, "Headline": headline(r), "Tone": tone(r), "Data": dataOf(r),
+		"Tally": text.Tally(r), "Closing": text.Closing(r),
 		"Style": template.CSS(style), "Script": template.JS(script),
 		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'; "+
 			"require-trusted-types-for 'script'; trusted-types 'none'", digest(style), digest(script)),
@@ -68,24 +59,4 @@ func Write(w io.Writer, r *report.Report) error {
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-func dataOf(r *report.Report) data {
-	d := data{r.Command, []finding{}, []guard{}, map[string]string{}}
-	keep := func(file string) {
-		if source, ok := r.Sources[file]; ok {
-			d.Sources[file] = source
-		}
-	}
-	for _, f := range text.Ranked(r) {
-		d.Findings = append(d.Findings, finding{f, text.Standing(f)})
-	}
-	for _, g := range r.Guards {
-		d.Guards = append(d.Guards, guard{g, text.Label(g), text.OnSubject(r, g)})
-		keep(g.File)
-		for _, a := range g.Assertions {
-			keep(a.File)
-		}
-	}
-	return d
 }

@@ -1,102 +1,79 @@
-
-// This part draws the two lists, and wires up the search, the filters and the theme.
+// This part draws a list of rows, with its filters and its count.
 
 // So many rows are drawn at a time, whatever the size of the report.
 const pageSize = 100;
 
-const search = document.getElementById("search");
+// A List fills a section. Each row has a key for links, the labels that filter it, and views of its summary and body.
+class List {
+  label = null;
+  #matches = [];
+  #count = draw(el("span count"));
+  #rows = draw(el("div rows"));
+  #more = draw(el("button more", "Show more"));
+  #buttons;
 
-// list fills a section. Each item has the labels that filter it, the text that is searched, and a way to draw it.
-function list(id, items, order, nothing) {
-  const count = el("span count"), rows = el("div rows"), more = el("button more", "Show more");
-  let label = null, matches = [];
-  const extend = () => {
-    const next = matches.slice(rows.childElementCount, rows.childElementCount + pageSize).map((item) => item.draw());
-    rows.append(...next);
-    more.hidden = rows.childElementCount >= matches.length;
-    return next[0];
-  };
-  const refresh = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    matches = items.filter((item) => (!label || item.labels.includes(label)) && words.every((word) => item.text.includes(word)));
-    count.textContent = matches.length === items.length ? items.length : `${matches.length} of ${items.length}`;
-    rows.replaceChildren();
-    if (!extend()) rows.append(el("p", items.length ? "Nothing matches." : nothing));
-  };
-  const buttons = order.flatMap((name) => {
-    const size = items.filter((item) => item.labels.includes(name)).length;
-    const button = el("button", `${name} ${size}`);
-    button.value = name;
-    button.ariaPressed = "false";
+  // id names the section and its filter in the address, and kind names one of its rows there.
+  constructor({ id, kind, items, labels, nothing }) {
+    Object.assign(this, { id, kind, items, nothing });
+    this.labels = labels.filter((label) => items.some((item) => item.labels.includes(label)));
+    this.#buttons = this.labels.map((label) => this.#filterButton(label));
+    this.#count.role = "status";
+    this.#more.onclick = () => this.#extend().firstChild.focus();
+    const filters = draw(el("div filters"));
+    filters.append(...this.#buttons);
+    document.getElementById(id).append(this.#count, filters, this.#rows, this.#more);
+  }
+
+  #filterButton(label) {
+    const button = draw(el("button"));
+    button.value = label;
     button.onclick = () => {
-      label = label === name ? null : name;
-      for (const other of buttons) other.ariaPressed = String(other.value === label);
-      refresh();
+      this.label = this.label === label ? null : label;
+      this.refresh();
+      saveAddress();
     };
-    return size ? [button] : [];
-  });
-  count.role = "status";
-  more.onclick = () => extend().firstChild.focus();
-  search.addEventListener("input", refresh);
-  document.getElementById(id).append(count, el("div filters", buttons), rows, more);
-  refresh();
-}
+    return button;
+  }
 
-const searchable = (...texts) => texts.flat().join(" ").toLowerCase();
+  // A row is drawn once, so whatever is open in it stays open when it is filtered out and in again.
+  #element(item) {
+    if (!item.element) {
+      item.element = draw(fold(item.summary(), item.body, item.open));
+      item.element.firstChild.onclick = () => noteRow(this.kind, item.key, !item.element.open);
+    }
+    return item.element;
+  }
 
-function findingItem(f, i) {
-  const summary = () => [tag(f.standing), el("span title", f.message.split("\n")[0]), el("span aside", place(f))];
-  return {
-    labels: [f.standing],
-    text: searchable(f.id, f.kind, f.guard, place(f), f.message),
-    draw: () => fold(summary(), () => findingBody(f), i === 0 && f.standing === "error"),
-  };
-}
+  #extend() {
+    const drawn = this.#rows.childElementCount;
+    const next = this.#matches.slice(drawn, drawn + pageSize).map((item) => this.#element(item));
+    this.#rows.append(...next);
+    this.#more.hidden = this.#rows.childElementCount >= this.#matches.length;
+    return next[0];
+  }
 
-function guardItem(g) {
-  const checks = (g.assertions ?? []).filter((a) => a.status !== "setup" && a.status !== "waived");
-  const fired = checks.filter((a) => a.status === "fired").length;
-  const strength = g.strength && `strength: ${g.strength}`;
-  const aside = [g.reason, strength, checks.length && `${fired} of ${checks.length} fired`].filter(Boolean).join(" · ");
-  const weak = ["presence", "planted", "setup"].includes(g.strength) ? ["weak"] : [];
-  return {
-    labels: [g.verdict, ...weak, ...checks.map((a) => `has ${a.status}`)],
-    text: searchable(g.label, g.verdict, g.reason, strength, checks.map((a) => a.text)),
-    draw: () => fold([tag(g.verdict), weak.map(tag), el("span title", g.label), el("span aside", aside)], () => guardBody(g)),
-  };
-}
+  refresh() {
+    const words = searchWords();
+    const found = this.items.filter((item) => holds(item, words));
+    const having = (label) => found.filter((item) => item.labels.includes(label));
+    for (const button of this.#buttons) {
+      button.textContent = `${button.value} ${having(button.value).length}`;
+      button.ariaPressed = String(button.value === this.label);
+    }
+    this.#matches = this.label ? having(this.label) : found;
+    const [some, all] = [this.#matches.length, this.items.length];
+    this.#count.textContent = some === all ? all : `${some} of ${all}`;
+    this.#rows.replaceChildren();
+    if (!this.#extend()) this.#rows.append(draw(el("p", all ? "Nothing matches." : this.nothing)));
+  }
 
-const verdicts = ["proven", "blind", "vacuous", "failing", "flaky", "inconclusive", "waived"];
-
-function drawBar() {
-  for (const verdict of verdicts) {
-    const part = el(`span ${toneOf(verdict)}`);
-    part.style.flexGrow = data.guards.filter((g) => g.verdict === verdict).length;
-    part.title = `${part.style.flexGrow} ${verdict}`;
-    if (part.style.flexGrow > 0) document.getElementById("bar").append(part);
+  // reveal opens one of the rows that match, and goes there.
+  reveal(item) {
+    const index = this.#matches.indexOf(item);
+    while (this.#rows.childElementCount <= index) this.#extend();
+    unfold(item.element);
+    item.element.firstChild.focus({ preventScroll: true });
+    item.element.scrollIntoView();
   }
 }
 
-function wireTheme() {
-  const button = document.getElementById("theme"), system = matchMedia("(prefers-color-scheme: dark)");
-  const choose = (dark) => {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    button.textContent = dark ? "Light" : "Dark";
-    button.onclick = () => choose(!dark);
-  };
-  system.onchange = () => choose(system.matches);
-  choose(system.matches);
-}
-
-document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
-    event.preventDefault();
-    search.focus();
-  }
-});
-
-wireTheme();
-drawBar();
-list("findings", data.findings.map(findingItem), ["error", "warning", "approved", "known"], "No findings.");
-const testLabels = [...verdicts, "weak", "has dead", "has never-checked", "has unproven"];
-list("tests", data.guards.map(guardItem), testLabels, "No test was measured.");

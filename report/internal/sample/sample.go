@@ -37,8 +37,9 @@ func TestSame(t *testing.T) {
 
 // Defect returns one that puts another number in place of the fee.
 func Defect(fee string) report.Defect {
-	return report.Defect{Kind: "constant", File: "fee.go", Line: 4, Diff: "--- a/fee.go\n+++ b/fee.go\n@@ -3,3 +3,3 @@\n" +
-		" func Fee(größe int) int {\n-\treturn größe * 700\n+\treturn größe * " + fee + "\n }\n"}
+	diff := "--- a/fee.go\n+++ b/fee.go\n@@ -3,3 +3,3 @@\n" +
+		" func Fee(größe int) int {\n-\treturn größe * 700\n+\treturn größe * " + fee + "\n }\n"
+	return report.Defect{Kind: "constant", Operator: "constant-changed", File: "fee.go", Line: 4, Diff: diff}
 }
 
 // Audit returns a report with a proven, a vacuous and a skipped test, and a finding of each standing.
@@ -158,6 +159,8 @@ func Hostile(s string) *report.Report {
 		Carried:  []string{s},
 		Reverted: []string{s},
 	}
+	r.Review = &report.Review{Tests: []report.Selected{{ID: s, Why: s}}}
+	r.History = []report.PastFix{{Commit: s, Subject: s, Status: report.PastGuarded, Guard: s}}
 	for i := range r.Guards {
 		g := &r.Guards[i]
 		g.ID, g.Name, g.File, g.Line, g.Detail, g.Output, g.Reason = s, s+"!", s, 1, s, s, report.Reason(s)
