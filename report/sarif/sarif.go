@@ -59,13 +59,18 @@ func Write(w io.Writer, r *report.Report) error {
 	})
 }
 
+// invocation calls every run successful that came to its end. Code scanning drops all the results of any other, and
+// leaves the earlier alerts as they are.
 func invocation(r *report.Report, notes []string) object {
 	notifications := []object{}
 	for _, note := range notes {
 		notifications = append(notifications, object{"level": "note", "message": message(note)})
 	}
+	if r.Exit == report.ExitNotVerified {
+		notifications = append(notifications, object{"level": "warning", "message": message(text.Closing(r))})
+	}
 	return object{
-		"executionSuccessful":        r.Exit == report.ExitVerified || r.Exit == report.ExitFindings,
+		"executionSuccessful":        r.Exit != report.ExitInterrupted && r.Exit != report.ExitCannotRun,
 		"exitCode":                   r.Exit,
 		"exitCodeDescription":        text.Outcome(r),
 		"toolExecutionNotifications": notifications,
@@ -87,11 +92,20 @@ func result(r *report.Report, f report.Finding, rule int, compared bool) object 
 			object{"kind": "external", "status": "accepted", "justification": "Known from the baseline."},
 		)
 	}
+	// Code scanning ignores suppressions, and would fail a pull request for an approved error.
+	severity, body := level(f), text.Body(f)
+	switch {
+	case f.Approved:
+		severity, body = "note", "Approved: "+body
+	case f.Known:
+		severity, body = "note", "Known: "+body
+	}
 	out := object{
-		"ruleId": f.Kind, "ruleIndex": rule, "level": level(f),
-		"message":   message(text.Body(f)),
+		"ruleId": f.Kind, "ruleIndex": rule, "level": severity,
+		"message":   message(body),
 		"locations": []object{location(r, f)},
-		// Code scanning reads no other fingerprint.
+		// Code scanning reads no other fingerprint. The one that upload-sarif would work out needs a checkout, changes
+		// with the lines below, and is the same for two findings on one line.
 		"partialFingerprints": object{"primaryLocationLineHash": f.ID + ":1", "guardprobe/v1": f.ID},
 		"suppressions":        suppressions,
 	}

@@ -53,11 +53,47 @@ func TestEachResultHasARuleAPlaceAFingerprintAndAStanding(t *testing.T) {
 		"error vacuous fee_test.go#12 e1:1 new suppressed=0",
 		"warning unproven-assertion fee_test.go#8 w1:1 new suppressed=0",
 		"warning no-test guardprobe.yaml#1 w2:1 new suppressed=0",
-		"error flaky old_test.go#2 k1:1 unchanged suppressed=1",
-		"error test-removed a%3Ab/%C3%BC%20%231.go#1 a1:1 new suppressed=1",
+		"note flaky old_test.go#2 k1:1 unchanged suppressed=1",
+		"note test-removed a%3Ab/%C3%BC%20%231.go#1 a1:1 new suppressed=1",
 	}
 	if diff := cmp.Diff(want, outline(t, sample.Written(t, Write, r))); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnExcusedFindingSaysSoInItsMessage(t *testing.T) {
+	out := sample.Written(t, Write, sample.Audit())
+	for _, want := range []string{`"Approved: TestGone is gone"`, `"Known: TestOld is flaky"`, `"no test changed"`} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no message is %s", want)
+		}
+	}
+}
+
+func TestOnlyARunThatDidNotEndIsUnsuccessful(t *testing.T) {
+	for exit, want := range map[int]string{
+		report.ExitVerified:    "{true []}",
+		report.ExitFindings:    "{true []}",
+		report.ExitNotVerified: "{true [{warning}]}",
+		report.ExitInterrupted: "{false []}",
+		report.ExitCannotRun:   "{false []}",
+	} {
+		r := sample.Audit()
+		r.Exit = exit
+		var log struct {
+			Runs []struct {
+				Invocations []struct {
+					ExecutionSuccessful        bool
+					ToolExecutionNotifications []struct{ Level string }
+				}
+			}
+		}
+		if err := json.Unmarshal([]byte(sample.Written(t, Write, r)), &log); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(log.Runs[0].Invocations[0]); got != want {
+			t.Errorf("exit %d gives %s, want %s", exit, got, want)
+		}
 	}
 }
 
