@@ -107,6 +107,19 @@ func ExampleAudit() {
 	// half_test.go::TestUp proven
 }
 
+func ExampleReview() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	write(dir, "half_test.go", "package half\n")
+	write(dir, "other_test.go", "package half\n\nimport \"testing\"\n\nfunc TestRuns(t *testing.T) { Up(4) }\n")
+
+	r, err := probe.Review(context.Background(), probe.ReviewOptions{Options: probe.Options{Dir: dir}, Base: "HEAD"})
+	check(err)
+	fmt.Println("exit", r.Exit)
+	// Output:
+	// exit 1
+}
+
 // newHalves returns a repository with one function, whose test fails on a condition.
 func newHalves(wrong string) string {
 	dir := newProject()

@@ -17,7 +17,6 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 
 	"github.com/guardprobe/guardprobe/report"
-	"github.com/guardprobe/guardprobe/scratch"
 )
 
 // List returns the id of every test in the working tree.
@@ -87,7 +86,7 @@ func filter[T any](all []T, keep func(T) bool) []T {
 }
 
 func lastPath(s *session.Session) (string, error) {
-	cache, err := scratch.CacheDir()
+	cache, err := s.Repo.CacheDir()
 	return filepath.Join(cache, "reports", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(s.Repo.Root)))), err
 }
 

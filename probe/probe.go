@@ -33,6 +33,7 @@ const defaultMemory = 4 << 30
 type Options struct {
 	Dir      string         // Any folder of the repository. Empty is the current one.
 	Config   string         // The guard file. Empty is guardprobe.yaml at the repository's root.
+	Cache    string         // The folder for copies and builds. Empty is $GUARDPROBE_CACHE, or else the user's cache.
 	Jobs     int            // How many copies work at once. Zero is one for each core.
 	Timeout  time.Duration  // The limit for each run of a guard. Zero scales it from the clean run.
 	Memory   int64          // The limit for each run of a guard, in bytes. Zero is 4 GiB.
@@ -152,6 +153,7 @@ func (o Options) open(ctx context.Context, command string) (*session.Session, er
 	opts := session.Options{
 		Dir:     o.Dir,
 		Config:  o.Config,
+		Cache:   o.Cache,
 		Sandbox: o.Sandbox,
 		Secrets: o.secrets,
 		Terms:   judge.Terms{Strict: o.Strict, Approvals: o.approvals, Known: map[string]bool{}},

@@ -37,3 +37,37 @@ func TestEndedContextComesWithWhatWasFinished(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+func TestErrorsCanBeToldApart(t *testing.T) {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	write(dir, "bad.yaml", "gards: []")
+	opts := probe.Options{Dir: dir}
+	_, noTest := probe.Audit(t.Context(), probe.AuditOptions{Options: opts, Tests: []string{"TestDown"}})
+	_, noRevision := probe.Fix(t.Context(), probe.FixOptions{Options: opts, Rev: "nowhere"})
+	_, badFile := probe.List(t.Context(), probe.Options{Dir: dir, Config: "bad.yaml"})
+	got := []error{noTest, noRevision, badFile}
+	for i, kind := range []error{probe.ErrNoSuchTest, probe.ErrUnknownRevision, probe.ErrInvalidGuardFile} {
+		for j, err := range got {
+			if errors.Is(err, kind) != (i == j) {
+				t.Errorf("errors.Is(%v, %v) is %v", err, kind, i != j)
+			}
+		}
+	}
+}
+
+func TestAChosenCacheTakesAllThatARunLeaves(t *testing.T) {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	usual, opts := t.TempDir(), probe.Options{Dir: dir, Cache: t.TempDir()}
+	t.Setenv("GUARDPROBE_CACHE", usual)
+	if _, err := probe.Audit(t.Context(), probe.AuditOptions{Options: opts, Reuse: true}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := probe.Explain(t.Context(), opts, "TestUp"); err != nil {
+		t.Errorf("the chosen cache has no last run: %v", err)
+	}
+	if left, err := os.ReadDir(usual); err != nil || len(left) > 0 {
+		t.Errorf("the usual cache has %v (%v)", left, err)
+	}
+}

@@ -30,6 +30,7 @@ type Copy struct {
 	Store string // A folder for runners' binaries and reports. It survives Reset and runs.
 
 	checkout string
+	cache    string // As the repository has it.
 	slot     *cache.Slot
 	children *proc.Supervisor
 	environ  []string
@@ -55,7 +56,7 @@ func (r *Repo) NewCopy(ctx context.Context) (*Copy, error) {
 	if err != nil {
 		return nil, err
 	}
-	slot, err := cache.Acquire(ctx, r.Root, r.enclosure != nil)
+	slot, err := cache.Acquire(ctx, r.Cache, r.Root, r.enclosure != nil)
 	if err != nil {
 		return nil, errors.Join(err, children.Close())
 	}
@@ -64,6 +65,7 @@ func (r *Repo) NewCopy(ctx context.Context) (*Copy, error) {
 		Temp:      slot.Temp,
 		Store:     filepath.Join(slot.Dir, "store"),
 		checkout:  r.Root,
+		cache:     r.Cache,
 		slot:      slot,
 		children:  children,
 		enclosure: r.enclosure,
@@ -214,7 +216,10 @@ func (c *Copy) Close() error {
 
 // CacheDir returns the folder that guardprobe owns, and creates it. It lies in $GUARDPROBE_CACHE,
 // or else in guardprobe in the user's cache folder. Clean removes whatever is put there.
-func CacheDir() (string, error) { return cache.Dir() }
+func CacheDir() (string, error) { return cache.Dir("") }
+
+// CacheDir is the function of that name, with the repository's Cache.
+func (r *Repo) CacheDir() (string, error) { return cache.Dir(r.Cache) }
 
 // Clean empties the cache but for the slots in use, and returns the bytes that it freed.
 func Clean() (freed int64, err error) { return cache.Clean() }

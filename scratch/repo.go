@@ -16,10 +16,15 @@ import (
 	"github.com/guardprobe/guardprobe/scratch/internal/source"
 )
 
+// ErrUnknownRevision says that a name stands for no commit.
+var ErrUnknownRevision = git.ErrUnknownRevision
+
 // A Repo is a checkout, with or without git. Its methods are safe for concurrent use.
 type Repo struct {
 	Root string   // Absolute, with links resolved.
 	Keep []string // Doublestar globs of large ignored files to copy anyway. Set it before taking snapshots.
+
+	Cache string // Takes the place of $GUARDPROBE_CACHE. Set it before anything else is called.
 
 	git   *git.Repo
 	noGit error // Why git is nil.
@@ -102,7 +107,7 @@ func (r *Repo) scan(ctx context.Context, fresh bool) (*source.Tree, error) {
 			return nil, fmt.Errorf("%q is not a valid glob of files to copy; close its brackets and braces", glob)
 		}
 	}
-	ours, _ := cache.Path() // Where there is no cache, there is none to leave out.
+	ours, _ := cache.Path(r.Cache) // Where there is no cache, there is none to leave out.
 	tree, err := source.Scan(ctx, source.Checkout{Root: r.Root, Repo: r.git, Keep: r.Keep, Cache: ours})
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (r *Repo) Sandbox(ctx context.Context, hidden ...string) error {
 		}
 		e.hidden = append(e.hidden, disk.Resolve(abs))
 	}
-	if e.builds, err = cache.SandboxBuilds(r.Root); err == nil {
+	if e.builds, err = cache.SandboxBuilds(r.Cache, r.Root); err == nil {
 		r.enclosure = e
 	}
 	return err

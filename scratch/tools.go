@@ -21,7 +21,7 @@ import (
 // The command runs outside any sandbox, with the network and the user's settings,
 // so nothing of the subject may choose it. With a sandbox, programs in the checkout are not used.
 func (c *Copy) InstallTool(ctx context.Context, name string, cmd Command, files ...File) (string, error) {
-	dir, err := cache.Dir()
+	dir, err := cache.Dir(c.cache)
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@
 package guardfile
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 )
@@ -93,7 +94,7 @@ func Find(exists func(name string) bool) (string, error) {
 func Parse(name string, data []byte) (*File, error) {
 	file, _, err := parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
+		return nil, invalid{fmt.Errorf("%s:%w", name, err)}
 	}
 	return file, nil
 }
@@ -119,3 +120,10 @@ type position struct {
 func (p position) errorf(format string, args ...any) error {
 	return fmt.Errorf("%d:%d: %s", p.line, p.column, fmt.Sprintf(format, args...))
 }
+
+// ErrInvalid is what every error of Parse is.
+var ErrInvalid = errors.New("the guard file is not valid")
+
+type invalid struct{ error }
+
+func (invalid) Is(target error) bool { return target == ErrInvalid }

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +11,17 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
+// ErrNoSuchTest is what every NoSuchTest error is.
+var ErrNoSuchTest = errors.New("no such test")
+
 // A NoSuchTest error says that an id names no test, or more than one.
 type NoSuchTest struct {
 	ID        string
 	Ambiguous bool
 	Hints     []string
 }
+
+func (*NoSuchTest) Is(target error) bool { return target == ErrNoSuchTest }
 
 func (e *NoSuchTest) Error() string {
 	hints := strings.Join(e.Hints, ", ")

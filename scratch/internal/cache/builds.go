@@ -15,8 +15,8 @@ const ToolsFolder = "tools"
 
 // SandboxBuilds returns the folder for the build caches of a checkout's sandboxed runs, and creates it.
 // Those of other checkouts go once they are as old as a slot may get.
-func SandboxBuilds(checkout string) (string, error) {
-	dir, err := Dir()
+func SandboxBuilds(chosen, checkout string) (string, error) {
+	dir, err := Dir(chosen)
 	if err != nil {
 		return "", err
 	}

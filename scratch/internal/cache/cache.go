@@ -2,6 +2,7 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,9 +22,10 @@ var markers = map[string]string{
 }
 
 // Path returns the folder that guardprobe owns, without creating it. It lies one level below the
-// configured folder, so that whatever else is there is never mistaken for ours.
-func Path() (string, error) {
-	dir := os.Getenv("GUARDPROBE_CACHE")
+// configured folder, so that whatever else is there is never mistaken for ours. If none is chosen, the
+// environment configures it.
+func Path(chosen string) (string, error) {
+	dir := cmp.Or(chosen, os.Getenv("GUARDPROBE_CACHE"))
 	if dir == "" {
 		user, err := os.UserCacheDir()
 		if err != nil {
@@ -36,8 +38,8 @@ func Path() (string, error) {
 }
 
 // Dir returns the folder that guardprobe owns, and creates it.
-func Dir() (string, error) {
-	dir, err := Path()
+func Dir(chosen string) (string, error) {
+	dir, err := Path(chosen)
 	if err != nil {
 		return "", err
 	}
@@ -74,7 +76,7 @@ func Explain(err error) error {
 
 // Clean empties the cache but for the slots in use, and returns the bytes that it freed.
 func Clean() (freed int64, err error) {
-	dir, err := Path()
+	dir, err := Path("")
 	if err != nil {
 		return 0, err
 	}

@@ -25,8 +25,8 @@ type Slot struct {
 }
 
 // Acquire locks the lowest free slot of a checkout. Sandboxed runs have slots of their own.
-func Acquire(ctx context.Context, checkout string, sandboxed bool) (*Slot, error) {
-	dir, err := Dir()
+func Acquire(ctx context.Context, chosen, checkout string, sandboxed bool) (*Slot, error) {
+	dir, err := Dir(chosen)
 	if err != nil {
 		return nil, err
 	}

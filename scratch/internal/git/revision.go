@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,9 @@ import (
 )
 
 const deepen = "run `git fetch --unshallow`, or check out with the full history (fetch-depth: 0 in GitHub Actions)"
+
+// ErrUnknownRevision says that a name stands for no commit.
+var ErrUnknownRevision = errors.New("unknown revision")
 
 // Resolve returns the commit that a revision names.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
@@ -23,12 +27,13 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 		return "", ctx.Err()
 	}
 	if r.shallow() != "" {
-		return "", fmt.Errorf("unknown revision %q in this shallow clone; check the name, or %s", rev, deepen)
+		return "", fmt.Errorf("%w %q in this shallow clone; check the name, or %s", ErrUnknownRevision, rev, deepen)
 	}
 	if _, err := r.verify(ctx, "HEAD"); err != nil {
-		return "", fmt.Errorf("unknown revision %q: the current branch has no commits yet; commit first", rev)
+		return "", fmt.Errorf("%w %q: the current branch has no commits yet; commit first", ErrUnknownRevision, rev)
 	}
-	return "", fmt.Errorf("unknown revision %q: it names no single commit; check it with `git log`, or fetch it", rev)
+	return "", fmt.Errorf("%w %q: it names no single commit; check it with `git log`, or fetch it",
+		ErrUnknownRevision, rev)
 }
 
 func (r *Repo) verify(ctx context.Context, rev string) (string, error) {

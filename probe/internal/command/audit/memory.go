@@ -43,10 +43,10 @@ type witness struct {
 	Payload     model.Payload
 }
 
-func recall(root string) *memory {
+func recall(repo *scratch.Repo) *memory {
 	m := &memory{new: map[string]remembered{}}
-	if cache, err := scratch.CacheDir(); err == nil {
-		m.file = filepath.Join(cache, "witnesses", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(root))))
+	if cache, err := repo.CacheDir(); err == nil {
+		m.file = filepath.Join(cache, "witnesses", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(repo.Root))))
 	}
 	if data, err := os.ReadFile(m.file); err != nil || json.Unmarshal(data, &m.old) != nil {
 		m.old = nil

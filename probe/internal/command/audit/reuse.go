@@ -50,7 +50,7 @@ func openReuse(
 	if !opts.Reuse {
 		return r, nil
 	}
-	cache, err := scratch.CacheDir()
+	cache, err := s.Repo.CacheDir()
 	terms, trouble := r.terms(opts)
 	if err := cmp.Or(err, trouble); err != nil {
 		s.Report.Note("No result is reused or kept, since %v.", err)

@@ -44,7 +44,7 @@ func (a *Study) Search(
 	ctx context.Context, profiles []*model.Profile, waivers *session.Waivers,
 ) (audited []judge.AuditedTest, err error) {
 	a.session.Expect(len(profiles))
-	memory := recall(a.session.Repo.Root)
+	memory := recall(a.session.Repo)
 	defer memory.save()
 	inquiries := make([]*inquiry, len(profiles))
 	for i, profile := range profiles {

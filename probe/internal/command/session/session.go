@@ -23,6 +23,7 @@ import (
 // Options are the settings that all commands share.
 type Options struct {
 	Dir, Config string
+	Cache       string
 	Limits      trial.Limits
 	Terms       judge.Terms
 	Sandbox     bool
@@ -66,6 +67,7 @@ func Open(ctx context.Context, command string, opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	repo.Cache = opts.Cache
 	if opts.Languages == nil {
 		opts.Languages = languages
 	}
