@@ -42,6 +42,11 @@ type Fates map[*model.Mutant]Fate
 // Raise gives a defect a fate, unless it has a later one.
 func (f Fates) Raise(mutant *model.Mutant, fate Fate) { f[mutant] = max(f[mutant], fate) }
 
+// IsTelling reports whether a defect's fate shows that no test guards against it.
+func (f Fates) IsTelling(m *model.Mutant) bool {
+	return m.Rank <= model.RankTelling && (f[m] == Survived || f[m] == Unrun && m.Handle != nil && !m.Typed)
+}
+
 // Telling returns what is to be reported of some defects: the most telling survivor of each line, and one
 // defect for each function that no test runs.
 func (f Fates) Telling(mutants []*model.Mutant) (found []*model.Mutant) {
@@ -56,7 +61,7 @@ func (f Fates) Telling(mutants []*model.Mutant) (found []*model.Mutant) {
 	}
 	index := map[key]int{}
 	for _, m := range mutants {
-		if f[m] > Survived || m.Rank > model.RankTelling || (m.Handle == nil || m.Typed) && f[m] == Unrun {
+		if !f.IsTelling(m) {
 			continue
 		}
 		k := key{Place: m.Place}

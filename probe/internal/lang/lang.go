@@ -146,3 +146,9 @@ type Audit interface {
 	// Mutants returns the generated defects of the code that the tests may run.
 	Mutants() []*model.Mutant
 }
+
+// A WideAudit is one whose Mutants leave out the code that has tests of its own, which are not audited.
+type WideAudit interface {
+	// Reachable returns every defect that a run may report as reached.
+	Reachable() []*model.Mutant
+}

@@ -71,12 +71,12 @@ func (w *Worker) Scout(ctx context.Context, group []*model.Profile) ([]model.Run
 	return w.run(ctx, j)
 }
 
-// Inputs runs a test once on clean code, to see what it asks the system for.
-func (w *Worker) Inputs(ctx context.Context, test model.Test) (model.Run, error) {
-	record := &model.Record{Guard: model.Guard{Test: test}}
-	j := job{records: []*model.Record{record}, timeout: w.project.pool.timeLimit(record), trace: true}
+// Inputs runs some guards of one group together on clean code, to see what they ask the system for. Each run's trace is
+// that of them all.
+func (w *Worker) Inputs(ctx context.Context, records ...*model.Record) ([]model.Run, error) {
+	j := job{records: records, timeout: w.project.pool.timeLimit(&model.Record{}), trace: true}
 	j.watch.Record = true
-	return w.runOne(ctx, j)
+	return w.runUnder(ctx, j)
 }
 
 // SurveyAfresh is Survey under a generated defect, in a reset copy and with as little as possible left from earlier

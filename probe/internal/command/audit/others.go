@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
@@ -16,7 +16,7 @@ const leastScouted = 3
 // SweepWith gives more tests a chance at the followed defects that are still uncaught, one group at a time. They get
 // no verdict.
 func (a *Study) SweepWith(ctx context.Context, profiles []*model.Profile) error {
-	for len(profiles) > 0 && a.anyUncaught() {
+	for len(profiles) > 0 && a.anyOpen() {
 		n := slices.IndexFunc(profiles, func(p *model.Profile) bool { return p.Group != profiles[0].Group })
 		if n < 0 {
 			n = len(profiles)
@@ -35,7 +35,10 @@ func (a *Study) sweepWithGroup(ctx context.Context, group []*model.Profile) erro
 	}
 	a.session.Expect(len(group))
 	err := a.project.Each(ctx, len(group), func(ctx context.Context, w *trial.Worker, i int) error {
-		start, err := a.Begin(ctx, w, group[i])
+		start, err := baseline(ctx, w, group[i])
+		if err == nil && start.Sound() && start.Obstacle() == "" && a.comesToOpen(start.Baseline().Trace) {
+			err = a.findLeads(ctx, w, &start)
+		}
 		if err != nil {
 			return err
 		}
@@ -50,7 +53,7 @@ func (a *Study) sweepWithGroup(ctx context.Context, group []*model.Profile) erro
 	return a.Sweep(ctx)
 }
 
-// mayReach is false if one run of a whole group shows that none of its tests comes to an uncaught defect.
+// mayReach is false if one run of a whole group shows that none of its tests comes to an open defect.
 func (a *Study) mayReach(ctx context.Context, group []*model.Profile) (bool, error) {
 	if len(group) < leastScouted {
 		return true, nil
@@ -65,13 +68,19 @@ func (a *Study) mayReach(ctx context.Context, group []*model.Profile) (bool, err
 	}
 	isAmiss := func(run model.Run) bool { return !run.Passed() && run.Why != report.Skipped }
 	trace := runs[0].Trace
-	if slices.ContainsFunc(runs, isAmiss) || trace.Outward || len(trace.Unwatched) > 0 {
-		return true, nil
-	}
-	return slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool {
+	trace.Reached = lang.Where(trace.Reached, func(reach model.Reach) bool {
 		isBuiltIn := reach.Written && reach.Loading
-		return a.isUncaught(reach.Mutant) && (!isBuiltIn || isNamed(reach.Mutant, group))
-	}), nil
+		return a.isOpen(reach.Mutant) && (!isBuiltIn || isNamed(reach.Mutant, group))
+	})
+	return slices.ContainsFunc(runs, isAmiss) || a.comesToOpen(trace), nil
+}
+
+// comesToOpen is false if a run shows that it comes to no open defect.
+func (a *Study) comesToOpen(trace model.Trace) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	isOpen := func(reach model.Reach) bool { return a.isOpen(reach.Mutant) }
+	return trace.Outward || len(trace.Unwatched) > 0 || slices.ContainsFunc(trace.Reached, isOpen)
 }
 
 // isNamed reports whether some test mentions the declaration that a mutant is in. Only such a test gets a defect that
@@ -82,15 +91,11 @@ func isNamed(mutant *model.Mutant, group []*model.Profile) bool {
 	})
 }
 
-func (a *Study) isUncaught(mutant *model.Mutant) bool {
-	return a.followed[mutant] && a.Fates[mutant] != judge.Caught
-}
-
-func (a *Study) anyUncaught() bool {
+func (a *Study) anyOpen() bool {
 	for mutant := range a.followed {
-		if a.isUncaught(mutant) {
+		if a.isOpen(mutant) {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(a.sample.mutants, a.isOpen)
 }

@@ -29,9 +29,8 @@ type Study struct {
 	thorough bool // Give no assertion up while there is a defect to try.
 	budget   budget
 
-	mu         sync.Mutex
-	followed   map[*model.Mutant]bool
-	reachers   []reacher
+	mu sync.Mutex
+	pursuit
 	incomplete bool // Some test could not take part, so a defect that is uncaught may be one that it would catch.
 }
 
@@ -48,6 +47,7 @@ type part struct {
 // cannot be audited.
 func Prepare(ctx context.Context, s *session.Session, project *trial.Project, tests []model.Test) (*Study, error) {
 	a := &Study{session: s, project: project, parts: map[lang.Language]*part{}, Fates: judge.Fates{}}
+	a.pursuit = newPursuit()
 	s.NoteConfinement()
 	for _, language := range project.Languages() {
 		own := slices.DeleteFunc(slices.Clone(tests), func(t model.Test) bool { return project.Owner(t.File) != language })
@@ -115,6 +115,22 @@ func (a *Study) Mutants() (mutants []*model.Mutant) {
 		if p := a.parts[language]; p != nil {
 			mutants = append(mutants, p.mutants()...)
 		}
+	}
+	return mutants
+}
+
+// Reachable returns those, and the defects of the code that other tests are there to guard.
+func (a *Study) Reachable() (mutants []*model.Mutant) {
+	for _, language := range a.project.Languages() {
+		p := a.parts[language]
+		if p == nil {
+			continue
+		}
+		reachable := p.mutants
+		if wide, ok := p.audit.(lang.WideAudit); ok {
+			reachable = wide.Reachable
+		}
+		mutants = append(mutants, reachable()...)
 	}
 	return mutants
 }

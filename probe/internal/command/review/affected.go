@@ -39,7 +39,7 @@ func (r *review) runAffected(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, session.Manner{})
+	r.now, err = r.RunGroups(ctx, r.change.Now, r.affected, session.Manner{Inputs: r.changesData()})
 	if err != nil {
 		return err
 	}

@@ -21,11 +21,15 @@ func (r *review) undoData(ctx context.Context, forms map[string]oldForm) error {
 	tests := lang.Where(r.affected, func(test model.Test) bool {
 		return test.Holder == "" && forms[test.ID()].Passed() && r.now.Run(test.ID()).Passed()
 	})
-	overlay, err := r.ofBase(slices.Concat(r.change.TestSide, files))
+	undone := slices.Concat(r.change.TestSide, files)
+	overlay, err := r.ofBase(undone)
 	if err != nil {
 		return err
 	}
 	project := r.Project(r.subject, overlay...)
+	tests = slices.Concat(lang.Where(session.Groups(project, tests), func(group []model.Test) bool {
+		return !r.runsAlike(ctx, project, group, undone)
+	})...)
 	results, err := r.RunGroups(ctx, project, tests, session.Manner{})
 	if err != nil {
 		return err

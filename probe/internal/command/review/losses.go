@@ -36,11 +36,10 @@ func (r *review) settleCatches(ctx context.Context, all catches, byTouched, byAn
 			r.Report.RemovedAlone(s.History)
 			continue
 		}
-		var lost []model.Candidate
-		for _, c := range all {
-			if c.suspect == i && fates[c.now] != judge.Caught {
-				lost = append(lost, c.old)
-			}
+		open := lang.Where(all, func(c *catch) bool { return c.suspect == i && fates[c.now] != judge.Caught })
+		lost, err := borneOut(ctx, s.project, open)
+		if err != nil {
+			return err
 		}
 		if err := (&lossCheck{review: r, suspect: s}).settle(ctx, lost); err != nil {
 			return err

@@ -60,7 +60,7 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	}
 	var differing []model.Test
 	for _, group := range session.Groups(r.change.Before, tests) {
-		if loaders[group[0].Group] || r.mayDiffer(group) {
+		if (loaders[group[0].Group] || r.mayDiffer(group)) && !r.standsForOldForm(ctx, project, group) {
 			differing = append(differing, group...)
 			continue
 		}
@@ -103,6 +103,12 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	}
 	project = r.Project(r.subject, laidOver(overlay, files)...)
 	return forms, run(kept)
+}
+
+// standsForOldForm reports whether the subject's run of a group shows that its old form would run in the same way.
+func (r *review) standsForOldForm(ctx context.Context, project *trial.Project, group []model.Test) bool {
+	isTouched := func(test model.Test) bool { return r.touched[test.TopID()] }
+	return !slices.ContainsFunc(group, isTouched) && r.runsAlike(ctx, project, group, r.change.TestSide)
 }
 
 // loadersOfNewTests returns the groups that could load a file of tests which the change adds.

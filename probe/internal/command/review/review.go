@@ -63,8 +63,8 @@ type review struct {
 	suspects []suspect       // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index
-	ingredients   lang.Memo[build, []string]
-	failures      lang.Memo[string, []failure] // By the id of the base's test.
+	ingredients   lang.Memo[lang.Language, map[string]lang.Ingredients] // Each project has its own languages.
+	failures      lang.Memo[string, []failure]                          // By the id of the base's test.
 }
 
 // Run reviews a change and reports the results.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/audit"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -15,6 +16,7 @@ import (
 const (
 	mostTries   = 1500 // The defects that the old form of one test is run under, unless there is a budget.
 	mostWritten = 24   // The same, where each defect costs a build.
+	mostWaits   = 8    // The old forms that one defect may keep waiting, which is as long as it takes to follow it.
 )
 
 // A catch is a defect that the old form of an edited or removed test catches on the subject's source.
@@ -22,6 +24,35 @@ type catch struct {
 	suspect int // An index into the review's suspects.
 	old     model.Candidate
 	now     *model.Mutant // The same defect, as the subject's own project generates it.
+
+	// untried is the old form, if it only reaches the defect and has not run under it. The defect is followed for the
+	// sake of another, and if a test still catches it, this one has lost nothing either way.
+	untried *model.Record
+}
+
+// A hunt is what the old forms in one project have shown so far of each defect.
+type hunt struct {
+	mu     sync.Mutex
+	caught map[model.Candidate]bool
+	waits  map[model.Candidate]int
+}
+
+func (h *hunt) note(screening model.Screening) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if screening.Result == report.ResultFail {
+		h.caught[screening.Candidate] = true
+	}
+	if screening.Result == report.ResultTimeout {
+		h.waits[screening.Candidate]++
+	}
+}
+
+// follows reports whether it is cheaper to ask the subject's tests about a defect than one more old form.
+func (h *hunt) follows(candidate model.Candidate) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.caught[candidate] || h.waits[candidate] >= mostWaits
 }
 
 type catches []*catch
@@ -51,7 +82,7 @@ func (r *review) catches(ctx context.Context) (all catches, err error) {
 		return nil, nil
 	}
 	done := map[*trial.Project]bool{}
-	for _, s := range r.suspects {
+	for _, s := range slices.Clone(r.suspects) {
 		if done[s.project] {
 			continue
 		}
@@ -80,22 +111,29 @@ func (r *review) catchesIn(ctx context.Context, project *trial.Project) (catches
 		tests = append(tests, test)
 		suspectOf[test.ID()] = i
 	}
+	if project == r.change.Now { // That gets another audit, and the untried old forms need this one.
+		project = r.Project(r.subject)
+		for _, i := range suspectOf {
+			r.suspects[i].project = project
+		}
+	}
 	study, err := audit.Prepare(ctx, r.Session, project, tests)
 	if err != nil {
 		return nil, err
 	}
 	r.Expect(len(study.Profiles))
 	found, reaches := make([]catches, len(study.Profiles)), make([]reach, len(study.Profiles))
+	h := &hunt{caught: map[model.Candidate]bool{}, waits: map[model.Candidate]int{}}
 	err = project.Each(ctx, len(found), func(ctx context.Context, w *trial.Worker, i int) error {
 		profile := study.Profiles[i]
 		index, known := suspectOf[profile.ID()]
 		if !known {
 			index = suspectOf[profile.TopID()]
 		}
-		caught, leads, err := r.caughtBy(ctx, w, study, profile)
-		reaches[i] = reach{index, profile, leads}
-		for _, candidate := range caught {
-			found[i] = append(found[i], &catch{suspect: index, old: candidate})
+		caught, leads, err := r.caughtBy(ctx, w, study, profile, h)
+		found[i], reaches[i] = caught, reach{index, profile, leads}
+		for _, c := range caught {
+			c.suspect = index
 		}
 		r.Done(profile.Name)
 		return err
@@ -127,10 +165,10 @@ func nearestFirst(leads []model.Lead) []model.Lead {
 	return slices.SortedStableFunc(slices.Values(leads), func(a, b model.Lead) int { return distance(a) - distance(b) })
 }
 
-// caughtBy returns the telling defects that fire one of a test's assertions, and all that it reaches.
+// caughtBy returns the telling defects that fire one of a test's assertions or may do so, and all that it reaches.
 func (r *review) caughtBy(
-	ctx context.Context, w *trial.Worker, study *audit.Study, profile *model.Profile,
-) (caught []model.Candidate, reached []model.Lead, err error) {
+	ctx context.Context, w *trial.Worker, study *audit.Study, profile *model.Profile, h *hunt,
+) (caught catches, reached []model.Lead, err error) {
 	start, err := study.Begin(ctx, w, profile)
 	if err != nil {
 		return nil, nil, err
@@ -152,16 +190,53 @@ func (r *review) caughtBy(
 		r.Report.Unmeasured(profile.Test, fmt.Sprintf(why, len(leads), most))
 		leads = leads[:most]
 	}
+	clean := start.WithoutReach()
 	for _, lead := range leads {
 		candidate := model.Candidate{Mutant: lead.Mutant, Written: lead.Written}
-		if err := w.Screen(ctx, start.Record, trial.Screen{Candidate: candidate}); err != nil {
+		if h.follows(candidate) {
+			caught = append(caught, &catch{old: candidate, untried: clean})
+			continue
+		}
+		screening, err := screened(ctx, w, clean, candidate)
+		if err != nil {
 			return nil, nil, err
 		}
-	}
-	for _, screening := range start.Screenings() {
+		h.note(screening)
 		if screening.Result == report.ResultFail {
-			caught = append(caught, screening.Candidate)
+			caught = append(caught, &catch{old: candidate})
 		}
 	}
 	return caught, reached, nil
+}
+
+// screened runs a watched test once under a defect.
+func screened(ctx context.Context, w *trial.Worker, clean *model.Record, c model.Candidate) (model.Screening, error) {
+	record := clean.WithoutReach()
+	if err := w.Screen(ctx, record, trial.Screen{Candidate: c}); err != nil {
+		return model.Screening{}, err
+	}
+	return record.Screenings()[0], nil
+}
+
+// borneOut returns the defects of those catches that their old forms do catch. It runs the untried ones.
+func borneOut(ctx context.Context, project *trial.Project, all catches) (caught []model.Candidate, err error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	err = project.With(ctx, func(w *trial.Worker) error {
+		for _, c := range all {
+			if c.untried != nil {
+				screening, err := screened(ctx, w, c.untried, c.old)
+				if err != nil {
+					return err
+				}
+				if screening.Result != report.ResultFail {
+					continue
+				}
+			}
+			caught = append(caught, c.old)
+		}
+		return nil
+	})
+	return caught, err
 }

@@ -58,8 +58,16 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	telling := onChangedLines(study.Mutants(), changed)
-	kept := catches.match(study.Mutants())
-	study.Follow(slices.Concat(telling, kept))
+	if err := study.Sample(ctx, telling, reportedPerFunction); err != nil {
+		return err
+	}
+	kept := catches.match(study.Reachable())
+	study.Follow(kept)
+	for _, c := range catches {
+		if heir := r.suspects[c.suspect].Now; heir != nil && c.untried == nil {
+			study.Expect(c.now, heir.TopID())
+		}
+	}
 	var judged, others []*model.Profile
 	for _, profile := range study.Profiles {
 		if isChosen[profile.TopID()] {
@@ -87,7 +95,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		err = study.Recheck(ctx, lang.Where(kept, func(m *model.Mutant) bool { return byTouched[m] != judge.Caught }))
 	}
 	if err == nil {
-		err = study.Confirm(ctx, telling)
+		err = study.ConfirmSample(ctx)
 	}
 	if err != nil {
 		return err

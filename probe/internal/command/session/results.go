@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
@@ -42,6 +43,7 @@ func (r Results) Green(project *trial.Project, tests []model.Test) (groups [][]*
 // Manner says how groups are run. The zero Manner is as the plain runner would.
 type Manner struct {
 	Confined bool
+	Inputs   bool // Note what each group asks the system for, where its language can.
 	// Lacks, if set, returns what tells whether some tests fail over a name only because their tree lacks it.
 	Lacks func(tests []model.Test) func(name string, at model.Place) bool
 }
@@ -52,7 +54,10 @@ func (s *Session) RunGroups(ctx context.Context, p *trial.Project, tests []model
 	s.Expect(len(groups))
 	records := make([][]*model.Record, len(groups))
 	err := p.Each(ctx, len(groups), func(ctx context.Context, w *trial.Worker, i int) (err error) {
-		records[i], err = runGroup(ctx, w, groups[i], how)
+		own := how
+		_, itemizes := p.Owner(groups[i][0].File).(lang.Itemizer)
+		own.Inputs = how.Inputs && itemizes
+		records[i], err = runGroup(ctx, w, groups[i], own)
 		s.Done(groups[i][0].File)
 		return err
 	})
@@ -74,7 +79,13 @@ func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, how Mann
 		guard := model.Guard{Test: test, Company: model.Group, Confined: how.Confined}
 		records = append(records, &model.Record{Guard: guard})
 	}
-	runs, err := w.Survey(ctx, records, clean)
+	var runs []model.Run
+	var err error
+	if how.Inputs {
+		runs, err = w.Inputs(ctx, records...)
+	} else {
+		runs, err = w.Survey(ctx, records, clean)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -35,11 +35,13 @@ type audit struct {
 	typed   map[string]syntax.Source   // By file.
 	links   map[string]map[string]bool // For each audited folder, the folders that its test binary links.
 	sources []*switchable
+	ranges  *siteRanges
 	sites   int // How many the sources take. Those of the points come after them.
 
 	methods    map[string]bool // The names of the guarded code's methods.
 	onTestSide map[string]bool // For each file that has types.
 	points     []*model.Point
+	unmarked   map[*model.Point]bool // Those that no statement can be put before.
 
 	mu       sync.Mutex // Guards repairs, and what they change in the sources.
 	repairs  int
@@ -60,6 +62,7 @@ type switchable struct {
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
 	a := &audit{language: l, typed: map[string]syntax.Source{}, links: map[string]map[string]bool{}}
 	a.name, a.onTestSide, a.methods = fmt.Sprint("audit-", audits.Add(1)), map[string]bool{}, map[string]bool{}
+	a.ranges = recallRanges(c)
 	dirs := map[string][]string{} // By module.
 	for _, test := range tests {
 		if a.links[test.Group] == nil {
@@ -71,6 +74,9 @@ func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) 
 		if err := a.load(ctx, c, module, dirs[module]); err != nil {
 			return nil, err
 		}
+	}
+	if err := a.ranges.keep(c); err != nil {
+		return nil, err
 	}
 	tools, err := l.toolchain(ctx, c, ".", nil)
 	if err != nil {
@@ -147,7 +153,8 @@ func (a *audit) addFiles(p *packages.Package) {
 }
 
 func (a *audit) addSource(code mutate.Source) {
-	s := &switchable{File: mutate.New(code), first: a.sites, skip: map[int]bool{}, plain: a.index.Embedded(code.Path)}
+	s := &switchable{File: mutate.New(code), skip: map[int]bool{}, plain: a.index.Embedded(code.Path)}
+	s.first = a.ranges.first(code.Path, s.Sites)
 	for _, generated := range s.Mutants {
 		mutant := &model.Mutant{
 			Place:  model.Place{File: code.Path, Line: generated.Line},
@@ -165,7 +172,7 @@ func (a *audit) addSource(code mutate.Source) {
 		s.mutants = append(s.mutants, mutant)
 	}
 	a.sources = append(a.sources, s)
-	a.sites += s.Sites
+	a.sites = max(a.sites, s.first+s.Sites)
 }
 
 func (a *audit) Tests() []model.Test { return a.chosen }
@@ -190,6 +197,14 @@ func (a *audit) Mutants() (mutants []*model.Mutant) {
 		if dir := path.Dir(s.Path); a.links[dir] != nil || !a.index.HasTests(dir) {
 			mutants = append(mutants, s.mutants...)
 		}
+	}
+	return mutants
+}
+
+// Reachable returns the defects of all packages that the tests are built from.
+func (a *audit) Reachable() (mutants []*model.Mutant) {
+	for _, s := range a.sources {
+		mutants = append(mutants, s.mutants...)
 	}
 	return mutants
 }

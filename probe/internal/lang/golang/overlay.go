@@ -100,12 +100,16 @@ func (a *audit) overlay(c *lang.Copy, tools *toolchain, e edition) (overlay, err
 	})
 }
 
-func (a *audit) Watch(points []*model.Point) { a.points = points }
-
-// unmarked reports a point that no statement can be put before.
-func (a *audit) unmarked(point *model.Point) bool {
-	file := point.Node.File.Path
-	return point.Node.Statement().Around(model.Function) == nil || a.index.Embedded(file) || !isGo(file)
+func (a *audit) Watch(points []*model.Point) {
+	a.points, a.unmarked = points, map[*model.Point]bool{}
+	for file, points := range lang.ByFile(points) {
+		isFixed := a.index.Embedded(file.Path) || !isGo(file.Path)
+		for _, point := range points {
+			if point.Kind != model.ValuePoint && (isFixed || point.Node.Statement().Around(model.Function) == nil) {
+				a.unmarked[point] = true
+			}
+		}
+	}
 }
 
 // instrumented returns the test-side files under a root, with calls of the hooks at their points. No line moves.
@@ -139,7 +143,7 @@ func (a *audit) instrument(splice *lang.Splice, point *model.Point, observe bool
 		splice.Wrap(point.Node, fmt.Sprintf("_gp.GuardprobeSpy(%d).For(", site), ")")
 	case point.Kind == model.ValuePoint && observe && values > 0:
 		splice.Wrap(point.Node, fmt.Sprintf("_gp.GuardprobeSee%d(", values), fmt.Sprintf(").At(%d)", site))
-	case point.Kind == model.ValuePoint, a.unmarked(point):
+	case point.Kind == model.ValuePoint, a.unmarked[point]:
 	case point.Kind == model.RaisePoint:
 		splice.Insert(point.Node.Statement().Start, fmt.Sprintf("_gp.GuardprobeTells(%q); ", hooks.Raises))
 	case point.Kind == model.LogPoint:

@@ -37,6 +37,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	if err != nil {
 		return events, err
 	}
+	events.Trace.Cold = true
 	for _, wanted := range a.targets(c, tools, req.Tests) {
 		for _, own := range a.outcomes(tools, log, wanted, events.Exit) {
 			if own.record != nil {
@@ -155,7 +156,7 @@ func (a *audit) readChecks(records siteRecords, trace *model.Trace) {
 		case point.Kind != model.GatePoint && point.Kind != model.CheckPoint:
 		case visit.First > 0:
 			trace.Checked[point.ID] = visit
-		case a.unmarked(point):
+		case a.unmarked[point]:
 			trace.Checked[point.ID] = model.Visit{First: 1, Last: 1}
 		}
 	}
