@@ -17,6 +17,9 @@ const (
 	mostTries   = 1500 // The defects that the old form of one test is run under, unless there is a budget.
 	mostWritten = 24   // The same, where each defect costs a build.
 	mostWaits   = 8    // The old forms that one defect may keep waiting, which is as long as it takes to follow it.
+
+	// An old form that reaches too many defects leaves the review not verified, however many are tried.
+	nearestTries = 200
 )
 
 // A catch is a defect that the old form of an edited or removed test catches on the subject's source.
@@ -187,8 +190,9 @@ func (r *review) caughtBy(
 	}
 	if len(leads) > most && !r.budget.Limited() {
 		const why = "it reaches %d defects, and %d were tried. With --budget, as many are as the time allows"
-		r.Report.Unmeasured(profile.Test, fmt.Sprintf(why, len(leads), most))
-		leads = leads[:most]
+		nearest := min(most, nearestTries)
+		r.Report.Unmeasured(profile.Test, fmt.Sprintf(why, len(leads), nearest))
+		leads = leads[:nearest]
 	}
 	clean := start.WithoutReach()
 	for _, lead := range leads {
