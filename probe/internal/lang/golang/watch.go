@@ -37,7 +37,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	if err != nil {
 		return events, err
 	}
-	events.Trace.Cold = true
+	events.Cold = true
 	for _, wanted := range a.targets(c, tools, req.Tests) {
 		for _, own := range a.outcomes(tools, log, wanted, events.Exit) {
 			if own.record != nil {
