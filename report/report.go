@@ -44,7 +44,7 @@ type Report struct {
 	Totals     Totals    `json:"totals"`
 	Notes      []string  `json:"notes,omitempty"` // What a reader should know about the run as a whole.
 
-	// Sources holds the subject's text of the files that guards, assertions and defects name, if it was asked for.
+	// Sources holds the subject's text of the files that guards, assertions, findings and defects name, if it was asked for.
 	Sources map[string]string `json:"sources,omitempty"`
 }
 

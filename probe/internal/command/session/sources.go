@@ -26,6 +26,7 @@ func (s *Session) KeepSources(r *report.Report) {
 		}
 	}
 	for _, f := range r.Findings {
+		named[f.File] = true
 		if f.Defect != nil {
 			named[f.Defect.File] = true
 		}
