@@ -58,6 +58,11 @@ func refusedBy(clause, function *model.Node) refused {
 	if source := lastAssignment(clause.Kid(model.Condition), r.values); source != nil {
 		r.values = append(r.values, pathsIn(source.All(model.Target)...)...) // As the value beside an ok is.
 	}
+	for loop := clause.Around(model.Loop); loop != nil; loop = loop.Around(model.Loop) {
+		if mentionsAny(loop.All(model.Target), r.values) {
+			r.values = append(r.values, r.localsIn(loop.Kid(model.Value))...) // To refuse an element is to refuse the whole.
+		}
+	}
 	r.derived = slices.Clone(r.values)
 	function.Walk(func(n *model.Node) bool {
 		gives := n.Kind == model.Assign || n.Kind == model.Loop
@@ -88,10 +93,14 @@ func (r refused) failsFor(statement *model.Node) bool {
 	return slices.ContainsFunc(callsIn(sources), r.judges)
 }
 
-// judges reports a call that hands the refused value to a library, or that has nothing else to fail for.
+// judges reports a call of a method of the refused value, and one that hands it to a library or has nothing else to
+// fail for.
 func (r refused) judges(call *model.Node) bool {
 	callee := call.Kid(model.Callee)
 	isLibrary := callee.Is(model.Outside) || callee.Is(model.Builtin)
+	if mentionsAny([]*model.Node{callee}, r.values) {
+		return true
+	}
 	isOther := func(path string) bool { return !startsWithAny(path, r.derived) }
 	return mentionsAny(call.Kids, r.values) && (isLibrary || !slices.ContainsFunc(r.localsIn(call), isOther))
 }
@@ -117,11 +126,14 @@ func callsIn(code []*model.Node) []*model.Node {
 
 // makesError reports a statement that is sure to end its function with an error of its own.
 func makesError(statement *model.Node) bool {
-	if len(statement.Kids) == 0 || !raisesAfresh(statement) {
+	if len(statement.Kids) == 0 {
 		return false
 	}
 	last := statement.Kids[len(statement.Kids)-1]
-	return statement.Kind == model.Raise || last.Is(model.Useless) || last.Is(model.Error) && !last.Is(model.Nil)
+	if statement.Kind == model.Return && last.Is(model.Useless) {
+		return !slices.ContainsFunc(last.All(model.Value), isError)
+	}
+	return raisesAfresh(statement) && (statement.Kind == model.Raise || last.Is(model.Error) && !last.Is(model.Nil))
 }
 
 // deciders returns the conditions and ranges after the clause that lead to a node, from the inside out.

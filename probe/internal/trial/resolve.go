@@ -21,6 +21,7 @@ type NoSuchTest struct {
 	Hints     []string
 }
 
+// Is lets errors.Is know it.
 func (*NoSuchTest) Is(target error) bool { return target == ErrNoSuchTest }
 
 func (e *NoSuchTest) Error() string {

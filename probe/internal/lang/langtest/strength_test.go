@@ -55,6 +55,18 @@ func Paint(text string) string {
 	return text
 }
 
+func Shelve(rows []int) error {
+	for _, row := range rows {
+		if row == 0 {
+			return errors.New("no row")
+		}
+	}
+	if len(rows) < 2 {
+		return errors.New("too few")
+	}
+	return nil
+}
+
 func Motto() string { return "read on" }
 
 func Close(shelves int) int { return 2 - shelves }
@@ -139,6 +151,14 @@ def paint(text):
     return text
 
 
+def shelve(rows):
+    for row in rows:
+        if row == 0:
+            raise ValueError("no row")
+    if len(rows) < 2:
+        raise ValueError("too few")
+
+
 def motto():
     return "read on"
 
@@ -219,6 +239,17 @@ export function paint(text) {
   return text;
 }
 
+export function shelve(rows) {
+  for (const row of rows) {
+    if (row === 0) {
+      throw new Error('no row');
+    }
+  }
+  if (rows.length < 2) {
+    throw new Error('too few');
+  }
+}
+
 export function motto() {
   return 'read on';
 }
@@ -267,7 +298,7 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, paint, renew, reserve, slip, titles"
+const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, paint, renew, reserve, shelve, slip, titles"
 
 // A strengthHazard is one test, and what an audit must say of it: its outcome, its strength and its assertions.
 type strengthHazard struct {
@@ -473,6 +504,16 @@ var strengthHazards = []strengthHazard{
 		"go":     "if Paint(\"Al\") == \"\" {\n\tt.Error(\"none\")\n}",
 		"python": "assert len(paint('Al')) > 0",
 		"js":     "expect(paint('Al').length).toBeGreaterThan(0);",
+	}},
+	{"jumps_to_its_check", "proven [value] fired", spelling{
+		"go":     "for {\n\tgoto done\n}\ndone:\n" + checksOpen["go"],
+		"python": "while True:\n    break\n" + checksOpen["python"],
+		"js":     "done: for (;;) {\n  break done;\n}\n" + checksOpen["js"],
+	}},
+	{"refused_in_part_and_then_whole", "proven [value] fired", spelling{
+		"go":     "if Shelve([]int{0}) == nil {\n\tt.Error(\"shelved\")\n}",
+		"python": "with pytest.raises(ValueError):\n    shelve([0])",
+		"js":     "expect(() => shelve([0])).toThrow();",
 	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",

@@ -45,7 +45,7 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 		}
 		return n
 	case *ast.LabeledStmt:
-		return c.node(s, "", s.Label.Name+":", c.statements([]ast.Stmt{s.Stmt})...)
+		return c.labeled(s)
 	case *ast.GoStmt:
 		return c.node(s, "", "go", unwrappable(c.expression(s.Call)))
 	case *ast.DeferStmt:
@@ -67,6 +67,17 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 		return c.arms(c.node(s, "", "select"), s.Body, false)
 	}
 	return c.other(statement, "")
+}
+
+// labeled gives what follows a label a block of its own, so that it is watched where a goto lands. Nothing may come
+// between a label and a statement that a break or a continue can name.
+func (c *converter) labeled(s *ast.LabeledStmt) *model.Node {
+	n, inner := c.node(s, "", s.Label.Name+":"), c.statements([]ast.Stmt{s.Stmt})
+	switch s.Stmt.(type) {
+	case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return n.Add(inner...)
+	}
+	return n.Add(c.node(s.Stmt, model.Block, "", inner...))
 }
 
 func (c *converter) assignment(s *ast.AssignStmt) *model.Node {
