@@ -43,8 +43,9 @@ func TestADefectThatIsStillCaughtIsNotTriedOnEveryOldForm(t *testing.T) {
 }
 
 func TestEachOldFormThatCaughtALostDefectIsNamed(t *testing.T) {
-	c := setting{base: files{"shop.code": "fee = 7\n", "shop.checks": alike("exact", "fee == 7") + alike("loose", "fee > 0")}}
-	r := c.review(t, files{"shop.checks": alike("exact", "fee > 6") + alike("loose", "fee > 1")})
+	const code = "fee = 7\nsame = 7\nlow = 1\nnone = 0\n" // With no number in the edit, no defect is sized from one.
+	c := setting{base: files{"shop.code": code, "shop.checks": alike("exact", "fee == same") + alike("loose", "fee > low")}}
+	r := c.review(t, files{"shop.checks": alike("exact", "fee > none") + alike("loose", "fee > none")})
 	got := findings(r)
 	if strings.Count(got, "test-weakened exact") != 6 || strings.Contains(got, "test-weakened loose") {
 		t.Errorf("found %q", got)
