@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -15,6 +16,16 @@ type Hunt struct {
 	Cases   []Case // The tests that got a full trial.
 	Unbuilt bool   // Some tests do not build under it.
 	Doubt   string // Why a test that may notice it gave no result.
+
+	Untried []string // The sorts of test that did not run.
+}
+
+// untried says, as a line of a message, which tests did not run.
+func (h Hunt) untried() string {
+	if len(h.Untried) == 0 {
+		return ""
+	}
+	return "Not tried: " + strings.Join(h.Untried, "; ") + ".\n"
 }
 
 // Proven returns the cases of the tests that catch the defect.
@@ -34,7 +45,7 @@ func (b *Builder) Tried(tree inject.Tree, h Hunt) {
 	switch {
 	case len(h.Proven()) > 0:
 		policy.Excuse = "Another test catches this defect."
-	case !h.escapes():
+	case !h.escapes(), len(h.Cases) == 0 && len(h.Untried) > 0:
 		policy.Undone = true
 		b.Unverified()
 		if h.Doubt != "" {
@@ -50,6 +61,9 @@ func (b *Builder) Tried(tree inject.Tree, h Hunt) {
 			Defect:  &defect,
 			Message: "no test runs the code that this defect changes\nAdd a test that does, or remove it if nothing needs it.",
 		}, changes(defect.Diff))
+	}
+	if len(h.Proven()) == 0 && len(h.Untried) > 0 {
+		b.Note("No test that ran was proven to catch it. %s", strings.TrimSpace(h.untried()))
 	}
 	for _, c := range h.Cases {
 		b.Record(tree, c, policy)
@@ -69,7 +83,8 @@ func (b *Builder) PastFix(tree inject.Tree, fix report.PastFix, h Hunt) report.P
 		fix.Status = report.PastOutdated
 	case h.escapes():
 		fix.Status, finding.Kind = report.PastUnguarded, report.KindUnguardedFix
-		finding.Message = "no test notices when " + named + " is undone\nAdd a test with the input that the bug got wrong."
+		finding.Message = "no test notices when the code of " + named + " is undone\n" + h.untried() +
+			"Add a test with the input that the bug got wrong."
 		b.find(finding, fix.Commit)
 		b.Measured()
 	default:

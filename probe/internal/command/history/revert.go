@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -30,12 +31,29 @@ func (h *study) revert(ctx context.Context, commit string) (d model.Defect, chan
 		return d, false, nil
 	}
 	d.Defect, d.Problem = inject.Revert(h.project.Tree, before, after, code)
-	d.Lacks = func(string, model.Place) bool { return true } // A test that only misses a new name shows no bug.
+	d.Lacks = takenAway(h.project.Tree, d.Defect)
 	if d.Problem != nil {
 		return d, true, nil
 	}
 	changesCode, err = h.changesCode(ctx, d)
 	return d, changesCode, err
+}
+
+// takenAway returns what tells whether a defect removes a name. A test that only misses such a name shows no bug.
+func takenAway(tree inject.Tree, defect inject.Defect) func(string, model.Place) bool {
+	var removed strings.Builder
+	for _, edit := range defect.Edits {
+		data, _ := tree.ReadFile(edit.File) // A file that the defect brings back has nothing to lose.
+		if edit.Delete {
+			removed.WriteString(edit.File)
+			removed.Write(data)
+		} else {
+			removed.Write(data[edit.Start:edit.End])
+		}
+	}
+	return func(name string, _ model.Place) bool {
+		return strings.Contains(removed.String(), name[strings.LastIndexAny(name, "./")+1:])
+	}
 }
 
 // changesCode reports whether a defect changes more of today's code than layout, comments and type annotations. To bring

@@ -47,11 +47,7 @@ func (h *Hunter) Catch(ctx context.Context, defect model.Defect, title string) (
 
 // catch stops after the first group that has a proof. wanted is how many proofs that group is asked for.
 func (h *hunt) catch(ctx context.Context, wanted int) error {
-	var files []string
-	for _, edit := range h.Defect.Edits {
-		files = append(files, edit.File)
-	}
-	affected, err := session.Affected(ctx, h.project, slices.Compact(files))
+	affected, err := h.affected(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,34 +59,26 @@ func (h *hunt) catch(ctx context.Context, wanted int) error {
 			return err
 		}
 		err := h.project.With(ctx, func(w *trial.Worker) error { return h.putTo(ctx, w, group, wanted) })
-		if err != nil || len(h.Proven()) > 0 || h.Unbuilt {
+		if err != nil || len(h.Proven()) > 0 {
 			return err
 		}
 	}
-	return h.weighUnseen(ctx, files)
+	return h.weighUnseen(ctx)
 }
 
-// weighUnseen raises a doubt if the tests that stayed green use another copy of the code, or if there are tests that
-// cannot be listed, and so were not run.
-func (h *hunt) weighUnseen(ctx context.Context, files []string) error {
-	languages := lang.Where(h.project.Languages(), func(language lang.Language) bool {
-		_, canRead := language.(lang.Frontend)
-		return !canRead || slices.ContainsFunc(files, language.Owns)
-	})
-	tests, err := h.project.Tests(ctx, languages...)
-	if i := slices.IndexFunc(tests, func(test model.Test) bool { return test.Unsupported != "" }); i >= 0 {
-		h.Doubt = "guardprobe cannot list the tests of " + tests[i].File + ", and tries one only if it is named"
+// affected returns the tests that the defect could affect. Any test may read a file that is no code.
+func (h *hunt) affected(ctx context.Context) ([]model.Test, error) {
+	tests, err := session.Affected(ctx, h.project, h.files())
+	if err != nil || !slices.ContainsFunc(h.files(), func(file string) bool { return h.project.Owner(file) == nil }) {
+		return tests, err
 	}
-	if err != nil || len(h.passed) == 0 {
-		return err
+	taken := map[string]bool{}
+	for _, test := range tests {
+		taken[test.TopID()] = true
 	}
-	return h.project.With(ctx, func(w *trial.Worker) error {
-		trace, hint, err := w.Reach(ctx, h.passed[0][:1], h.Defect)
-		if trace.Foreign {
-			h.Doubt = hint
-		}
-		return err
-	})
+	all, err := h.project.Tests(ctx, h.project.Languages()...)
+	others := lang.Where(session.Included(all), func(test model.Test) bool { return !taken[test.TopID()] })
+	return slices.Concat(tests, others), err
 }
 
 func (h *Hunter) runClean(ctx context.Context, group []model.Test) error {
@@ -102,28 +90,40 @@ func (h *Hunter) runClean(ctx context.Context, group []model.Test) error {
 
 // putTo runs one group under the defect, and gives a full trial to those that notice.
 func (h *hunt) putTo(ctx context.Context, w *trial.Worker, group []model.Test, wanted int) error {
-	if err := h.weighUnsound(ctx, w, group); err != nil {
-		return err
+	var records []*model.Record
+	for _, test := range group {
+		switch {
+		case h.clean.IsGreen(test.ID()):
+			records = append(records, h.clean[test.ID()])
+		case h.clean.Run(test.ID()).Why == report.Skipped: // One that is expected to fail may notice all the same.
+			records = append(records, h.clean[test.ID()])
+			h.noteUntried("tests that are skipped here")
+		default:
+			h.Doubt = test.ID() + " could be affected, and does not pass on clean code"
+		}
 	}
-	green := slices.Concat(h.clean.Green(h.project, group)...)
-	if len(green) == 0 {
+	if len(records) == 0 {
 		return nil
 	}
 	if err := w.Reset(ctx); err != nil {
 		return err
 	}
-	runs, err := w.Survey(ctx, green, h.Defect)
+	runs, err := w.Survey(ctx, records, h.Defect)
 	if err != nil {
 		return err
 	}
 	var red, unclear, passed []model.Test
 	for i, run := range runs {
-		switch test := green[i].Guard.Test; {
+		switch test := records[i].Guard.Test; {
+		case !h.clean.IsGreen(test.ID()):
+			if run.Result.Red() {
+				h.Doubt = test.ID() + " goes red under it, but does not pass on clean code"
+			}
 		case run.Passed():
 			passed = append(passed, test)
 		case run.Result.Red():
 			red = append(red, test)
-		case run.Why != report.Skipped:
+		default:
 			unclear = append(unclear, test)
 			h.Unbuilt = h.Unbuilt || run.Unbuilt()
 		}
@@ -134,44 +134,50 @@ func (h *hunt) putTo(ctx context.Context, w *trial.Worker, group []model.Test, w
 	return h.prove(ctx, w, slices.Concat(red, unclear), wanted)
 }
 
-// weighUnsound raises a doubt if a test that is not green on clean code may reach the defect.
-func (h *hunt) weighUnsound(ctx context.Context, w *trial.Worker, group []model.Test) error {
-	unsound := lang.Where(group, func(test model.Test) bool {
-		return !h.clean.IsGreen(test.ID()) && h.clean.Run(test.ID()).Why != report.Skipped
-	})
-	if len(unsound) == 0 || h.Doubt != "" {
-		return nil
-	}
-	reaching, err := h.reaching(ctx, w, unsound, 1)
-	if len(reaching) > 0 {
-		h.Doubt = reaching[0].ID() + " may run that code, and does not pass on clean code"
-	}
-	return err
-}
-
 // prove gives full trials to tests that did not stay green beside their group.
 func (h *hunt) prove(ctx context.Context, w *trial.Worker, tests []model.Test, wanted int) error {
-	for i, test := range tests {
-		if i == mostTrials || len(h.Proven()) == wanted || i > 0 && h.Unbuilt && len(h.Proven()) == 0 {
-			break
-		}
-		if err := h.try(ctx, w, test); err != nil {
+	for _, test := range tests[:min(len(tests), mostTrials)] {
+		c, err := h.try(ctx, w, test)
+		if err != nil || len(h.Proven()) == wanted || c.Reason == report.BuildError {
 			return err
 		}
-		if h.Cases[len(h.Cases)-1].Verdict == report.Blind {
+		if c.Verdict == report.Blind {
 			h.Doubt = test.ID() + " passes under it alone, but did not beside its neighbours"
 		}
 	}
 	return nil
 }
 
-func (h *hunt) try(ctx context.Context, w *trial.Worker, test model.Test) error {
+// try gives a test a full trial. A proof counts only if the test is seen to use the changed code: one that starts a
+// program is red too when the defect keeps that program from building.
+func (h *hunt) try(ctx context.Context, w *trial.Worker, test model.Test) (judge.Case, error) {
 	guard := model.Guard{Test: test, Title: cmp.Or(h.title, test.Name)}
 	record, err := run.Plan{Guard: guard, Defects: []model.Defect{h.Defect}}.Try(ctx, w)
-	if err == nil {
-		h.Cases = append(h.Cases, judge.Declared(record))
+	if err != nil {
+		return judge.Case{}, err
 	}
-	return err
+	c, language := judge.Declared(record), h.project.Owner(test.File)
+	_, canTrace := language.(lang.Tracer)
+	if c.Verdict == report.Proven && canTrace && slices.ContainsFunc(h.files(), language.Owns) {
+		if breaks, err := h.breaksLoading(ctx, w, language); err != nil || breaks {
+			h.Unbuilt, h.Doubt = true, "the code does not parse under it, or needs a name that it takes away"
+			return c, err
+		}
+		trace, _, err := w.Reach(ctx, []model.Test{test}, h.Defect)
+		if err != nil || trace.Loaded != report.Held || trace.Ran == report.Broken {
+			h.Doubt = test.ID() + " went red, but was not seen to run the changed code, which may not build or load"
+			return c, err
+		}
+	}
+	h.Cases = append(h.Cases, c)
+	return c, nil
+}
+
+func (h *hunt) files() (files []string) {
+	for _, edit := range h.Defect.Edits {
+		files = append(files, edit.File)
+	}
+	return slices.Compact(files)
 }
 
 // reaching returns up to so many tests of one group that may run the defect's code. It finds them by halving.

@@ -80,7 +80,7 @@ func (h *hunt) tryNamed(ctx context.Context, ids []string) error {
 	h.session.Expect(len(tests))
 	return h.project.With(ctx, func(w *trial.Worker) error {
 		for _, test := range tests {
-			if err := h.try(ctx, w, test); err != nil {
+			if _, err := h.try(ctx, w, test); err != nil {
 				return err
 			}
 			h.session.Done(test.Name)
@@ -95,14 +95,14 @@ func (h *hunt) tryReaching(ctx context.Context) error {
 	if proven := h.Proven(); len(proven) > 0 {
 		h.Cases = proven
 	}
-	if err != nil || len(h.Cases) > 0 {
+	if err != nil || len(h.Cases) > 0 || h.Doubt != "" {
 		return err
 	}
 	err = h.project.With(ctx, func(w *trial.Worker) error {
 		for _, group := range h.passed {
 			tests, err := h.reaching(ctx, w, group, mostShown-len(h.Cases))
 			for i := 0; i < len(tests) && err == nil; i++ {
-				err = h.try(ctx, w, tests[i])
+				_, err = h.try(ctx, w, tests[i])
 			}
 			if err != nil {
 				return err

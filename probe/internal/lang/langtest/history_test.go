@@ -54,3 +54,43 @@ func TestPastHazards(t *testing.T) {
 		}
 	})
 }
+
+// started are projects whose one test starts a program, which needs the constant Rate.
+var started = map[string]files{
+	"go": {
+		"shop.go":     "package shop\n\nconst Rate = 7\n",
+		"cli/main.go": "package main\n\nimport \"example.com/shop\"\n\nfunc main() { println(shop.Rate) }\n",
+		"shop_test.go": "package shop\n\nimport (\n\t\"os/exec\"\n\t\"testing\"\n)\n\nfunc Test_it(t *testing.T) {\n" +
+			"\tif exec.Command(\"go\", \"run\", \"./cli\").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n",
+	},
+	"python": {
+		"shop.py": "Rate = 7\n",
+		"cli.py":  "from shop import Rate\n\nprint(Rate)\n",
+		"test_shop.py": "import subprocess\nimport sys\n\n\ndef test_it():\n" +
+			"    assert subprocess.run([sys.executable, 'cli.py']).returncode == 0\n",
+	},
+	"js": {
+		"shop.js": "export const Rate = 7;\n",
+		"cli.js":  "import { Rate } from './shop.js';\n\nconsole.log(Rate);\n",
+		"shop.test.js": "import { spawnSync } from 'node:child_process';\nimport { expect, test } from 'vitest';\n\n" +
+			"test('test_it', () => {\n  expect(spawnSync(process.execPath, ['cli.js']).status).toBe(0);\n});\n",
+	},
+}
+
+func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		options := probe.Options{Dir: string(d.repo(t, started[d.name])), Repeat: 2}
+		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
+		for _, edit := range [][2]string{{"= 7", "= 7 +"}, {"Rate", "Price"}} {
+			r, err := probe.Try(t.Context(), probe.TryOptions{
+				Options: options, File: d.source, Find: edit[0], Replace: edit[1], Tests: []string{name},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if r.Exit != report.ExitNotVerified {
+				t.Errorf("%q for %q exits %d, want 3: %s", edit[1], edit[0], r.Exit, outcome(r, "it"))
+			}
+		}
+	})
+}
