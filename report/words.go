@@ -218,7 +218,7 @@ const (
 	KindFlaky Kind = "flaky"
 	// A warning: something could not be measured, or a new test runs nothing of the project.
 	KindInconclusive Kind = "inconclusive"
-	// A warning: no test notices a defect, or loads a changed function. A review tries eight defects for each changed
+	// A warning: no test notices a defect, or loads a changed function. A review tries up to eight defects for each changed
 	// function, and reports two.
 	KindUnguardedCode Kind = "unguarded-code"
 	// A warning: the source changed, and no test did.
