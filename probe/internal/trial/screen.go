@@ -37,7 +37,7 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 		runs[0].Output = ""
 	}
 	runs[0].Reached = slices.Clone(slices.DeleteFunc(runs[0].Reached, func(reach model.Reach) bool {
-		return reach.File != screen.File || reach.Scope != screen.Scope
+		return !screen.Follow || reach.File != screen.File || reach.Scope != screen.Scope
 	}))
 	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: screen.Effort > model.Quick})
 	return nil

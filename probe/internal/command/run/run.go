@@ -12,6 +12,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/guardfile"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 )
@@ -104,7 +105,7 @@ func (d Declared) Plans(ctx context.Context, s *session.Session, project *trial.
 		}
 		for _, declared := range g.Defects {
 			defect, err := maker{s, project, d.Patches, plan.Guard, declared.TestSide}.defect(ctx, declared)
-			if err == nil && d.strict && g.Test != "" && !declared.TestSide && project.EditsTests(defect) {
+			if err == nil && d.strict && !declared.TestSide && breaksHelper(project, plan.Guard, defect) {
 				err = fmt.Errorf("the defect changes %s, which is on the test side, and breaking a helper turns any test "+
 					"red; break the guarded code, or add `test-side: true` if the test guards that file", declared.File)
 			}
@@ -116,6 +117,13 @@ func (d Declared) Plans(ctx context.Context, s *session.Session, project *trial.
 		plans = append(plans, plan)
 	}
 	return plans, nil
+}
+
+// breaksHelper reports a defect on the test side of a test whose language can be read. In any other, such as Rust, a
+// file of the guarded code is on that side as soon as it holds a test.
+func breaksHelper(project *trial.Project, guard model.Guard, defect model.Defect) bool {
+	_, canRead := project.Owner(guard.File).(lang.Frontend)
+	return guard.File != "" && canRead && project.EditsTests(defect)
 }
 
 func (p *Plan) findTest(ctx context.Context, s *session.Session, project *trial.Project, id string) error {
