@@ -18,7 +18,7 @@ func TestOneKilo(t *testing.T) {
 // A slip of the pen: the second check was meant to compare got with want.
 func TestLightRate(t *testing.T) {
 	got, want := Fee(200), 400
-	if got == 0 {
+	if got <= 0 {
 		t.Fatal("a parcel travels for free")
 	}
 	if got != got {
