@@ -1,0 +1,293 @@
+package langtest
+
+// library is the guarded code of the hazards of strength.
+var library = spelling{
+	"go": `import (
+	"errors"
+	"strconv"
+)
+
+func Titles(shelf string) []string { return []string{shelf + "1", shelf + "2"} }
+
+func Overdue(days int) (late []int) {
+	if days > 30 {
+		late = append(late, days)
+	}
+	return late
+}
+
+func IsOpen(hour int) bool { return hour > 8 }
+
+func Slip(name, pin string) string { return "lent to " + name }
+
+func Lend(member string, days int) (int, error) {
+	if member == "" {
+		return 0, errors.New("no member")
+	}
+	if days > 30 {
+		return 0, errors.New("too long")
+	}
+	return days + 1, nil
+}
+
+var ink [3]int
+
+func Paint(text string) string {
+	ink[0] = ink[1]*2 + 1
+	ink[1] = ink[2]*3 + 2
+	ink[2] = ink[0]*4 + 3
+	for i := range ink {
+		if ink[i] > 1 && ink[i] < 900 {
+			ink[i] = ink[i]*5 + 4
+		}
+		if ink[i] != 7 || i > 0 {
+			ink[i] = ink[i]*6 - 5
+		}
+	}
+	return text
+}
+
+func Shelve(rows []int) error {
+	for _, row := range rows {
+		if row == 0 {
+			return errors.New("no row")
+		}
+	}
+	if len(rows) < 2 {
+		return errors.New("too few")
+	}
+	return nil
+}
+
+func Motto() string { return "read on" }
+
+func Close(shelves int) int { return 2 - shelves }
+
+func Renew(why string) error {
+	if why == "" {
+		return errors.New("refused")
+	}
+	return errors.New("refused: " + why)
+}
+
+func Reserve(title string) error {
+	if title == "" {
+		return errors.New("no title")
+	}
+	letters := len(title)
+	if letters < 2 {
+		return errors.New("too short")
+	}
+	return nil
+}
+
+func Fine(cents string, till bool) (int, error) {
+	if cents == "" {
+		return 0, errors.New("no amount")
+	}
+	if err := unlock(till, cents); err != nil {
+		return 0, err
+	}
+	amount, err := strconv.Atoi(cents)
+	if err != nil {
+		return 0, err
+	}
+	return amount, nil
+}
+
+func unlock(till bool, cents string) error {
+	if !till {
+		return errors.New("no till for " + cents)
+	}
+	return nil
+}
+
+var returned []string
+
+func Return(title string) { returned = append(returned, title) }
+`,
+	"python": `def titles(shelf):
+    return [shelf + "1", shelf + "2"]
+
+
+def overdue(days):
+    if days > 30:
+        return [days]
+    return []
+
+
+def is_open(hour):
+    return hour > 8
+
+
+def slip(name, pin):
+    return "lent to " + name
+
+
+def lend(member, days):
+    if member == "":
+        raise ValueError("no member")
+    if days > 30:
+        raise ValueError("too long")
+    return days + 1
+
+
+ink = [0, 0, 0]
+
+
+def paint(text):
+    ink[0] = ink[1] * 2 + 1
+    ink[1] = ink[2] * 3 + 2
+    ink[2] = ink[0] * 4 + 3
+    ink[0] = ink[1] * 5 + 4
+    return text
+
+
+def shelve(rows):
+    for row in rows:
+        if row == 0:
+            raise ValueError("no row")
+    if len(rows) < 2:
+        raise ValueError("too few")
+
+
+def motto():
+    return "read on"
+
+
+def close(shelves):
+    return 2 - shelves
+
+
+def renew(why):
+    if why == "":
+        raise ValueError("refused")
+    raise ValueError("refused: " + why)
+
+
+def reserve(title):
+    if title == "":
+        raise ValueError("no title")
+    letters = len(title)
+    if letters < 2:
+        raise ValueError("too short")
+
+
+def fine(cents, till):
+    if cents == "":
+        raise ValueError("no amount")
+    unlock(till, cents)
+    amount = int(cents)
+    return amount
+
+
+def unlock(till, cents):
+    if not till:
+        raise ValueError("no till for " + cents)
+
+
+returned = []
+
+
+def give_back(title):
+    returned.append(title)
+`,
+	"js": `export function titles(shelf) {
+  return [shelf + '1', shelf + '2'];
+}
+
+export function overdue(days) {
+  if (days > 30) {
+    return [days];
+  }
+  return [];
+}
+
+export function is_open(hour) {
+  return hour > 8;
+}
+
+export function slip(name, pin) {
+  return 'lent to ' + name;
+}
+
+export function lend(member, days) {
+  if (member === '') {
+    throw new Error('no member');
+  }
+  if (days > 30) {
+    throw new Error('too long');
+  }
+  return days + 1;
+}
+
+const ink = [0, 0, 0];
+
+export function paint(text) {
+  ink[0] = ink[1] * 2 + 1;
+  ink[1] = ink[2] * 3 + 2;
+  ink[2] = ink[0] * 4 + 3;
+  ink[0] = ink[1] * 5 + 4;
+  return text;
+}
+
+export function shelve(rows) {
+  for (const row of rows) {
+    if (row === 0) {
+      throw new Error('no row');
+    }
+  }
+  if (rows.length < 2) {
+    throw new Error('too few');
+  }
+}
+
+export function motto() {
+  return 'read on';
+}
+
+export function close(shelves) {
+  return 2 - shelves;
+}
+
+export function renew(why) {
+  if (why === '') {
+    throw new Error('refused');
+  }
+  throw new Error('refused: ' + why);
+}
+
+export function reserve(title) {
+  if (title === '') {
+    throw new Error('no title');
+  }
+  const letters = title.length;
+  if (letters < 2) {
+    throw new Error('too short');
+  }
+}
+
+export function fine(cents, till) {
+  if (cents === '') {
+    throw new Error('no amount');
+  }
+  unlock(till, cents);
+  const amount = JSON.parse(cents);
+  return amount;
+}
+
+function unlock(till, cents) {
+  if (!till) {
+    throw new Error('no till for ' + cents);
+  }
+}
+
+const returned = [];
+
+export function give_back(title) {
+  returned.push(title);
+}
+`,
+}
+
+const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, paint, renew, reserve, shelve, slip, titles"
