@@ -13,9 +13,24 @@ import (
 	"github.com/guardprobe/guardprobe/inject/golang/internal/source"
 )
 
-// plain returns a variant as edits of the original file. Variables and imports that lose their last use are kept
-// alive, and no line moves.
+// plain returns a variant as edits of the original file that move no line.
 func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
+	edits := f.edits(s, v, payload)
+	own := &edits[0]
+	switch lost := f.lostLines(v.span, own.Text); {
+	case lost == "":
+	case s.before >= 0:
+		edits = append(edits, inject.Edit{File: f.Path, Start: s.End, End: s.End, Text: lost})
+	case s.form == formStatement && v.span == s.span:
+		own.Text = lost + own.Text
+	default:
+		own.Text = "(" + lost + own.Text + ")"
+	}
+	return edits
+}
+
+// edits returns a variant's own edit, then those that keep alive the variables and imports that lose their last use.
+func (f *File) edits(s *site, v *variant, payload string) []inject.Edit {
 	edit := func(at span, text string) inject.Edit {
 		return inject.Edit{File: f.Path, Start: at.Start, End: at.End, Text: text}
 	}
@@ -46,15 +61,6 @@ func (f *File) plain(s *site, v *variant, payload string) []inject.Edit {
 		text = strings.TrimSuffix(keepAlive+text, "; ")
 	case keepAlive != "":
 		extra = append(extra, edit(stretch(s.before, s.before), keepAlive))
-	}
-	switch lost := f.lostLines(v.span, text); {
-	case lost == "":
-	case s.before >= 0:
-		extra = append(extra, edit(stretch(s.End, s.End), lost))
-	case s.form == formStatement && v.span == s.span:
-		text = lost + text
-	default:
-		text = "(" + lost + text + ")"
 	}
 	return append([]inject.Edit{edit(v.span, text)}, extra...)
 }

@@ -80,8 +80,9 @@ type variant struct {
 	op operator
 	span
 	text    string
-	dropped ast.Node // Code that the variant no longer has.
-	kept    ast.Node // A part of that code which it has after all.
+	dropped ast.Node  // Code that the variant no longer has.
+	kept    ast.Node  // A part of that code which it has after all.
+	simpler []variant // Others that do the same and read better, the best first. They may leave a name unused.
 }
 
 func (v *variant) takesText() bool {

@@ -114,6 +114,9 @@ func (s specimen) checkAll(t *testing.T, mutants []Mutant) {
 		} else if got := strings.Count(data, "\n"); got != lines {
 			t.Errorf("%s:%d: %s makes %d lines of %d", s.Path, m.Line, m.Kind, got, lines)
 		}
+		if readable := m.Readable("").Edits[0].Text; s.complaint([]byte(readable)) != "" {
+			t.Errorf("%s:%d: %s, as it is shown: %s\n%s", s.Path, m.Line, m.Kind, s.complaint([]byte(readable)), readable)
+		}
 	}
 }
 

@@ -120,14 +120,24 @@ func (f *File) condition(e ast.Expr, branch bool) {
 	if tv := f.Info.Types[e]; tv.Value != nil || !is(tv.Type, types.IsBoolean) {
 		return
 	}
-	variants := []variant{f.replace(opFixed, e, "false && "+f.operand(e))}
+	variants := []variant{f.fixed(e, "false", token.LAND)}
 	if branch {
-		variants = append(variants, f.replace(opNegate, e, f.negated(e)), f.replace(opFixed, e, "true || "+f.operand(e)))
+		variants = append(variants, f.replace(opNegate, e, f.negated(e)), f.fixed(e, "true", token.LOR))
 	}
 	if len(f.text(e)) <= longestCopy {
 		variants = append(variants, f.inside(e)...)
 	}
 	f.add(site{span: f.span(e), form: formCondition, before: -1}, variants)
+}
+
+// fixed returns the variant that settles a condition, and leaves its text standing behind the operator.
+func (f *File) fixed(e ast.Expr, value string, op token.Token) variant {
+	v := f.replace(opFixed, e, value+" "+op.String()+" "+f.operand(e))
+	v.simpler = []variant{f.discard(opFixed, e, value)}
+	if binary, ok := e.(*ast.BinaryExpr); !ok || binary.Op.Precedence() >= op.Precedence() {
+		v.simpler = append(v.simpler, f.replace(opFixed, e, value+" "+op.String()+" "+f.text(e)))
+	}
+	return v
 }
 
 // valueSite adds a site for an expression that no statement's site covers, or else for its operands.

@@ -111,6 +111,13 @@ func (f *File) Mutants(index int, seen Types) []Mutant {
 
 // Defect returns the mutant as an edit that moves no line. An empty payload is the default one.
 func (m Mutant) Defect(payload string) inject.Defect {
+	edit := m.edit(payload)
+	lost := strings.Count(m.file.text[edit.Start:edit.End], "\n") - strings.Count(edit.Text, "\n")
+	edit.Text += strings.Repeat("\n", max(0, lost))
+	return inject.Defect{Kind: m.Kind, Edits: []inject.Edit{edit}}
+}
+
+func (m Mutant) edit(payload string) inject.Edit {
 	s := m.site
 	old := m.file.text[s.From:s.To]
 	text := m.spelled(payload, s.operand(old))
@@ -126,8 +133,7 @@ func (m Mutant) Defect(payload string) inject.Defect {
 	case s.From > 0 && s.From < s.To && isLetter(m.file.text[s.From-1]):
 		text = " " + text
 	}
-	text = s.Before + text + s.After + strings.Repeat("\n", max(0, strings.Count(old, "\n")-strings.Count(text, "\n")))
-	return inject.Defect{Kind: m.Kind, Edits: []inject.Edit{{File: m.file.Path, Start: s.From, End: s.To, Text: text}}}
+	return inject.Edit{File: m.file.Path, Start: s.From, End: s.To, Text: s.Before + text + s.After}
 }
 
 // A Switch is what the global __gp does at one site.

@@ -83,7 +83,11 @@ func TestEachSwitchDoesWhatItsEditDoes(t *testing.T) {
 	for i := range file.Sites {
 		for _, m := range file.Mutants(i, mutate.Number|mutate.String|mutate.Boolean|mutate.Array|mutate.Object) {
 			if !m.Varies {
-				pairs = append(pairs, pair{written(awkward, m.Defect(`a"$b`)), &on{file.First + i, m.Switch(`a"$b`)}})
+				switched := &on{file.First + i, m.Switch(`a"$b`)}
+				pairs = append(pairs, pair{written(awkward, m.Defect(`a"$b`)), switched})
+				if readable := written(awkward, m.Readable(`a"$b`)); readable != pairs[len(pairs)-1].Written {
+					pairs = append(pairs, pair{readable, switched})
+				}
 			}
 		}
 	}
@@ -168,5 +172,25 @@ func TestAFileThatDoesNotParseIsLeftOut(t *testing.T) {
 	files, err := mutate.Files(t.Context(), jstools.Parser(t), sources)
 	if err != nil || len(files) != 1 || files[0].Path != "b.js" || files[0].First != 1 {
 		t.Errorf("got %v and the error %v, want only b.js, with its sites from 1", files, err)
+	}
+}
+
+func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
+	t.Parallel()
+	const source = "function f(a) {\n  g(a,\n    1);\n  if (a)\n    h();\n  i();\n}\n"
+	file, shown := sitesOf(t, "a.js", source), []string{}
+	for i := range file.Sites {
+		for _, m := range file.Mutants(i, 0) {
+			shown = append(shown, written(source, m.Readable("")))
+		}
+	}
+	for _, want := range []string{
+		"function f(a) {\n  return;\n  g(a,\n    1);\n  if (a)\n    h();\n  i();\n}\n",
+		"function f(a) {\n  if (a)\n    h();\n  i();\n}\n",
+		"function f(a) {\n  g(a,\n    1);\n  if (a)\n    ;\n  i();\n}\n",
+	} {
+		if !slices.Contains(shown, want) {
+			t.Errorf("no defect is shown as\n%s\nThey are:\n%s", want, strings.Join(shown, "\n"))
+		}
 	}
 }

@@ -91,7 +91,7 @@ func entry(tree inject.Tree, c Case) report.Guard {
 	cleanRuns := slices.Clone(baseline)
 	for _, t := range c.Standing {
 		trial := report.Trial{
-			Defect:   describe(tree, t.Defect.Defect, t.Defect.Generated()),
+			Defect:   describeTried(tree, t.Defect),
 			Result:   t.Result(),
 			Controls: controls.Check(baseline, t.Trial),
 		}
@@ -141,7 +141,21 @@ func describeCandidate(tree inject.Tree, candidate *model.Candidate) *report.Def
 	if candidate == nil {
 		return nil
 	}
-	return new(describe(tree, candidate.Edits(), true))
+	return new(describeTried(tree, model.Defect{Defect: candidate.Edits(), Candidate: *candidate}))
+}
+
+// describeTried shows a generated defect as a person would write it.
+func describeTried(tree inject.Tree, d model.Defect) report.Defect {
+	out := describe(tree, d.Defect, d.Generated())
+	if d.Generated() && d.Candidate.Readable != nil {
+		out.Diff, _ = d.Candidate.Readable(d.Candidate.Payload).Diff(tree)
+	}
+	return out
+}
+
+// identity returns the changes of a generated defect as it runs. Fingerprints must not depend on how it is shown.
+func identity(tree inject.Tree, candidate model.Candidate) string {
+	return changes(describe(tree, candidate.Edits(), true).Diff)
 }
 
 // changes returns a diff's added and removed lines, which identify it wherever it stands.

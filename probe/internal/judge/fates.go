@@ -98,7 +98,7 @@ func (b *Builder) Unguarded(tree inject.Tree, fates Fates, mutants []*model.Muta
 			Line:    m.Line,
 			Message: fmt.Sprintf(message, m.Scope),
 			Defect:  defect,
-		}, m.Scope+strings.Join(strings.Fields(changes(defect.Diff)), " "))
+		}, m.Scope+strings.Join(strings.Fields(identity(tree, model.Candidate{Mutant: m})), " "))
 	}
 }
 

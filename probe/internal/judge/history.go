@@ -171,7 +171,7 @@ func (b *Builder) Lost(tree inject.Tree, h History, candidate model.Candidate) {
 			"was removed, and no test that the change adds or edits catches this defect, which it caught"+restore)
 	}
 	finding.Defect = describeCandidate(tree, &candidate)
-	b.find(finding, changes(finding.Defect.Diff)+h.Edit)
+	b.find(finding, identity(tree, candidate)+h.Edit)
 	b.locked(func() { // That it is weak now is the same fault.
 		b.findings = slices.DeleteFunc(b.findings, func(f report.Finding) bool {
 			return f.Kind == report.KindWeakTest && h.Now != nil && f.Guard == h.Now.ID()

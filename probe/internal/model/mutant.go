@@ -19,6 +19,8 @@ type Mutant struct {
 
 	// Defect returns it as edits. The zero payload is the default one.
 	Defect func(Payload) inject.Defect
+	// Readable returns the same for people to read, where that differs.
+	Readable func(Payload) inject.Defect
 }
 
 // Ranks with a meaning of their own.

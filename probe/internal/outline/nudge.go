@@ -180,12 +180,31 @@ func (n Nudge) By(amount float64) *model.Mutant {
 	spelled := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 	s, by := n.site, cmp.Or(map[string]float64{"*": 1 + amount}[n.operator], amount)
 	text := fmt.Sprintf("((%s) %s %s)", textOf(s.Node), n.operator, spelled(by))
+	readable := s.beside(n.operator + " " + spelled(by))
 	if value, ok := numberOf(s.Node); ok {
 		text = spelled(map[string]float64{"+": value + by, "-": max(value-by, 0), "*": value * by}[n.operator])
+		readable = text
 	}
+	return &model.Mutant{
+		Place: s.Place(), Kind: model.ValueChanged, Scope: s.scope, Defect: s.becomes(text), Readable: s.becomes(readable),
+	}
+}
+
+// beside returns the site's code with an operation after it, and only the parentheses that this may need.
+func (s site) beside(operation string) string {
+	text := textOf(s.Node)
+	if s.Kind == model.Operator {
+		text = "(" + text + ")"
+	}
+	if s.Parent.Has(model.Return) || s.Parent.Has(model.Assign) {
+		return text + " " + operation
+	}
+	return "(" + text + " " + operation + ")"
+}
+
+func (s site) becomes(text string) func(model.Payload) inject.Defect {
 	edit := inject.Edit{File: s.File.Path, Start: s.Start, End: s.End, Text: text}
-	defect := inject.Defect{Kind: "value-changed", Edits: []inject.Edit{edit}}
-	mutant := &model.Mutant{Place: s.Place(), Kind: defect.Kind, Scope: s.scope}
-	mutant.Defect = func(model.Payload) inject.Defect { return defect }
-	return mutant
+	return func(model.Payload) inject.Defect {
+		return inject.Defect{Kind: model.ValueChanged, Edits: []inject.Edit{edit}}
+	}
 }

@@ -165,6 +165,7 @@ func (a *audit) addSource(code mutate.Source) {
 			Number: generated.Number,
 			Defect: func(payload model.Payload) inject.Defect { return generated.Defect(payload.Value) },
 		}
+		mutant.Readable = func(payload model.Payload) inject.Defect { return generated.Readable(payload.Value) }
 		if generated.Site > 0 && !s.plain {
 			mutant.Handle = hooks.Handle{Site: s.first + generated.Site, Variant: generated.Variant}
 		}

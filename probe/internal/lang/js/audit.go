@@ -121,15 +121,16 @@ func (a *audit) suiting(number int, types mutate.Types) (mutants []*model.Mutant
 	for _, m := range slices.DeleteFunc(file.Mutants(index, types), func(m mutate.Mutant) bool { return m.Varies }) {
 		mutants = append(mutants, a.mutants.Value([2]int{number, m.Variant}, func() *model.Mutant {
 			return &model.Mutant{
-				Place:  model.Place{File: file.Path, Line: file.Sites[index].Line},
-				Kind:   m.Kind,
-				Rank:   m.Rank,
-				Scope:  cmp.Or(file.Sites[index].Scope, file.Path),
-				Text:   m.Text,
-				Number: m.Number,
-				Typed:  !slices.Contains(untyped, m),
-				Handle: handle{m, number},
-				Defect: func(payload model.Payload) inject.Defect { return m.Defect(payload.Value) },
+				Place:    model.Place{File: file.Path, Line: file.Sites[index].Line},
+				Kind:     m.Kind,
+				Rank:     m.Rank,
+				Scope:    cmp.Or(file.Sites[index].Scope, file.Path),
+				Text:     m.Text,
+				Number:   m.Number,
+				Typed:    !slices.Contains(untyped, m),
+				Handle:   handle{m, number},
+				Defect:   func(payload model.Payload) inject.Defect { return m.Defect(payload.Value) },
+				Readable: func(payload model.Payload) inject.Defect { return m.Readable(payload.Value) },
 			}
 		}))
 	}

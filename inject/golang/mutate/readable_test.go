@@ -1,0 +1,49 @@
+package mutate
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const ordinary = `package p
+
+import (
+	"strconv"
+	"strings"
+)
+
+func Split(text string) ([]string, error) {
+	if _, err := strconv.Atoi(text); err != nil {
+		return nil, err
+	}
+	println(text,
+		1)
+	if text == "" {
+		return nil, nil
+	}
+	return strings.Fields(text), nil
+}
+`
+
+func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
+	var shown []string
+	for _, m := range newSpecimen(t, ordinary, "go1.22").Mutants {
+		text := m.Readable("").Edits[0].Text
+		if madeUp.MatchString(text) || strings.Contains(text, "\n\n\t") || strings.Contains(text, "\t{\n") {
+			t.Errorf("%s is shown with scaffolding:\n%s", m.Kind, text)
+		}
+		shown = append(shown, text)
+	}
+	for _, want := range []string{
+		"error) {\n\treturn nil, nil\n\tif _, err",
+		"import (\n\t\"errors\"\n\t\"strconv\"",
+		"\t}\n\tif text == \"\" {",
+		"\tif false {\n\t\treturn nil, nil",
+		"\tresult := strings.Fields(text)\n\tif len(result) > 0 {\n\t\tresult = result[1:]\n\t}\n\treturn result, nil\n",
+	} {
+		if !slices.ContainsFunc(shown, func(text string) bool { return strings.Contains(text, want) }) {
+			t.Errorf("no defect is shown with\n%s", want)
+		}
+	}
+}
