@@ -123,10 +123,19 @@ type Tracer interface {
 	Foreign(ctx context.Context, c *Copy, test model.Test) (twin bool, why string)
 }
 
-// A Checker can tell a defect that does not compile, which a shell command cannot.
+// A Scope says which code has to build.
+type Scope int
+
+// The scopes.
+const (
+	Programs         Scope = iota // What a test could start.
+	ProgramsAndTests              // What a command could.
+)
+
+// A Checker can tell a defect that does not compile, which a guard that starts a program cannot.
 type Checker interface {
 	// Rejects returns the compiler's complaint about the defect's files, or "".
-	Rejects(ctx context.Context, c *Copy) (string, error)
+	Rejects(ctx context.Context, c *Copy, scope Scope) (string, error)
 }
 
 // An Auditor can generate defects and watch single checks.

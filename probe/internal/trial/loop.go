@@ -8,7 +8,6 @@ import (
 
 	"github.com/guardprobe/guardprobe/controls"
 	"github.com/guardprobe/guardprobe/inject"
-	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -192,25 +191,6 @@ func (l *loop) affordable(first model.Run) int {
 		pair += l.build.elapsed
 	}
 	return min(max(int(proofTime/pair), leastRepeat), fullRepeat)
-}
-
-// unlessUnbuildable turns a command's red run into a build error if the defect does not compile, since a command
-// cannot tell the two apart by itself.
-func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run, error) {
-	if guard := l.record.Guard; !run.Result.Red() || guard.File != "" || guard.Expect != nil {
-		return run, nil
-	}
-	for _, language := range l.project.Languages() {
-		checker, ok := language.(lang.Checker)
-		if !ok {
-			continue
-		}
-		complaint, err := checker.Rejects(ctx, &l.Copy)
-		if err != nil || complaint != "" {
-			return model.Run{Run: controls.Run{Result: report.ResultBuildError, Output: complaint}}, err
-		}
-	}
-	return run, nil
 }
 
 // runClean runs the guard in the same copy, with the clean bytes back.

@@ -149,7 +149,7 @@ func (h *hunt) prove(ctx context.Context, w *trial.Worker, tests []model.Test, w
 }
 
 // try gives a test a full trial. A proof counts only if the test is seen to use the changed code: one that starts a
-// program is red too when the defect keeps that program from building.
+// linter or a type checker is red without running it.
 func (h *hunt) try(ctx context.Context, w *trial.Worker, test model.Test) (judge.Case, error) {
 	guard := model.Guard{Test: test, Title: cmp.Or(h.title, test.Name)}
 	record, err := run.Plan{Guard: guard, Defects: []model.Defect{h.Defect}}.Try(ctx, w)
@@ -157,12 +157,9 @@ func (h *hunt) try(ctx context.Context, w *trial.Worker, test model.Test) (judge
 		return judge.Case{}, err
 	}
 	c, language := judge.Declared(record), h.project.Owner(test.File)
+	h.Unbuilt = h.Unbuilt || c.Reason == report.BuildError
 	_, canTrace := language.(lang.Tracer)
 	if c.Verdict == report.Proven && canTrace && slices.ContainsFunc(h.files(), language.Owns) {
-		if breaks, err := h.breaksLoading(ctx, w, language); err != nil || breaks {
-			h.Unbuilt, h.Doubt = true, "the code does not parse under it, or needs a name that it takes away"
-			return c, err
-		}
 		trace, _, err := w.Reach(ctx, []model.Test{test}, h.Defect)
 		if err != nil || trace.Loaded != report.Held || trace.Ran == report.Broken {
 			h.Doubt = test.ID() + " went red, but was not seen to run the changed code, which may not build or load"

@@ -34,13 +34,15 @@ func (l *language) Run(ctx context.Context, c *lang.Copy, req lang.Request) (mod
 	hooked, unfit := tools.overlay(c, "hooks", nil, req.Env...)
 	hooked.env = slices.Concat(req.Env, hooked.env)
 	built, err := l.build(ctx, c, tools, dir, hooked)
-	if err == nil && (unfit != nil || strings.Contains(built.Complaint, "# testing\n")) {
+	unhooked := unfit != nil || strings.Contains(built.Complaint, "# testing\n")
+	if err == nil && unhooked {
 		built, err = l.build(ctx, c, tools, dir, overlay{env: req.Env}) // Only an audit cannot do without the hooks.
 	}
 	if err != nil || built.Complaint != "" {
 		return model.Events{Unbuilt: built.Complaint}, err
 	}
 	events, log, err := l.execute(ctx, c, tools, built, req, hooks.Env(req.Watch, "")...)
+	events.Inward = events.Inward && !unhooked
 	if err == nil && log.diedEarly(events.Exit) {
 		return model.Events{Exit: events.Exit, Unbuilt: cmp.Or(events.Exit.Output, "The test binary did not start.")}, nil
 	}
@@ -80,6 +82,7 @@ func (l *language) execute(
 	}
 	log.conclude(exit)
 	events := model.Events{Exit: exit, Finished: log.finished || log.quitAfterSpecs(exit), Fresh: report.Held}
+	events.Inward = log.finished && !slices.ContainsFunc(log.events, func(e event) bool { return e.Kind == hooks.Spawned })
 	for _, wanted := range targets {
 		for _, own := range l.outcomes(tools, log, wanted, exit) {
 			own.Missing = missingNames(c, own.Output)

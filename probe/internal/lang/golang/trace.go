@@ -30,7 +30,7 @@ func (l *language) goList(
 
 // Rejects compiles the packages that the defect changed, and those of their modules that depend on them.
 // Only a complaint that names Go code counts: without a module or a toolchain, nothing is known.
-func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
+func (l *language) Rejects(ctx context.Context, c *lang.Copy, scope lang.Scope) (string, error) {
 	var modules, changed []string
 	for _, f := range c.Defect {
 		changed = append(changed, l.index.ImportPath(path.Dir(f.Path)))
@@ -42,15 +42,40 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
 	isChanged := func(p *packages.Package) bool {
 		return slices.Contains(changed, strings.TrimSuffix(p.PkgPath, "_test"))
 	}
+	isAffected := func(p *packages.Package) bool {
+		return slices.ContainsFunc(slices.Collect(packages.Postorder([]*packages.Package{p})), isChanged)
+	}
 	for _, module := range modules {
-		listed, _ := l.goList(ctx, c, module, "./...", "-export")
-		for i, p := range listed {
-			if len(p.Errors) > 0 && slices.ContainsFunc(slices.Collect(packages.Postorder(listed[i:i+1])), isChanged) {
-				return p.Errors[0].Msg, nil
+		patterns := []string{"./..."}
+		if scope == lang.Programs {
+			all, _ := l.goList(ctx, c, module, "./...")
+			patterns = programsAmong(lang.Where(all, isAffected), isChanged)
+		}
+		for _, pattern := range patterns {
+			listed, _ := l.goList(ctx, c, module, pattern, "-export")
+			for _, p := range listed {
+				if len(p.Errors) > 0 && isAffected(p) && (scope == lang.ProgramsAndTests || !isOfTests(p)) {
+					return p.Errors[0].Msg, nil
+				}
 			}
 		}
 	}
 	return "", ctx.Err()
+}
+
+// programsAmong returns the paths of the main packages, and of the changed ones, which a program in testdata may use.
+func programsAmong(listed []*packages.Package, isChanged func(*packages.Package) bool) (paths []string) {
+	for _, p := range listed {
+		if !isOfTests(p) && (p.Name == "main" || isChanged(p)) {
+			paths = append(paths, p.PkgPath)
+		}
+	}
+	return paths
+}
+
+// isOfTests reports whether a package is built only for a test binary.
+func isOfTests(p *packages.Package) bool {
+	return p.ID != p.PkgPath || strings.HasSuffix(p.ID, ".test")
 }
 
 func (l *language) Mark(_ context.Context, _ *lang.Copy, d inject.Defect, dir string) (inject.Defect, bool, error) {

@@ -32,7 +32,7 @@ func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, pa
 }
 
 // Rejects returns a syntax error in the defect's files. Without a parser it has no complaint.
-func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
+func (l *language) Rejects(ctx context.Context, c *lang.Copy, _ lang.Scope) (string, error) {
 	if !slices.ContainsFunc(c.Defect, func(f inject.File) bool { return l.Owns(f.Path) && !f.Absent }) {
 		return "", nil
 	}

@@ -83,7 +83,7 @@ func (l *language) Mark(ctx context.Context, c *lang.Copy, d inject.Defect, dir 
 }
 
 // Rejects returns the complaint about a defect's file that does not compile. Without an interpreter there is none.
-func (l *language) Rejects(ctx context.Context, c *lang.Copy) (string, error) {
+func (l *language) Rejects(ctx context.Context, c *lang.Copy, _ lang.Scope) (string, error) {
 	i := slices.IndexFunc(c.Defect, func(f inject.File) bool { return l.Owns(f.Path) })
 	if i < 0 {
 		return "", nil

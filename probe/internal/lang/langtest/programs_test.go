@@ -1,0 +1,74 @@
+package langtest
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// started are projects whose one test starts a program, which needs the constant Rate.
+var started = map[string]files{
+	"go": {
+		"shop.go":     "package shop\n\nconst Rate = 7\n",
+		"cli/main.go": "package main\n\nimport \"example.com/shop\"\n\nfunc main() { println(1 / []int{shop.Rate}[0]) }\n",
+		"shop_test.go": "package shop\n\nimport (\n\t\"os/exec\"\n\t\"testing\"\n)\n\nfunc Test_it(t *testing.T) {\n" +
+			"\tif exec.Command(\"go\", \"run\", \"./cli\").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n",
+	},
+	"python": {
+		"shop.py": "Rate = 7\n",
+		"cli.py":  "from shop import Rate\n\nprint(1 / Rate)\n",
+		"test_shop.py": "import subprocess\nimport sys\n\n\ndef test_it():\n" +
+			"    assert subprocess.run([sys.executable, 'cli.py']).returncode == 0\n",
+	},
+	"js": {
+		"shop.js": "export const Rate = 7;\n",
+		"cli.js":  "import { Rate } from './shop.js';\n\nconsole.log(1n / BigInt(Rate));\n",
+		"shop.test.js": "import { spawnSync } from 'node:child_process';\nimport { expect, test } from 'vitest';\n\n" +
+			"test('test_it', () => {\n  expect(spawnSync(process.execPath, ['cli.js']).status).toBe(0);\n});\n",
+	},
+}
+
+// programDefects are edits to the constant, and whether the test that then goes red is proven by that.
+var programDefects = []struct {
+	find, replace string
+	want          report.Verdict
+}{
+	{"= 7", "= 7 +", report.Inconclusive},
+	{"Rate", "Price", report.Inconclusive},
+	{"= 7", "= 0", report.Proven},
+}
+
+func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
+		content := maps.Clone(started[d.name])
+		content["guardprobe.yaml"] = "guards:\n"
+		for i, edit := range programDefects {
+			const guard = "  - {name: g%d, test: %s, defects: [{edit: {file: %s, find: %q, replace: %q}}]}\n"
+			content["guardprobe.yaml"] += fmt.Sprintf(guard, i, name, d.source, edit.find, edit.replace)
+		}
+		options := probe.Options{Dir: string(d.repo(t, content)), Repeat: 2}
+		ran, err := probe.Run(t.Context(), probe.RunOptions{Options: options})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, edit := range programDefects {
+			if got := ran.Guards[i]; got.Verdict != edit.want {
+				t.Errorf("run: %q for %q is %s/%s, want %s", edit.replace, edit.find, got.Verdict, got.Reason, edit.want)
+			}
+		}
+		lost := programDefects[1]
+		tried, err := probe.Try(t.Context(), probe.TryOptions{
+			Options: options, File: d.source, Find: lost.find, Replace: lost.replace, Tests: []string{name},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if tried.Exit != report.ExitNotVerified {
+			t.Errorf("try exits %d, want 3: %s", tried.Exit, outcome(tried, "it"))
+		}
+	})
+}

@@ -1,0 +1,114 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// unlessUnbuildable turns a red run into a build error if the defect keeps a program from building or loading. Neither
+// a command nor a test that starts that program can tell the two apart by itself.
+func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run, error) {
+	guard := l.record.Guard
+	if !run.Result.Red() || guard.Expect != nil || run.Inward || l.attempt.Generated() {
+		return run, nil
+	}
+	for _, language := range l.project.Languages() {
+		complaint, err := l.complaint(ctx, language)
+		if err != nil || complaint != "" {
+			return model.Run{Run: controls.Run{Result: report.ResultBuildError, Output: complaint}}, err
+		}
+	}
+	return run, nil
+}
+
+// complaint says why a language's code does not build or load under the defect, or is empty.
+func (l *loop) complaint(ctx context.Context, language lang.Language) (string, error) {
+	checker, ok := language.(lang.Checker)
+	if !ok {
+		return "", nil
+	}
+	scope := lang.Programs
+	if l.record.Guard.File == "" {
+		scope = lang.ProgramsAndTests
+	}
+	complaint, err := checker.Rejects(ctx, &l.Copy, scope)
+	undoesChange := l.attempt.Lacks != nil || l.attempt.NewCode // That takes a name's users away with the name.
+	if err != nil || complaint != "" || undoesChange {
+		return complaint, err
+	}
+	return l.lostName(ctx, language)
+}
+
+// lostName complains of a name that the defect takes away, though the guarded code imports it from there.
+func (l *loop) lostName(ctx context.Context, language lang.Language) (string, error) {
+	var files []string
+	for _, f := range l.files {
+		if language.Owns(f.Path) {
+			files = append(files, f.Path)
+		}
+	}
+	outliner, ok := language.(lang.Outliner)
+	if !ok || len(files) == 0 {
+		return "", nil
+	}
+	broken := lang.Over(l.project.Tree, l.files)
+	clean := outline.NewIndex(l.project.Tree, outliner, l.project.SideOf)
+	defective := outline.NewIndex(broken, outliner, l.project.SideOf)
+	if errors.Join(clean.Load(ctx, &l.Copy, files...), defective.Load(ctx, &l.Copy, files...)) != nil {
+		return "", ctx.Err() // A command needs no parser, and without one nothing is known.
+	}
+	lost := outline.NewLack(clean, defective, files).Names
+	users := lang.Where(broken.Paths(), func(file string) bool {
+		return len(lost) > 0 && language.Owns(file) && l.project.SideOf(file) == model.SourceSide &&
+			spellsAny(lang.Content(broken, file), lost)
+	})
+	if err := defective.Load(ctx, &l.Copy, users...); err != nil {
+		return "", err
+	}
+	usesLost := func(n *model.Node) bool {
+		name, home := imported(n)
+		isHome := func(file string) bool { return home == file || home == path.Dir(file) }
+		return lost[name] && slices.ContainsFunc(files, isHome)
+	}
+	for _, file := range users {
+		if defective.File(file).Root.Holds(usesLost) {
+			return file + " imports a name that the defect takes away.", nil
+		}
+	}
+	return "", nil
+}
+
+// imported returns the name that an import, or a member of an imported module, takes, and where that is declared.
+func imported(n *model.Node) (name, home string) {
+	if n.Kind == model.Import {
+		return n.Member, n.Home
+	}
+	if n.Kind != model.Member || n.Kids[0].Kind != model.Name {
+		return "", ""
+	}
+	n.File.Root.Walk(func(module *model.Node) bool {
+		if module.Kind == model.Import && module.Text == n.Kids[0].Text {
+			name, home = n.Text, module.Home
+		}
+		return module.Kind != model.Function
+	})
+	return name, home
+}
+
+func spellsAny(text string, names map[string]bool) bool {
+	for name := range names {
+		if strings.Contains(text, name) {
+			return true
+		}
+	}
+	return false
+}
