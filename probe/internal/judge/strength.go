@@ -119,15 +119,27 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 // only fails a later check, the test still shows that this value is refused.
 func (t *Tally) replaced(refusal model.Refusal) bool {
 	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {
-		var last model.Reach
-		for _, reach := range s.Reached {
-			_, isLater := refusal.SameCause[reach.Line]
-			if isLater && (last.Mutant == nil || cmp.Or(cmp.Compare(reach.Last, last.Last), reach.Line-last.Line) > 0) {
-				last = reach
-			}
-		}
+		last := lastAfter(refusal, s)
 		return s.Mutant == refusal.Off && s.Passed() && last.Mutant != nil && !refusal.SameCause[last.Line]
 	})
+}
+
+// untraced reports whether the test passed without a refusal, and nothing shows where its error came from then.
+func (t *Tally) untraced(refusal model.Refusal) bool {
+	passes := func(s model.Screening) bool { return s.Mutant == refusal.Off && s.Passed() }
+	leavesTrail := func(s model.Screening) bool { return passes(s) && lastAfter(refusal, s).Mutant != nil }
+	return slices.ContainsFunc(t.record.Screenings(), passes) && !slices.ContainsFunc(t.record.Screenings(), leavesTrail)
+}
+
+// lastAfter returns the last place behind a refusal that a run came to in its function, if any.
+func lastAfter(refusal model.Refusal, s model.Screening) (last model.Reach) {
+	for _, reach := range s.Reached {
+		_, isLater := refusal.SameCause[reach.Line]
+		if isLater && (last.Mutant == nil || cmp.Or(cmp.Compare(reach.Last, last.Last), reach.Line-last.Line) > 0) {
+			last = reach
+		}
+	}
+	return last
 }
 
 // accepted reports whether a run that passed had another result of the same sort, from a function of the guarded code.
@@ -174,13 +186,14 @@ func (t *Tally) strengthBeside(subject model.Subject) report.Strength {
 }
 
 // strength returns the best that a proven test notices, and the wrong result that it accepts, if any. It is empty if the
-// budget ran out on a doubt.
+// budget ran out on a doubt, or no run could settle it.
 func (c Case) strength() (report.Strength, *Weakness) {
 	coverage, _ := c.Coverage()
 	doubt := c.Tally.Doubt(coverage)
 	failed := func(trial model.Trial) bool {
 		return trial.Result() == report.ResultFail && byItself(c.Record, trial).Verdict == report.Proven
 	}
+	isTraced := func(refusal model.Refusal) bool { return !c.Tally.untraced(refusal) }
 	switch weakness := c.Tally.Weakness(doubt); {
 	case !slices.ContainsFunc(c.Standing, failed):
 		return report.StrengthCrash, nil
@@ -188,6 +201,8 @@ func (c Case) strength() (report.Strength, *Weakness) {
 		return "", nil
 	case weakness != nil:
 		return weakness.Strength, weakness
+	case len(doubt.Refusals) > 0 && !slices.ContainsFunc(doubt.Refusals, isTraced):
+		return "", nil
 	}
 	return report.StrengthValue, nil
 }
