@@ -112,7 +112,8 @@ func (w *Worker) runTogether(
 	if err := w.Reset(ctx); err != nil {
 		return nil, err
 	}
-	listed, err := w.project.Owner(guard.File).List(ctx, &w.Copy)
+	language := w.project.Owner(guard.File)
+	listed, err := w.project.neighbours.Get(language, func() ([]model.Test, error) { return language.List(ctx, &w.Copy) })
 	listed = slices.DeleteFunc(slices.Clone(listed), func(t model.Test) bool {
 		return t.Group != guard.Group || t.Excluded != ""
 	})

@@ -31,6 +31,8 @@ type Project struct {
 	tests    lang.Memo[lang.Language, []model.Test]
 	tools    lang.Memo[lang.Language, []report.Tool]
 	together lang.Memo[string, map[string]report.Result]
+	// neighbours is tests again, for a caller that holds a worker. Whoever is listing those may be waiting for one.
+	neighbours lang.Memo[lang.Language, []model.Test]
 }
 
 // A Setup is all that a pool needs to know of a project.
