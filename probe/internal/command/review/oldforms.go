@@ -44,7 +44,7 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	}
 	project, ported := r.Project(r.subject, overlay...), false
 	run := func(tests []model.Test) error {
-		how := session.Manner{Lacks: r.tripsOverLostName}
+		how := session.Manner{Lacks: r.tripsOverLostName, Like: r.now}
 		if ported {
 			how.Lacks = r.tripsOverAnyName
 		}

@@ -27,6 +27,10 @@ func (r Results) IsGreen(id string) bool {
 	return r.Run(id).Passed() && r[id].Guard.Company <= model.Group
 }
 
+func (r Results) needsSuite(id string) bool {
+	return r[id] != nil && r[id].Guard.Company == model.Suite
+}
+
 // Green returns, group by group, the records of those of some tests that passed so.
 func (r Results) Green(project *trial.Project, tests []model.Test) (groups [][]*model.Record) {
 	tests = slices.DeleteFunc(slices.Clone(tests), func(test model.Test) bool { return !r.IsGreen(test.ID()) })
@@ -46,6 +50,8 @@ type Manner struct {
 	Inputs   bool // Note what each group asks the system for, where its language can.
 	// Lacks, if set, returns what tells whether some tests fail over a name only because their tree lacks it.
 	Lacks func(tests []model.Test) func(name string, at model.Place) bool
+	// Like has the results of other forms of the tests. One that needed its whole suite there is judged among it.
+	Like Results
 }
 
 // RunGroups runs each group of some tests in one process.
@@ -100,16 +106,19 @@ func runGroup(ctx context.Context, w *trial.Worker, tests []model.Test, how Mann
 		}
 		records[i].AddClean(run)
 	}
-	return records, retryInSuite(ctx, w, records, clean)
+	return records, retryInSuite(ctx, w, records, clean, how.Like)
 }
 
 // retryInSuite gives a group's red tests one run among their whole suite, as the plain runner would run them, and
-// replaces the records of those that pass there.
-func retryInSuite(ctx context.Context, w *trial.Worker, records []*model.Record, clean model.Defect) error {
+// replaces the records of those that pass there, or that are known to need it.
+func retryInSuite(
+	ctx context.Context, w *trial.Worker, records []*model.Record, clean model.Defect, like Results,
+) error {
 	var places []int
 	var again []*model.Record
 	for i, record := range records {
-		if guard := record.Guard; guard.Suite != "" && record.Baseline().Result.Red() {
+		guard, run := record.Guard, record.Baseline()
+		if guard.Suite != "" && (run.Result.Red() || run.Unbuilt() && like.needsSuite(guard.ID())) {
 			guard.Company = model.Suite
 			places, again = append(places, i), append(again, &model.Record{Guard: guard})
 		}
@@ -122,7 +131,7 @@ func retryInSuite(ctx context.Context, w *trial.Worker, records []*model.Record,
 	}
 	runs, err := w.Survey(ctx, again, clean)
 	for i, run := range runs {
-		if run.Passed() {
+		if run.Passed() || like.needsSuite(again[i].Guard.ID()) {
 			again[i].AddClean(run)
 			records[places[i]] = again[i]
 		}

@@ -34,3 +34,28 @@ func TestTestThatNeedsAnotherFilesImportRunsWithoutItsTests(t *testing.T) {
 		t.Error("the other file's test ran")
 	}
 }
+
+func TestRenameIsNoNewExpectationOfATestThatNeedsAnotherFilesImport(t *testing.T) {
+	t.Parallel()
+	d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.name == "python" })]
+	priced := func(name string, factor int) files {
+		return files{
+			"shop/fees.py": fmt.Sprintf("def %s(weight):\n    return weight * %d\n", name, factor),
+			"test_b.py":    fmt.Sprintf("import shop\n\n\ndef test_it():\n    assert shop.fees.%s(2) == %d\n", name, 2*factor),
+		}
+	}
+	for factor, want := range map[int]string{2: "proven", 3: "proven !expectation-changed"} {
+		content := priced("fee", 2)
+		content["shop/__init__.py"] = "# The shop.\n"
+		content["test_a.py"] = "import shop.fees\n\n\ndef test_other():\n    assert shop.fees\n"
+		repo := d.repo(t, content)
+		repo.Commit(t, priced("price", factor))
+		r, err := review(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := outcome(r, "it"); got != want {
+			t.Errorf("with the factor %d it is %q, want %q\n%+v", factor, got, want, r.Findings)
+		}
+	}
+}
