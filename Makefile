@@ -6,9 +6,9 @@ GUARDPROBE := bin/guardprobe
 build:
 	go build -o $(GUARDPROBE) ./cmd/guardprobe
 
-# Runs the unit tests, the hazards of each language and the CLI scripts.
+# Runs the unit tests, the hazards of each language and the CLI scripts. Vetting is left to lint.
 test:
-	go test -timeout 60m ./...
+	go test -vet=off -timeout 60m ./...
 
 # Runs golangci-lint, which must be on PATH, and ruff and mypy on the embedded Python.
 lint:

@@ -169,6 +169,7 @@ func (s *Supervisor) wait(ctx context.Context, r *run, process *os.Process, spec
 // limitMemory polls until the run ends, and spends at most a twentieth of the time on it. It looks less often as the
 // run grows old, since a warm server idles for most of its life.
 func (r *run) limitMemory(group int, limit int64) {
+	memory := meter{group: group}
 	for started := time.Now(); ; {
 		r.mu.Lock()
 		over := r.ended || r.stopped
@@ -178,9 +179,9 @@ func (r *run) limitMemory(group int, limit int64) {
 		}
 		began := time.Now()
 		// Between fork and exec a child shows its parent's memory as its own, so one reading is not enough.
-		if resident(group) > limit {
+		if memory.resident() > limit {
 			time.Sleep(2 * time.Millisecond)
-			if resident(group) > limit {
+			if memory.resident() > limit {
 				r.stop(&r.exit.OutOfMemory)
 			}
 		}

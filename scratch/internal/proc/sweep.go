@@ -41,13 +41,28 @@ func family(table []process, match func(process) bool) []process {
 	return found
 }
 
-// resident returns the bytes of memory that a group and its descendants hold.
-func resident(group int) (total int64) {
-	for _, p := range family(processes(), func(p process) bool { return p.group == group }) {
+// A meter reads the memory of one group again and again.
+type meter struct {
+	group     int
+	strangers map[int]bool // The other processes at the last reading. They cannot join, so they are not read again.
+}
+
+// resident returns the bytes of memory that the group and its descendants hold.
+func (m *meter) resident() (total int64) {
+	others := map[int]bool{}
+	table := processes(func(pid int) bool {
+		others[pid] = true
+		return !m.strangers[pid]
+	})
+	for _, p := range family(table, func(p process) bool { return p.group == m.group }) {
 		total += p.resident
+		delete(others, p.pid)
 	}
+	m.strangers = others
 	return total
 }
+
+func anyProcess(int) bool { return true }
 
 // freeze stops a quarry's processes until no new one turns up, and returns them. A parent that was killed at once
 // could leave a child, forked since the last look, that nothing traces to the run any more.
@@ -55,7 +70,7 @@ func freeze(q quarry, deadline time.Time) []process {
 	self, frozen := os.Getpid(), map[int]bool{}
 	for {
 		marked, known := q.marker(), len(frozen)
-		found := family(processes(), func(p process) bool {
+		found := family(processes(anyProcess), func(p process) bool {
 			return p.pid != self && (q.group != 0 && p.group == q.group || marked(p.pid))
 		})
 		for _, p := range found {

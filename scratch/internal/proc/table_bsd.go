@@ -25,13 +25,14 @@ func CanConfine() error {
 
 func confineThread([]string) error { return CanConfine() }
 
-func processes() []process {
+func processes(wanted func(pid int) bool) []process {
 	out, _ := exec.Command("/bin/ps", "-ax", "-o", "pid=,ppid=,pgid=,rss=,state=").Output()
 	var table []process
 	for line := range strings.Lines(string(out)) {
 		var p process
 		var state string
-		if _, err := fmt.Sscan(line, &p.pid, &p.parent, &p.group, &p.resident, &state); err == nil && state[0] != 'Z' {
+		_, err := fmt.Sscan(line, &p.pid, &p.parent, &p.group, &p.resident, &state)
+		if err == nil && state[0] != 'Z' && wanted(p.pid) {
 			p.resident <<= 10
 			table = append(table, p)
 		}

@@ -17,7 +17,7 @@ func childAttributes() *syscall.SysProcAttr {
 
 func onMainThread() bool { return syscall.Gettid() == syscall.Getpid() }
 
-func processes() []process {
+func processes(wanted func(pid int) bool) []process {
 	dir, err := os.Open("/proc")
 	if err != nil {
 		return nil
@@ -27,7 +27,7 @@ func processes() []process {
 	var table []process
 	var buffer [1024]byte
 	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
+		if pid, err := strconv.Atoi(name); err == nil && wanted(pid) {
 			if p, ok := parseStat(pid, readStat(name, buffer[:])); ok {
 				table = append(table, p)
 			}
