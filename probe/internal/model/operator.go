@@ -85,6 +85,11 @@ func (o Operation) Tampers() bool {
 	return o.Name == ReturnChanged || o.Name == ValueChanged || o.Name == ArgumentOverwritten
 }
 
+// EditsData reports whether the operation is for a file that a test reads, and not for code that it runs.
+func (o Operation) EditsData() bool {
+	return slices.Contains([]string{TextChanged, TextPlanted, LineDropped, FileEmptied, FileRemoved}, o.Name)
+}
+
 // ChangesCondition reports whether the operation can send the code down another branch.
 func (o Operation) ChangesCondition() bool {
 	return slices.Contains([]string{ConditionNegated, ConditionFixed, LogicSwapped, BoundaryMoved}, o.Name)

@@ -12,14 +12,15 @@ import (
 
 // The bounds of a search. No test is accused of accepting wrong results if one of them cut its search short.
 const (
-	quickTries     = 40   // Before a test without a witness is taken with care.
-	mostTries      = 1500 // For a test without a witness that has a live assertion.
-	idleTries      = 40   // For one that has none, never comes to one, or runs only among the whole suite.
-	mostWritten    = 48   // Defects that cost a build each.
-	mostPatient    = 2    // Defects that get time for a time-out of the test's own.
-	mostUnsteady   = 3    // Red runs that no trial bore out.
-	fruitlessTries = 48   // For a proven test's other assertions, since its last witness.
-	maskedTries    = 6    // For an assertion that is known to fire behind an earlier one.
+	quickTries      = 40   // Before a test without a witness is taken with care.
+	mostTries       = 1500 // For a test without a witness that has a live assertion.
+	idleTries       = 40   // For one that has none, never comes to one, or runs only among the whole suite.
+	mostWritten     = 48   // Defects that cost a build each.
+	mostPatient     = 2    // Defects that get time for a time-out of the test's own.
+	mostUnsteady    = 3    // Red runs that no trial bore out.
+	fruitlessTries  = 48   // For a proven test's other assertions, since its last witness.
+	fruitlessBuilds = 8    // Those of them that cost a build each.
+	maskedTries     = 6    // For an assertion that is known to fire behind an earlier one.
 
 	// A test of many steps gets fewer tries: as many as fit into so many steps, and at least so many.
 	stepBudget = 40_000_000
@@ -82,6 +83,7 @@ type Search struct {
 	phase     phase
 	tries     int // In this phase, or since the last witness.
 	written   int
+	builds    int               // The defects written into code since the last witness.
 	rechecked bool              // Its values have been observed on clean code once more, after all defects.
 	stopped   []model.Candidate // Those that are to get more time.
 	followed  int               // How many screenings have been followed up.
@@ -149,7 +151,7 @@ func (s *Search) Next() (Step, bool) {
 }
 
 func (s *Search) enter(p phase) (Step, bool) {
-	s.phase, s.tries = p, 0
+	s.phase, s.tries, s.builds = p, 0, 0
 	return Step{}, false
 }
 
@@ -166,7 +168,7 @@ func (s *Search) noteWitnesses() {
 		s.enter(widening)
 	}
 	if witnesses > s.witnesses && s.phase < weighing {
-		s.witnesses, s.tries = witnesses, 0
+		s.witnesses, s.tries, s.builds = witnesses, 0, 0
 	}
 }
 
@@ -309,7 +311,7 @@ func (s *Search) widen() (Step, bool) {
 	}
 	candidate, ok := s.pick()
 	if !ok {
-		s.Coverage.Exhausted = s.written < mostWritten || s.Thorough
+		s.Coverage.Exhausted = s.written < mostWritten && s.mayBuild() || s.Thorough
 		return s.enter(weighing)
 	}
 	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
@@ -353,7 +355,8 @@ func (s *Search) open() (checks []int) {
 // pick takes the likeliest candidate for one of the open checks.
 func (s *Search) pick() (model.Candidate, bool) {
 	candidate, ok := s.queue.pick(s.open(), func(c model.Candidate) bool {
-		return (!c.Written || s.written < mostWritten || s.Thorough) && (s.phase == combing || !s.queue.blocks(c.Mutant))
+		affordable := (!c.Written || s.written < mostWritten) && (!needsBuild(c) || s.mayBuild())
+		return (affordable || s.Thorough) && (s.phase == combing || !s.queue.blocks(c.Mutant))
 	})
 	if ok {
 		s.tries++
@@ -361,7 +364,17 @@ func (s *Search) pick() (model.Candidate, bool) {
 	if candidate.Written {
 		s.written++
 	}
+	if needsBuild(candidate) {
+		s.builds++
+	}
 	return candidate, ok
+}
+
+func needsBuild(c model.Candidate) bool { return c.Written && !c.Operator().EditsData() }
+
+// mayBuild is false once so many builds have shown nothing new of a test that is proven.
+func (s *Search) mayBuild() bool {
+	return s.phase != widening || s.persistent || s.builds < fruitlessBuilds
 }
 
 // Persist has a search that has ended go on with the assertions that it gave up, and reports whether there are any.
@@ -370,6 +383,7 @@ func (s *Search) Persist() bool {
 		return false
 	}
 	s.persistent = true
+	s.queue.fill(s.queue.admit) // It has dropped the defects that were too costly.
 	s.enter(widening)
 	return true
 }

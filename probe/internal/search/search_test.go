@@ -98,6 +98,21 @@ func TestSearchEndsOnceEveryCheckHasAWitness(t *testing.T) {
 	}
 }
 
+func TestAProvenTestGetsFewBuildsThatShowNothing(t *testing.T) {
+	w := newWorld(2, 30, fires(map[int]int{1: 0}))
+	for i := range w.leads {
+		w.leads[i].Written = true
+	}
+	c, s := w.search(search.Input{})
+	if c.Verdict != report.Proven || s.Left() != 21 || s.Coverage.Exhausted {
+		t.Errorf("it is %s with %d defects left, and exhausted is %t", c.Verdict, s.Left(), s.Coverage.Exhausted)
+	}
+	w.persist = true
+	if _, s := w.search(search.Input{}); s.Left() > 0 {
+		t.Errorf("a budget leaves %d defects", s.Left())
+	}
+}
+
 func TestStepsDoNotDependOnHowLongRunsTake(t *testing.T) {
 	quick, slow := newWorld(2, 200, fires(map[int]int{70: 0})), newWorld(2, 200, fires(map[int]int{70: 0}))
 	slow.elapsed = time.Hour
