@@ -133,7 +133,7 @@ func TestChangeHazards(t *testing.T) {
 					change[tests] += "\n" + besides
 				}
 				repo.Commit(t, change)
-				r, err := h.command(t.Context(), probe.Options{Dir: string(repo)})
+				r, err := h.command(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -209,7 +209,7 @@ func TestReviewHazards(t *testing.T) {
 				repo := d.repo(t, files{})
 				repo.Commit(t, h.base(d, tests))
 				repo.Commit(t, h.change(d, tests))
-				r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+				r, err := review(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
 				if err != nil {
 					t.Fatal(err)
 				}
