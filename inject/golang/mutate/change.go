@@ -195,7 +195,8 @@ func (f *File) returnVariants(sig *types.Signature, stmt *ast.ReturnStmt) []vari
 	for i, name := range names {
 		variants = append(variants, f.returnsAfter(stmt, prelude, f.changes(name, kinds.At(i).Type(), stmt.Pos()), names)...)
 	}
-	if last := len(names) - 1; prelude != "" && isError(kinds.At(last).Type()) {
+	last := len(names) - 1
+	if prelude != "" && isError(kinds.At(last).Type()) && !strings.Contains(f.text(stmt), names[last]) {
 		for i, v := range variants {
 			v.text = strings.ReplaceAll(v.text, names[last], "gpErr")
 			variants[i].simpler = []variant{v}

@@ -29,7 +29,7 @@ var plainNames = map[string][]string{
 func (m Mutant) Readable(payload string) inject.Defect {
 	f, v := m.file, m.file.simplified(m.site, *m.variant)
 	edits := f.edits(m.site, &v, payload)
-	names := f.plainNames(v.Start, edits)
+	names := f.plainNames(v.Start, edits, payload)
 	for i, e := range edits {
 		e.Text = madeUp.ReplaceAllStringFunc(e.Text, names)
 		edits[i] = f.inLayout(e)
@@ -62,14 +62,17 @@ func (f *File) simplified(s *site, v variant) variant {
 }
 
 // plainNames returns the means to replace each made-up name by one that the code around an offset does not use.
-func (f *File) plainNames(offset int, edits []inject.Edit) func(string) string {
+func (f *File) plainNames(offset int, edits []inject.Edit, payload string) func(string) string {
 	var taken []string
 	for _, decl := range f.File.Decls {
 		if f.span(decl).Holds(offset) {
 			taken = text.Words(f.text(decl))
 		}
 	}
-	own := slices.Clone(taken)
+	own := slices.Concat(taken, text.Words(payload))
+	for _, spec := range f.File.Imports {
+		taken = append(taken, text.Words(f.text(spec))...)
+	}
 	for _, e := range edits {
 		taken = append(taken, text.Words(e.Text)...)
 	}

@@ -47,3 +47,27 @@ func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
 		}
 	}
 }
+
+func TestADefectIsShownWithTheUsersOwnWords(t *testing.T) {
+	const code = `package p
+
+import errors "strconv"
+import stderrors "errors"
+
+var _ = stderrors.New
+
+func Number() (int, error) { return errors.Atoi("gp1") }
+
+func Name(text string) string { return text }
+`
+	s := newSpecimen(t, code, "go1.22")
+	s.checkAll(t, s.Mutants)
+	for _, m := range s.Mutants {
+		runs, shown := s.edited(t, m, "gp2"), m.Readable("gp2").Edits[0].Text
+		for _, word := range []string{`"gp1"`, `"gp2"`} {
+			if strings.Count(runs, word) != strings.Count(shown, word) {
+				t.Errorf("%s has lost %s:\n%s", m.Kind, word, shown)
+			}
+		}
+	}
+}
