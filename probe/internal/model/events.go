@@ -70,7 +70,7 @@ type Trace struct {
 	Opened    []string // The files of the copy that it read, and the folders that it listed.
 	Unwatched []string // The guarded files that may have run where no switch reaches.
 	Outward   bool     // It started a program.
-	Inward    bool     // Its tests are known to have started none. That needs no recording.
+	Inward    bool     // It is known to have started none, even before its tests. That needs no recording.
 	Cold      bool     // Its process is known to hold nothing from an earlier run.
 
 	Inputs    []Input // What it asked the system for, in a language that is a lang.Itemizer.

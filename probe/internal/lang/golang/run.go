@@ -82,7 +82,8 @@ func (l *language) execute(
 	}
 	log.conclude(exit)
 	events := model.Events{Exit: exit, Finished: log.finished || log.quitAfterSpecs(exit), Fresh: report.Held}
-	events.Inward = log.finished && !slices.ContainsFunc(log.events, func(e event) bool { return e.Kind == hooks.Spawned })
+	startsProgram := func(e event) bool { return e.Kind == hooks.Spawned || e.Kind == hooks.Prepared }
+	events.Inward = log.finished && !slices.ContainsFunc(log.events, startsProgram)
 	for _, wanted := range targets {
 		for _, own := range l.outcomes(tools, log, wanted, exit) {
 			own.Missing = missingNames(c, own.Output)

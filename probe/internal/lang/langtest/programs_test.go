@@ -72,3 +72,34 @@ func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
 		}
 	})
 }
+
+// Python and JavaScript never tell that no program was started, so only Go can be wrong about it.
+func TestAProgramThatIsStartedBeforeTheTestsProvesNothingEither(t *testing.T) {
+	t.Parallel()
+	content := maps.Clone(started["go"])
+	content["shop_test.go"] = `package shop
+
+import (
+	"os/exec"
+	"testing"
+)
+
+var trouble = exec.Command("go", "run", "./cli").Run()
+
+func Test_it(t *testing.T) {
+	if trouble != nil {
+		t.Fail()
+	}
+}
+`
+	content["guardprobe.yaml"] = "guards:\n" +
+		"  - {name: g, test: Test_it, defects: [{edit: {file: shop.go, find: Rate, replace: Price}}]}\n"
+	options := probe.Options{Dir: string(dialects[0].repo(t, content)), Repeat: 2}
+	r, err := probe.Run(t.Context(), probe.RunOptions{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := r.Guards[0]; got.Reason != report.BuildError {
+		t.Errorf("it is %s/%s", got.Verdict, got.Reason)
+	}
+}

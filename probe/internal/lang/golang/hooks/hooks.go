@@ -96,6 +96,7 @@ const (
 	Logs      = "LOGS"      // Test-side code is about to log a mismatch.
 	RanAway   = "RAN-AWAY"  // The limit on steps was passed.
 	Spawned   = "SPAWNED"   // The tests started a program.
+	Prepared  = "PREPARED"  // What ran before them did.
 	Saw       = "SAW"       // A site has its first value. The detail is the site, the sort and the quoted value.
 )
 
