@@ -168,6 +168,9 @@ func (s *Search) noteWitnesses() {
 		s.enter(widening)
 	}
 	if witnesses > s.witnesses && s.phase < weighing {
+		if !s.mayBuild() {
+			s.queue.fill(s.queue.admit) // It has dropped the defects that need a build.
+		}
 		s.witnesses, s.tries, s.builds = witnesses, 0, 0
 	}
 }
