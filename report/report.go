@@ -110,7 +110,7 @@ type Guard struct {
 	Trials  []Trial `json:"trials"`
 
 	Assertions []Assertion `json:"assertions,omitempty"` // Set by an audit.
-	Strength   Strength    `json:"strength,omitempty"`   // Set by an audit that proved it, and had the time to tell.
+	Strength   Strength    `json:"strength,omitempty"`   // Set by an audit that proved it, and could tell.
 	Reused     bool        `json:"reused,omitempty"`     // An earlier audit measured it, on the same code and inputs.
 }
 
