@@ -41,7 +41,8 @@ func (l *loop) complaint(ctx context.Context, language lang.Language) (string, e
 		scope = lang.ProgramsAndTests
 	}
 	complaint, err := checker.Rejects(ctx, &l.Copy, scope)
-	undoesChange := l.attempt.Lacks != nil || l.attempt.NewCode // That takes a name's users away with the name.
+	// A guard with no title is tried against a change undone on its own tree, where a name goes with its users.
+	undoesChange := l.record.Guard.Title == ""
 	if err != nil || complaint != "" || undoesChange {
 		return complaint, err
 	}

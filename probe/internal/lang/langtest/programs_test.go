@@ -3,6 +3,7 @@ package langtest
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
@@ -102,4 +103,20 @@ func Test_it(t *testing.T) {
 	if got := r.Guards[0]; got.Reason != report.BuildError {
 		t.Errorf("it is %s/%s", got.Verdict, got.Reason)
 	}
+}
+
+func TestAFixWhoseUndoingKeepsAProgramFromLoadingIsNotGuarded(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		source := started[d.name][d.source]
+		repo := d.repo(t, files{d.source: strings.Replace(source, "Rate", "Price", 1)})
+		repo.CommitAs(t, "Fix the name", files{d.source: source})
+		repo.Commit(t, started[d.name])
+		r, err := probe.History(t.Context(), probe.HistoryOptions{Options: probe.Options{Dir: string(repo), Repeat: 2}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(r.History) != 1 || r.History[0].Status != report.PastOutdated {
+			t.Errorf("the fixes are %+v", r.History)
+		}
+	})
 }
