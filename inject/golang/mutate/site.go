@@ -35,6 +35,7 @@ var (
 	opFields      = operator{"fields-changed", 7}
 	opRepeat      = operator{"call-added", 7}
 	opOverwrite   = operator{"argument-overwritten", 7}
+	opNaN         = operator{"nan-returned", 8}
 	opPanicInside = operator{"panic", 9}
 )
 

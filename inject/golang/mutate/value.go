@@ -142,6 +142,9 @@ func (f *File) far(e ast.Expr) []variant {
 	if !is(tv.Type, types.IsUnsigned) {
 		variants = append(variants, f.replace(opValue, e, "-"+f.operand(e)+" - 1"))
 	}
+	if is(tv.Type, types.IsFloat) {
+		variants = append(variants, f.replace(opNaN, e, f.operand(e)+" * 0 / 0"))
+	}
 	return variants
 }
 

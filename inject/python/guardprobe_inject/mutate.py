@@ -96,6 +96,7 @@ class Walker(values.Collector):
                 self.prepend("argument-returned", 7, first, f"return {name}")
             self.prepend("argument-overwritten", 7, first, f"{name} = None")
             self.prepend("argument-overwritten", 8, first, f'getattr({name}, "clear", int)()')
+            self.prepend("argument-overwritten", 8, first, f"{name} = {name}[:-1]")
 
     def statement(self, node: ast.stmt, function: Function | None) -> None:
         if isinstance(node, ast.Return) and node.value and function:
@@ -147,6 +148,8 @@ class Walker(values.Collector):
         self.replace("return-changed", rank, node, "return 1" if code == "None" else "return None", slot="\0")
         for rank, wrong in values.wrong_values(value, code):
             self.replace("return-changed", rank, node, f"return {wrong}")
+        if values.sort_of(value) in ("number", ""):
+            self.replace("nan-returned", 8, node, 'return float("nan")')
 
 
 def is_chatter(node: ast.stmt) -> bool:

@@ -40,6 +40,9 @@ const (
 	FileRemoved         = "file-removed"
 )
 
+// NaNReturned is the kind of defect that makes a result not a number. It is for the tests that ask about that.
+const NaNReturned = "nan-returned"
+
 // Operations is the catalogue.
 var Operations = []Operation{
 	{Gut, Gross, []string{"body-gutted"}, "A function returns at once, with zero values"},
@@ -47,7 +50,7 @@ var Operations = []Operation{
 	{"panic", Gross, nil, "A function panics"},
 	{FileEmptied, Gross, nil, "A file that the test reads is empty"},
 	{FileRemoved, Gross, nil, "A file that the test names or lists is gone"},
-	{ReturnChanged, Plausible, []string{"argument-returned"}, "A result is near, far, zero or not zero"},
+	{ReturnChanged, Plausible, []string{"argument-returned", NaNReturned}, "A result is near, far, zero or not zero"},
 	{ValueChanged, Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
 	{"fields-changed", Plausible, nil, "Fields of a result or a receiver are wrong"},
 	{"constant-changed", Plausible, nil, "A constant is another"},

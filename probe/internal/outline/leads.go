@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,13 +20,15 @@ const mostUnnamed = 40
 // or the code that it ran names it, directly or through another such declaration.
 func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Lead) {
 	named := x.namedBy(p, reached)
+	wantsNaN := slices.ContainsFunc(slices.Concat(p.Checks, p.Hidden), asksForNumber)
 	var unnamed []model.Lead
 	for _, reach := range reached {
 		owner, _, _ := strings.Cut(reach.Scope, ".")
 		name := reach.Function()
-		lead := model.Lead{Mutant: reach.Mutant, Visit: reach.Visit, Written: reach.Written}
+		lead := model.Lead{Mutant: reach.Mutant, Visit: reach.Visit, Written: reach.Written, Reloads: reach.Reloads}
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
 		switch {
+		case reach.Kind == model.NaNReturned && !wantsNaN:
 		case !reach.Loading:
 			lead.Reserve = reach.Written || reach.Costly
 			x.readClauses(p, &lead, reached)
@@ -34,12 +37,21 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 			lead.Reserve = reach.Written || reach.Costly || !lead.Direct
 			leads = append(leads, lead)
 		case !reach.Written && (len(unnamed) == 0 || unnamed[len(unnamed)-1].Place != lead.Place):
-			lead.Reserve = true
+			lead.Reserve, lead.Unnamed = true, true
 			unnamed = append(unnamed, lead)
 		}
 	}
 	slices.SortStableFunc(unnamed, func(a, b model.Lead) int { return cmp.Compare(a.Rank, b.Rank) })
 	return append(leads, unnamed[:min(len(unnamed), mostUnnamed)]...)
+}
+
+// numberTests matches the library functions that tell a number from NaN.
+var numberTests = regexp.MustCompile(`(?i)^(is|not)_?(nan|finite|inf|na|null)$`)
+
+// asksForNumber reports a check that is there to notice NaN. Any other test goes without that defect: NaN differs from
+// itself, so it would fire a comparison of a result with itself.
+func asksForNumber(check *model.Check) bool {
+	return slices.ContainsFunc(check.Names, numberTests.MatchString)
 }
 
 // isSpecial reports a method that the language calls for whoever uses the class.

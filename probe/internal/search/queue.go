@@ -49,7 +49,7 @@ type aim struct {
 
 func newQueue(profile *model.Profile, baseline model.Run, leads []model.Lead, words func(model.Place) []string) *queue {
 	q := &queue{
-		ranker:  ranker{profile: profile, baseline: baseline, words: words},
+		ranker:  ranker{profile: profile, baseline: baseline},
 		leads:   leads,
 		byOwner: map[*model.Mutant]model.Lead{},
 		taken:   map[model.Candidate]bool{},
@@ -62,7 +62,7 @@ func newQueue(profile *model.Profile, baseline model.Run, leads []model.Lead, wo
 			q.clauses++
 		}
 	}
-	q.countWords(leads)
+	q.countWords(leads, words)
 	return q
 }
 
@@ -184,16 +184,27 @@ func (q *queue) likeliest(target int) []entry {
 	if target < len(q.profile.Checks) {
 		c.forbidden = q.forbidden(target)
 	}
-	scored := slices.Clone(q.waiting)
-	for i := range scored {
-		scored[i].score = c.score(scored[i]) + q.wear.on(scored[i].Mutant)
+	order, worn := make([]int, len(q.waiting)), make([]float64, len(q.waiting))
+	for i, e := range q.waiting {
+		q.waiting[i].score = c.score(e)
+		order[i], worn[i] = i, q.waiting[i].score+q.wear.on(e.Mutant)
 	}
-	slices.SortStableFunc(scored, func(a, b entry) int { return cmp.Compare(a.score, b.score) })
-	best := slices.Clone(scored[:min(len(scored), shortlist)])
-	for i := range best {
-		best[i].score -= q.wear.on(best[i].Mutant)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(worn[a], worn[b]), a-b) })
+	var best []entry
+	for _, i := range order[:min(len(order), shortlist)] {
+		best = append(best, q.waiting[i])
 	}
 	return best
+}
+
+// untried returns how many candidates are queued.
+func (q *queue) untried() (n int) {
+	for _, e := range q.waiting {
+		if !q.taken[e.candidate()] {
+			n++
+		}
+	}
+	return n
 }
 
 // left returns how many leads no screening has tried.

@@ -14,8 +14,8 @@ import (
 type ranker struct {
 	profile  *model.Profile
 	baseline model.Run
-	words    func(model.Place) []string
-	mentions map[string]int // For each word, how many of the reached lines have it.
+	lines    map[model.Place][]string // The folded words of each reached line.
+	mentions map[string]int           // For each word, how many of those lines have it.
 	wear     wear
 }
 
@@ -31,17 +31,18 @@ type clue struct {
 // folded makes a field, its getter and its special method one word.
 func folded(name string) string { return strings.ToLower(strings.Trim(name, "_")) }
 
-func (r *ranker) countWords(leads []model.Lead) {
-	r.mentions = map[string]int{}
-	counted := map[model.Place]bool{}
+func (r *ranker) countWords(leads []model.Lead, words func(model.Place) []string) {
+	r.lines, r.mentions = map[model.Place][]string{}, map[string]int{}
 	for _, lead := range leads {
-		if counted[lead.Place] {
+		if _, isCounted := r.lines[lead.Place]; isCounted {
 			continue
 		}
-		counted[lead.Place] = true
-		for _, word := range r.words(lead.Place) {
+		var line []string
+		for _, word := range words(lead.Place) {
+			line = append(line, folded(word))
 			r.mentions[folded(word)]++
 		}
+		r.lines[lead.Place] = line
 	}
 }
 
@@ -89,6 +90,8 @@ func (c *clue) score(e entry) float64 {
 		points += 16
 	case e.Reserve:
 		points += 24
+	case e.Reloads:
+		points += 10
 	}
 	return points
 }
@@ -101,6 +104,8 @@ func (c *clue) kindPoints(e entry) float64 {
 	}
 	crashes := e.Rank == model.RankPanic || e.Operator().Name == model.ErrorForced
 	switch name := e.Operator().Name; {
+	case e.Kind == model.NaNReturned:
+		points -= 12 // Only a test that asks about it gets it.
 	case name == model.Gut && c.check.Node != nil && c.check.Demand == model.Exact:
 		points += 4 // A plausible witness shows better what the check is for.
 	case crashes && c.check.Node == nil && c.profile.CrashGuard && c.wear.total > 0:
@@ -145,8 +150,7 @@ func (c *clue) namePoints(e entry) (points float64) {
 	}
 	const rare = 6 // So few of the reached lines have the word that it points to this one.
 	shared := 0.0
-	for _, word := range c.words(e.Place) {
-		word = folded(word)
+	for _, word := range c.lines[e.Place] {
 		if c.names[word] && c.mentions[word] <= rare {
 			shared = 6
 		} else if c.names[word] {

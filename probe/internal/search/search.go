@@ -12,15 +12,12 @@ import (
 
 // The bounds of a search. No test is accused of accepting wrong results if one of them cut its search short.
 const (
-	quickTries      = 40   // Before a test without a witness is taken with care.
-	mostTries       = 1500 // For a test without a witness that has a live assertion.
-	idleTries       = 40   // For one that has none, never comes to one, or runs only among the whole suite.
-	mostWritten     = 48   // Defects that cost a build each.
-	mostPatient     = 2    // Defects that get time for a time-out of the test's own.
-	mostUnsteady    = 3    // Red runs that no trial bore out.
-	fruitlessTries  = 48   // For a proven test's other assertions, since its last witness.
-	fruitlessBuilds = 8    // Those of them that cost a build each.
-	maskedTries     = 6    // For an assertion that is known to fire behind an earlier one.
+	quickTries   = 40   // Before a test without a witness is taken with care.
+	mostTries    = 1500 // For a test without a witness that has a live assertion.
+	idleTries    = 40   // For one that has none, never comes to one, or runs only among the whole suite.
+	mostWritten  = 48   // Defects that cost a build each.
+	mostPatient  = 2    // Defects that get time for a time-out of the test's own.
+	mostUnsteady = 3    // Red runs that no trial bore out.
 
 	// A test of many steps gets fewer tries: as many as fit into so many steps, and at least so many.
 	stepBudget = 40_000_000
@@ -91,6 +88,7 @@ type Search struct {
 	observed  int               // How many clean runs were made to observe values.
 	firstCall uint32
 
+	ample        bool // At its last witness, more defects were left than a proven test gets.
 	persistent   bool // It has been told to go on with the assertions that it had given up.
 	weighed      map[*model.Mutant]bool
 	weighingWear wear
@@ -166,12 +164,14 @@ func (s *Search) noteWitnesses() {
 	if s.tally.Proven && s.phase < widening {
 		s.queue.fill(s.suitsOpenChecks)
 		s.enter(widening)
+		s.ample = s.queue.untried() > fruitlessTries
 	}
 	if witnesses > s.witnesses && s.phase < weighing {
 		if !s.mayBuild() {
 			s.queue.fill(s.queue.admit) // It has dropped the defects that need a build.
 		}
 		s.witnesses, s.tries, s.builds = witnesses, 0, 0
+		s.ample = s.phase == widening && s.queue.untried() > fruitlessTries
 	}
 }
 
@@ -263,7 +263,11 @@ func (s *Search) comb() (Step, bool) {
 	}
 	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
 		if candidate, ok := s.pick(); ok {
-			return Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}, true
+			step := Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}
+			if lead := s.queue.leadOf(candidate.Mutant); lead.Unnamed && lead.Reloads {
+				step.Effort = model.Quick // Care would have it import all libraries again.
+			}
+			return step, true
 		}
 	}
 	return s.enter(outwaiting)
@@ -301,60 +305,6 @@ func (s *Search) outwait() (Step, bool) {
 	return s.enter(done)
 }
 
-func (s *Search) widen() (Step, bool) {
-	if len(s.open()) == 0 || !s.Thorough && !s.persistent && s.tries >= s.affordable(fruitlessTries) {
-		return s.enter(weighing)
-	}
-	observing := s.needsValues()
-	if observing {
-		if step, ok := s.observe(); ok {
-			return step, true
-		}
-		s.queue.learn(s.tally)
-	}
-	candidate, ok := s.pick()
-	if !ok {
-		s.Coverage.Exhausted = s.written < mostWritten && s.mayBuild() || s.Thorough
-		return s.enter(weighing)
-	}
-	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
-}
-
-// needsValues reports whether an open check can be settled only by what it looks at: it is suspected of comparing a
-// value with itself, or it forbids something that is not spelled out and has not fired so far.
-func (s *Search) needsValues() bool {
-	return slices.ContainsFunc(s.open(), func(i int) bool {
-		check := s.profile.Checks[i]
-		suspect := check.Suspicion.Rule != "" && len(check.Values) > 0 && s.tally.Checks[i].Example == nil
-		return suspect || check.Forbids && s.tries >= leastTries && s.observed == 0
-	})
-}
-
-// suitsOpenChecks admits a costly lead for a proven test if an open check names its declaration, as it may a constant.
-func (s *Search) suitsOpenChecks(lead model.Lead) bool {
-	return !isReserve(lead) || lead.Rank <= model.RankTelling && slices.ContainsFunc(s.open(), func(i int) bool {
-		return slices.Contains(s.profile.Checks[i].Names, lead.Function())
-	})
-}
-
-// open returns the checks that still need a witness. One that is masked, or dead as far as runs show, gets a few more
-// tries, since a witness would overrule that.
-func (s *Search) open() (checks []int) {
-	for i, check := range s.profile.Checks {
-		seen, picks := s.tally.Checks[i], s.queue.picks(i)
-		switch {
-		case seen.Witness >= 0, seen.Staged, check.Setup, s.Waived[i], check.Form == model.Compiles:
-		case s.tally.NeverChecked(i):
-		case check.Form == model.Tentative && s.tally.Proven:
-		case seen.Masked && picks >= maskedTries && !s.Thorough:
-		case (s.tally.Dead(i) || check.Form == model.Logs) && picks >= leastTries && s.tally.Proven:
-		default:
-			checks = append(checks, i)
-		}
-	}
-	return checks
-}
-
 // pick takes the likeliest candidate for one of the open checks.
 func (s *Search) pick() (model.Candidate, bool) {
 	candidate, ok := s.queue.pick(s.open(), func(c model.Candidate) bool {
@@ -378,17 +328,6 @@ func needsBuild(c model.Candidate) bool { return c.Written && !c.Operator().Edit
 // mayBuild is false once so many builds have shown nothing new of a test that is proven.
 func (s *Search) mayBuild() bool {
 	return s.phase != widening || s.persistent || s.builds < fruitlessBuilds
-}
-
-// Persist has a search that has ended go on with the assertions that it gave up, and reports whether there are any.
-func (s *Search) Persist() bool {
-	if !s.tally.Proven || s.tally.Unsound || s.persistent || s.Coverage.Exhausted || len(s.open()) == 0 {
-		return false
-	}
-	s.persistent = true
-	s.queue.fill(s.queue.admit) // It has dropped the defects that were too costly.
-	s.enter(widening)
-	return true
 }
 
 // Proven reports whether the test had a witness at the last step.

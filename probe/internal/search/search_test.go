@@ -113,6 +113,40 @@ func TestAProvenTestGetsFewBuildsThatShowNothing(t *testing.T) {
 	}
 }
 
+func TestAnAssertionIsGivenUpEarlyOnlyWhereNoFindingCouldFollow(t *testing.T) {
+	for name, c := range map[string]struct {
+		leads, tried int
+		check        model.Check
+		exhausted    bool
+	}{
+		"few defects":           {leads: 40, tried: 40, exhausted: true},
+		"many defects":          {leads: 200, tried: 13},
+		"a check that echoes":   {leads: 200, tried: 49, check: model.Check{Echoes: true}},
+		"one that is inverted":  {leads: 200, tried: 49, check: model.Check{Inverted: true}},
+		"one that bans a value": {leads: 200, tried: 49, check: model.Check{Forbids: true}},
+	} {
+		w := newWorld(2, c.leads, fires(map[int]int{1: 0}))
+		c.check.Form, c.check.Node = model.Asserts, &model.Node{}
+		w.profile.Checks[1] = &c.check
+		if _, s := w.search(search.Input{}); c.leads-s.Left() != c.tried || s.Coverage.Exhausted != c.exhausted {
+			t.Errorf("%s: it tried %d defects, and exhausted is %t", name, c.leads-s.Left(), s.Coverage.Exhausted)
+		}
+	}
+}
+
+func TestDefectsThatLoadTheProjectAnewWaitAndOnlyThoseThatTheTestLeadsToGetCare(t *testing.T) {
+	cared := map[int]bool{}
+	w := newWorld(1, 3, func(line int, step search.Step) model.Run {
+		cared[line] = cared[line] || step.Effort == model.Careful
+		return green
+	})
+	w.leads[0].Reloads, w.leads[1].Reloads, w.leads[1].Unnamed = true, true, true
+	w.search(search.Input{})
+	if first := fmt.Sprint(search.Screen, ":3"); w.steps[0] != first || !cared[1] || cared[2] || !cared[3] {
+		t.Errorf("it took the steps %s, and with care %v", w.steps, cared)
+	}
+}
+
 func TestStepsDoNotDependOnHowLongRunsTake(t *testing.T) {
 	quick, slow := newWorld(2, 200, fires(map[int]int{70: 0})), newWorld(2, 200, fires(map[int]int{70: 0}))
 	slow.elapsed = time.Hour

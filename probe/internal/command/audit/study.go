@@ -24,6 +24,7 @@ type Study struct {
 	project *trial.Project
 	parts   map[lang.Language]*part
 	lines   lang.Memo[string, []string]
+	names   lang.Memo[model.Place, []string] // Those on each line.
 
 	plain    bool // Write each defect to the copy, instead of switching it on.
 	thorough bool // Give no assertion up while there is a defect to try.
@@ -146,5 +147,5 @@ func (a *Study) words(place model.Place) []string {
 	if place.Line < 1 || place.Line > len(lines) {
 		return nil
 	}
-	return identifier.FindAllString(lines[place.Line-1], -1)
+	return a.names.Value(place, func() []string { return identifier.FindAllString(lines[place.Line-1], -1) })
 }

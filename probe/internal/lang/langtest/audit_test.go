@@ -40,6 +40,12 @@ func Rename(name *string) {
 }
 
 func Greet(name string) string { return "Hello, " + name }
+
+func Tax(price float64) float64 { return price / 4 }
+
+type Box struct{ Things []int }
+
+func Pack(things []int) Box { return Box{things} }
 `,
 	"python": `def double(n):
     return n * 2
@@ -68,6 +74,14 @@ def rename(thing):
 
 def greet(name):
     return "Hello, " + name
+
+
+def tax(price):
+    return price / 4
+
+
+def pack(things):
+    return __import__("types").SimpleNamespace(things=things)
 `,
 	"js": `export function double(n) {
   return n * 2;
@@ -99,10 +113,18 @@ export function rename(thing) {
 export function greet(name) {
   return 'Hello, ' + name;
 }
+
+export function tax(price) {
+  return price / 4;
+}
+
+export function pack(things) {
+  return { things };
+}
 `,
 }
 
-const shopNames = "double, find, greet, rename, ticket"
+const shopNames = "double, find, greet, pack, rename, tax, ticket"
 
 // An auditHazard is one test, and what an audit must say of it.
 type auditHazard struct {
@@ -163,6 +185,33 @@ var auditHazards = []auditHazard{
 			"js":     "const got = double(3);\nconst want = got;\nexpect(got).toBe(want);",
 		},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "asks_for_a_number",
+		body: spelling{
+			"go":     "isNaN := func(x float64) bool { return !(x < 1 || x > 0) }\nif isNaN(Tax(2)) {\n\tt.Error(\"none\")\n}",
+			"python": "import math\nassert not math.isnan(tax(2))",
+			"js":     "expect(Number.isNaN(tax(2))).toBe(false);",
+		},
+		want: "proven", statuses: "fired",
+	},
+	{
+		name: "copy_of_a_fraction", // NaN would part the two.
+		body: spelling{
+			"go":     "got := Tax(2)\nwant := got\nif got != want {\n\tt.Error(got)\n}",
+			"python": "got = tax(2)\nwant = got\nassert got == want",
+			"js":     "const got = tax(2);\nconst want = got;\nexpect(got).toBe(want);",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "counts_what_it_gave",
+		body: spelling{
+			"go":     "if len(Pack([]int{5, 6}).Things) != 2 {\n\tt.Error(\"not 2\")\n}",
+			"python": "assert len(pack((5, 6)).things) == 2",
+			"js":     "expect(pack([5, 6]).things.length).toBe(2);",
+		},
+		want: "proven", statuses: "fired",
 	},
 	{
 		name: "behind_a_fatal_check",

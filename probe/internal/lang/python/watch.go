@@ -172,7 +172,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			visit, early := lines.Span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
-				reach.Costly = early && t.Database
+				reach.Reloads, reach.Costly = early, early && t.Database
 				into.Reached = append(into.Reached, reach)
 			}
 		}
