@@ -11,10 +11,12 @@ import a
 start = open("a.py").read().index("m + n")
 defect = {"File": "a.py", "Unit": [1, 4], "Scope": "adding", "Line": 3, "From": 3, "To": 3}
 defect |= {"Start": start, "End": start + len("m + n"), "Text": "m"}
-print(swap.Functions({}, {}).switch_on(defect), a.add(2))
+functions = swap.Functions({}, {})
+functions.prepare(defect)
+print(a.add(2), functions.switch_on(), a.add(2))
 `
-	if got := besideShim(t, map[string]string{"a.py": source}, swapping); got != "True 2\n" {
-		t.Errorf("got %q, want the defect switched on in place", got)
+	if got := besideShim(t, map[string]string{"a.py": source}, swapping); got != "3 True 2\n" {
+		t.Errorf("got %q, want the defect switched on in place, and not before", got)
 	}
 }
 

@@ -63,7 +63,7 @@ def main() -> None:
     warm_up()
     channel = Channel()
     ledger.install()
-    request, code = channel.serve(hosting=False), 1
+    request, code = channel.serve(), 1
     try:
         code = meet(request, channel)
         emit(done=True)

@@ -71,12 +71,12 @@ class Work:
         patterns.install()
         gc.collect()
         gc.freeze()
-        self.request = self.channel.serve(hosting=True)
+        self.request = self.channel.serve(lambda request: functions.prepare(request["Switch"]))
         os.chdir(folder)  # The copy may have been made anew.
         if seeded != self.random_state:  # A fork seeds the generator anew.
             random.setstate(seeded)
         watch.pass_on(self.request)
-        if self.request["Switch"] and not functions.switch_on(self.request["Switch"]):
+        if self.request["Switch"] and not functions.switch_on():
             emit(needsImport=True)
             os._exit(0)
 

@@ -1,10 +1,13 @@
 """Forks a process for each request."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import os
 import shutil
 import signal
+from collections.abc import Callable
 
 from . import CACHE, patterns
 from .failure import Record
@@ -18,9 +21,12 @@ class Channel:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(1, 2)
 
-    def serve(self, *, hosting: bool) -> Record:
-        """Answer requests for ever. The call returns only in a new process, with the request that it is to meet."""
-        code = 0
+    def serve(self, prepare: Callable[[Record], None] | None = None) -> Record:
+        """Answer requests for ever. The call returns only in a new process, with the request that it is to meet.
+
+        A host gives a function for the work that is cheaper before the fork than after it.
+        """
+        code, hosting = 0, prepare is not None
         while True:
             reply = {"code": 128 - code if code < 0 else code, "hosting": hosting}
             os.write(self.replies, f"\nguardprobe-reply {json.dumps(reply)}\n".encode())
@@ -28,8 +34,9 @@ class Channel:
             if request["Op"] == "leave":
                 os._exit(0)
             shutil.rmtree(CACHE, ignore_errors=True)
-            if hosting:
+            if prepare:
                 patterns.read_notes()
+                prepare(request)
             pid = os.fork()
             if pid == 0:
                 if request["Op"] != "host":  # A host answers in this process's place until it leaves.
