@@ -94,7 +94,8 @@ func (h *habit) confirmGreen(warm model.Events, agreed *agreement, ways Ways) (m
 // confirmRed shows whether a red test makes the real runner exit with an error.
 func (h *habit) confirmRed(agreed *agreement, ways Ways) (model.Events, error) {
 	cold, err := ways.Cold()
-	if err == nil && cold.Finished && hasState(cold, model.Failed) {
+	isRed := hasState(cold, model.Failed) || hasState(cold, model.Crashed) // The two may word one error differently.
+	if err == nil && cold.Finished && isRed {
 		agreed.red.Store(cold.Exit.Code != 0)
 		h.cold.Store(cold.Exit.Code == 0)
 	}

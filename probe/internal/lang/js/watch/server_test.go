@@ -21,3 +21,39 @@ process.on("exit", () => process.stdout.write(seen.join()));`
 		t.Errorf("got %q, %v; want only the answer of the living child", out, err)
 	}
 }
+
+func TestWhatARunLeavesOpenIsClosedInSilenceIfThatIsAllowed(t *testing.T) {
+	jstools.Parser(t)
+	const script = `
+const net = require("node:net"), leftovers = require("./scripts/leftovers.cjs");
+const listen = () => new Promise((done) => net.createServer().listen(0, "127.0.0.1", function () { done(this); }));
+(async () => {
+  const earlier = await listen(), [kept, closed] = [leftovers.watch(false), leftovers.watch(true)];
+  const server = (await listen()).on("close", () => console.log("told"));
+  await new Promise((done) => net.connect(server.address().port, "127.0.0.1", done).on("close", () => console.log("told")));
+  console.log(await kept(), await closed(), server.listening, earlier.listening);
+  process.exit();
+})();`
+	if out, err := jstools.Node(t.Context(), []string{"-e", script}, nil); err != nil || string(out) != "false true false true\n" {
+		t.Errorf("got %q, %v; want only the later server closed, and only where that is allowed", out, err)
+	}
+}
+
+func TestAKeptScriptHasNewStateAndTheImportsOfTheLatestRun(t *testing.T) {
+	jstools.Parser(t)
+	const script = `
+require("./scripts/compiled.cjs");
+const vm = require("node:vm");
+const text = "globalThis.n = (globalThis.n ?? 0) + 1; import('x').catch((run) => run + n)";
+const compile = (run, text, filename = "/node_modules/a.js") =>
+  new vm.Script(text, { filename, importModuleDynamically: () => Promise.reject(run) });
+(async () => {
+  const first = compile("first", text), seen = [await first.runInNewContext()], second = compile("second", text);
+  seen.push(await second.runInNewContext(), first === second, compile("", "7").runInNewContext());
+  console.log(...seen, compile("", text, "/a.js") === compile("", text, "/a.js"));
+})();`
+	out, err := jstools.Node(t.Context(), []string{"--experimental-vm-modules", "-e", script}, nil)
+	if want := "first1 second1 true 7 false\n"; err != nil || string(out) != want {
+		t.Errorf("got %q, %v; want %q", out, err, want)
+	}
+}

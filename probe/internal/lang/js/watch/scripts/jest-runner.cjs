@@ -3,7 +3,9 @@
 "use strict";
 const { createRequire } = require("node:module");
 const hook = require("./hook.cjs");
+const leftovers = require("./leftovers.cjs");
 const warm = require("./warm.cjs");
+require("./compiled.cjs");
 
 // near loads a package as the packages before it on the way would.
 function near(from, ...names) {
@@ -12,8 +14,9 @@ function near(from, ...names) {
 
 const Base = near(`${process.env.GUARDPROBE_JEST}/package.json`, "@jest/core", "jest-runner").default;
 
-// Sockets, servers and children that a run leaves behind belong to this process and not to the run's global object.
-const handles = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
+// Code that outlives a run may own a socket that was opened in it, as a pool of connections does.
+const hasLastingCode = (globalConfig, config) => Boolean(globalConfig.globalSetup) ||
+  config.globalSetup || !/\/node_modules\/jest-environment-(node|jsdom)\//.test(config.testEnvironment);
 
 module.exports = class {
   supportsEventEmitters = false;
@@ -27,10 +30,11 @@ module.exports = class {
     return warm.serve(async (request) => {
       const own = tests.filter((test) => test.path === request.file);
       if (own.length !== 1) throw new Error("this file needs a process for each run");
-      const [started, open, folder, reused] = [performance.now(), handles(), process.cwd(), Boolean(own[0].ran)];
+      const [started, folder, reused] = [performance.now(), process.cwd(), Boolean(own[0].ran)];
+      const isClear = leftovers.watch(!hasLastingCode(this.globalConfig, own[0].context.config));
       own[0].ran = true;
       const report = await warm.within(request.timeout + (reused ? 1000 : 60_000), this.run(own[0], request, watcher));
-      const ended = !report || handles() > open || process.cwd() !== folder;
+      const ended = !report || !(await isClear()) || process.cwd() !== folder;
       return { report, ended, timedOut: !report, elapsed: performance.now() - started };
     });
   }

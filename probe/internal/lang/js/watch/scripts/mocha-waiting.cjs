@@ -4,6 +4,7 @@
 const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const LEAST_PATIENCE = 60;
 
+const hurried = new WeakSet(); // A hook runs many times.
 let watchdog;
 
 // within returns what a run gives, or undefined if that takes too long. Meanwhile only the run keeps node busy.
@@ -29,11 +30,13 @@ function limit(runner, patience, hasty) {
     timer = setTimeout(giveUp, patience).unref();
     if (hasty) hurry(test, giveUp);
   });
+  if (hasty) runner.on("hook", (hook) => hurried.has(hook) || hurry(hook, giveUp));
   for (const event of ["test end", "end"]) runner.on(event, () => clearTimeout(timer));
 }
 
-// hurry has giveUp called if node runs out of work while a test's own function is awaited.
+// hurry has giveUp called if node runs out of work while the function of a test or a hook is awaited.
 function hurry(test, giveUp) {
+  hurried.add(test);
   const { run, resetTimeout } = test;
   test.resetTimeout = function () {
     resetTimeout.call(this);

@@ -1,0 +1,31 @@
+// The sockets, servers and children that a run leaves behind. They belong to the process, and outlive the run's global
+// object.
+"use strict";
+const { Server, Socket } = require("node:net");
+const { setImmediate } = require("node:timers/promises");
+
+const TURNS_TO_CLOSE = 3;
+
+const count = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
+
+// close tells nobody, as the end of a process would not.
+function close(handle) {
+  const isStandard = [0, 1, 2].includes(handle.fd);
+  if (isStandard || !(handle instanceof Socket || handle instanceof Server)) return;
+  handle.removeAllListeners().on("error", () => {});
+  if (handle instanceof Socket) handle.destroy();
+  else handle.close();
+}
+
+// watch returns a function that reports whether all that was opened since is gone. If mayClose, it sees to that first.
+function watch(mayClose) {
+  const before = new Set(process._getActiveHandles());
+  const open = count();
+  return async () => {
+    if (mayClose && count() > open) process._getActiveHandles().filter((handle) => !before.has(handle)).forEach(close);
+    for (let turn = 0; turn < TURNS_TO_CLOSE && count() > open; turn++) await setImmediate();
+    return count() <= open;
+  };
+}
+
+module.exports = { watch };
