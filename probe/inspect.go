@@ -57,7 +57,8 @@ func Explain(ctx context.Context, opts Options, guard string) (_ *report.Report,
 	if guards == nil {
 		i, err := trial.Index(ids, guard)
 		if err != nil {
-			return nil, fmt.Errorf("in the last run (%s): %w", r.Command, err)
+			return nil, fmt.Errorf("explain knows only the last run (%s), so measure the test again if that left it out: %w",
+				r.Command, err)
 		}
 		guards = filter(r.Guards, func(g report.Guard) bool { return g.ID == ids[i] })
 	}

@@ -12,7 +12,7 @@ func (a *app) explain() *cobra.Command {
 		Use:     "explain GUARD",
 		Short:   "Show the evidence behind a verdict of the last run",
 		Example: "  guardprobe explain TestDiscount\n  guardprobe explain -v ten-percent-discount",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1, "the name of one test or guard"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, err := probe.Explain(cmd.Context(), a.Options, args[0])
 			if err != nil {

@@ -36,7 +36,7 @@ Either way, the key "guardprobe" holds the verdict and the two trees.`,
   guardprobe fix 4f2a9c1                  # an earlier commit
   guardprobe fix --base main --hunks      # a branch, and each part of it alone
   guardprobe fix --test TestRounding --save`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1, "at most one revision"),
 	}, func(cmd *cobra.Command, args []string) (*report.Report, error) {
 		opts.Options = a.Options
 		if len(args) > 0 {

@@ -19,7 +19,7 @@ still apply.`,
 		Example: `  guardprobe history
   guardprobe history v1.0..HEAD --budget 10m
   guardprobe history --save                  # keep the proofs`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1, "at most one range, such as v1.0..HEAD"),
 	}, func(cmd *cobra.Command, args []string) (*report.Report, error) {
 		opts.Options = a.Options
 		if len(args) > 0 {

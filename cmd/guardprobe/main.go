@@ -108,3 +108,13 @@ Without --timeout, a clean run may take 10 minutes. Later runs get ten times the
 	a.addCompletions(root)
 	return root
 }
+
+// takes checks the number of a command's arguments, and says what they are if it is wrong.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/spf13/cobra"
 
 	"github.com/guardprobe/guardprobe/probe"
@@ -19,7 +21,7 @@ missing, doubled or interrupted, and on shards of different trees, commands, pat
 A test's shard is a hash of its id, so it stays there as others come and go, with its subtests.
 Shards are about even in number of tests, not in time, and an empty one exits 0.`,
 		Example: "  guardprobe merge shard-*.json --sarif guardprobe.sarif",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(1, math.MaxInt, "the JSON reports of all shards"),
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
 			if err := a.checkOutputs(); err != nil {
 				return err

@@ -28,7 +28,7 @@ one that sets up a runner comes from the base.`,
   guardprobe review --base HEAD~              # the last commit
   guardprobe review --approve 3fa94c1e77b0    # accept one finding
   guardprobe review --sandbox --acceptance origin/agreed --receipt r.json --sign-key key.pem`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1, "at most one revision, and the other as --base"),
 	}, func(cmd *cobra.Command, args []string) (*report.Report, error) {
 		opts.Options = a.Options
 		if len(args) > 0 {

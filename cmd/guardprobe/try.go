@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,9 @@ func (a *app) try() *cobra.Command {
 		Args: cobra.NoArgs,
 	}, func(cmd *cobra.Command, _ []string) (r *report.Report, err error) {
 		opts.Options = a.Options
+		if !namesOneDefect(cmd) {
+			return nil, errors.New("give exactly one defect: --file with --find and --replace, or --gut, or --patch")
+		}
 		if at := strings.LastIndexByte(gut, ':'); at > 0 && at < len(gut)-1 {
 			opts.File, opts.Gut = gut[:at], gut[at+1:]
 		} else if gut != "" {
@@ -48,7 +52,12 @@ func (a *app) try() *cobra.Command {
 	flags.StringVar(&patch, "patch", "", "apply the diff in `FILE` (- is standard input)")
 	flags.StringArrayVar(&opts.Tests, "test", nil, "try the test with this `ID` instead of those that reach it (repeatable)")
 	flags.BoolVar(&opts.Save, "save", false, "add the proof to the guard file")
-	cmd.MarkFlagsRequiredTogether("file", "find", "replace")
-	cmd.MarkFlagsMutuallyExclusive("file", "gut", "patch")
 	return cmd
+}
+
+func namesOneDefect(cmd *cobra.Command) bool {
+	given := slices.DeleteFunc([]string{"file", "find", "replace", "gut", "patch"}, func(flag string) bool {
+		return !cmd.Flags().Changed(flag)
+	})
+	return slices.Contains([]string{"file find replace", "gut", "patch"}, strings.Join(given, " "))
 }

@@ -22,7 +22,7 @@ func (a *app) verify() *cobra.Command {
 Without REV the tree is chosen as for review. An unsigned receipt is only a record, and is rejected.
 It prints the base, the agreed tests, the findings that were excused, and whether it ran in the sandbox.`,
 		Example: "  guardprobe verify receipt.json --key pub.pem\n  guardprobe verify receipt.json --key pub.pem --base origin/main --acceptance origin/agreed 4f2a9c1",
-		Args:    cobra.RangeArgs(1, 2),
+		Args:    takes(1, 2, "a receipt, and at most one revision"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Dir, opts.Receipt = a.Dir, args[0]
 			if len(args) > 1 {

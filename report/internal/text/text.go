@@ -82,6 +82,9 @@ func Tally(r *report.Report) string {
 		noun = "guard"
 	}
 	tally := strings.TrimSuffix(Count(len(r.Guards), noun)+": "+strings.Join(parts, ", "), ": ") + "."
+	if len(r.Guards) == 0 && len(r.History) > 0 {
+		tally = "No test was shown to guard a past fix."
+	}
 	tally += strengthTally(r) + assertionTally(r) + reuseTally(r)
 	if known := len(
 		slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !f.Known }),

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -14,6 +15,9 @@ func (r *Repo) Log(ctx context.Context, revisions string) (ids, messages []strin
 	out, err := r.run(ctx, "", "log", "-z", "--min-parents=1", "--max-parents=1", "--no-show-signature",
 		"--encoding=UTF-8", "--format=%H %B", revisions, "--")
 	if err != nil {
+		if _, unborn := r.verify(ctx, "HEAD"); unborn != nil && ctx.Err() == nil {
+			return nil, nil, errors.New("the current branch has no commits yet; commit first")
+		}
 		return nil, nil, fmt.Errorf("cannot list the commits of %q (%w); check the range with `git log`", revisions, err)
 	}
 	for _, record := range records(out) {

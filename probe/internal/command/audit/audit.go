@@ -46,7 +46,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		return err
 	}
 	if len(tests) == 0 {
-		s.Report.Note("There is no test to audit.")
+		s.Report.Note("There is no test to audit. `guardprobe list` shows those that guardprobe sees in the repository.")
 	}
 	if len(opts.Tests) == 0 {
 		s.Report.LeftOut(tests)

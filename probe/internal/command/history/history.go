@@ -59,8 +59,8 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if len(s.Report.Header.History) > 0 {
 		s.Report.SumUpHistory()
 	} else if err == nil && !s.Report.Header.OutOfTime {
-		s.Report.Note("No commit here says that it is a fix and changes code; %d were read. If the clone is shallow, "+
-			"fetch its history. `guardprobe fix COMMIT` tries any commit.", len(log))
+		s.Report.Note("No commit here says that it is a fix and changes code. Commits read, without merges and the first: "+
+			"%d. If the clone is shallow, fetch its history. `guardprobe fix COMMIT` tries any commit.", len(log))
 	}
 	if err != nil || !opts.Save {
 		return err
