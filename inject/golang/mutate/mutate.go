@@ -19,6 +19,7 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
+	"sync"
 
 	"github.com/guardprobe/guardprobe/inject"
 )
@@ -64,12 +65,13 @@ type File struct {
 	ticks  []int // Where a loop has no site to count its rounds.
 	uses   map[types.Object]int
 	scope  ast.Ident
+	isTidy func() bool // isFormatted, worked out once.
 }
 
 // New finds the defects of a file. Files of one package must not be passed at the same time.
 func New(src Source) *File {
 	f := &File{Source: src, tokens: src.Fset.File(src.File.Package)}
-	f.uses = f.countUses(src.File)
+	f.uses, f.isTidy = f.countUses(src.File), sync.OnceValue(f.isFormatted)
 	for _, decl := range src.File.Decls {
 		f.declaration(decl)
 	}

@@ -41,7 +41,8 @@ func (m Mutant) Readable(payload string) inject.Defect {
 		changed = append(append(changed, f.Data[at:e.Start]...), e.Text...)
 		at = e.End
 	}
-	whole := inject.Edit{File: f.Path, End: len(f.Data), Text: f.formatted(append(changed, f.Data[at:]...))}
+	changed = append(changed, f.Data[at:]...)
+	whole := inject.Edit{File: f.Path, End: len(f.Data), Text: f.formatted(changed, edits)}
 	return inject.Defect{Kind: m.Kind, Edits: []inject.Edit{whole}}
 }
 
@@ -110,11 +111,32 @@ func (f *File) importGroup() token.Pos {
 	return token.NoPos
 }
 
-// formatted returns a changed file as gofmt would leave it, unless that would change the rest of the file too.
-func (f *File) formatted(changed []byte) string {
-	clean, _ := format.Source(f.Data)
-	if tidy, err := format.Source(changed); err == nil && bytes.Equal(clean, f.Data) {
-		return string(tidy)
+// formatted returns the file after some sorted edits as gofmt would leave it, unless that would change the rest of the
+// file too.
+func (f *File) formatted(changed []byte, edits []inject.Edit) string {
+	head, tail := f.untouched(edits[0].Start, edits[len(edits)-1].End)
+	tidy, err := format.Source(changed[head : len(changed)-tail])
+	if err != nil || !f.isTidy() {
+		return string(changed)
 	}
-	return string(changed)
+	return string(changed[:head]) + string(tidy) + string(changed[len(changed)-tail:])
+}
+
+// untouched returns how many bytes before and after a stretch keep their layout, whatever becomes of it. Only functions
+// of one line are aligned with their neighbours.
+func (f *File) untouched(start, end int) (head, tail int) {
+	for _, decl := range f.File.Decls {
+		_, isFunction := decl.(*ast.FuncDecl)
+		whole := f.span(decl)
+		if isFunction && whole.Start <= start && end <= whole.End && strings.Contains(f.text(decl), "\n") {
+			return whole.Start, len(f.Data) - whole.End
+		}
+	}
+	return 0, 0
+}
+
+// isFormatted reports whether gofmt would leave the file as it is.
+func (f *File) isFormatted() bool {
+	clean, _ := format.Source(f.Data)
+	return bytes.Equal(clean, f.Data)
 }

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"go/format"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,9 @@ func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
 		text := m.Readable("").Edits[0].Text
 		if madeUp.MatchString(text) || strings.Contains(text, "\n\n\t") || strings.Contains(text, "\t{\n") {
 			t.Errorf("%s is shown with scaffolding:\n%s", m.Kind, text)
+		}
+		if tidy, _ := format.Source([]byte(text)); string(tidy) != text {
+			t.Errorf("%s is not shown as gofmt would leave it:\n%s", m.Kind, text)
 		}
 		shown = append(shown, text)
 	}
