@@ -86,7 +86,7 @@ def attempt(session: Any, work: Work, names: list[str]) -> str:
     finally:
         lost, seen.preparing = seen.pause(), False
     if lost or seen.spawned or open_files() > before or work.obstacle():
-        return "a session fixture leaves a file, a connection, a thread or a process; keep what it makes in memory"
+        return "a session fixture leaves a file open, a connection, a thread or a process; keep what it makes in memory"
     return ""
 
 

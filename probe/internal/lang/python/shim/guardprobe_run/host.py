@@ -12,8 +12,10 @@ import time
 from collections.abc import Iterator
 from typing import NoReturn
 
-from . import checks, emit, ledger, libraries, loader, local, patterns, values, watch
+from . import checks, emit, ledger, libraries, loader, patterns, values, watch
 from .failure import Record
+from .keepsakes import Keepsakes
+from .originals import Originals
 from .serve import Channel
 from .swap import Functions
 
@@ -36,14 +38,16 @@ class Work:
         self.database = False  # Whether one was built before the tests.
 
     def watch_files(self) -> None:
+        if self.request["Op"] == "host":
+            self.seen.originals = Originals(self.request["AuditID"])
         if self.request["Trace"] or self.request["Op"] == "host":
             sys.addaudithook(self.seen.on_event)
 
     def obstacle(self) -> str:
         """Return what forks of this process would share beside its memory, or would lack, with the cure. Else ""."""
-        made = self.seen.left_files()
-        if made:
-            return f"{local(made[0]) or 'a file'} is written before the tests start; write it in a test's own set-up"
+        why = Keepsakes(self.seen.left_files()).obstacle
+        if why:
+            return why
         if self.seen.is_connected():
             return "a connection is open before the tests start; open it in a test's own set-up, or on first use"
         if has_threads():
@@ -64,7 +68,8 @@ class Work:
         why = self.obstacle()
         if why:
             decline(why)
-        emit(libraries=libraries.loaded())
+        files, self.seen.originals = Keepsakes(self.seen.left_files()), None
+        emit(libraries=libraries.loaded(), keepsFiles=bool(files.entries))
         folder = os.getcwd()
         seeded = random.getstate()
         functions = Functions(self.seen.early, self.seen.ran())
@@ -72,13 +77,14 @@ class Work:
         gc.collect()
         gc.freeze()
         self.request = self.channel.serve(lambda request: functions.prepare(request["Switch"]))
-        os.chdir(folder)  # The copy may have been made anew.
         if seeded != self.random_state:  # A fork seeds the generator anew.
             random.setstate(seeded)
         watch.pass_on(self.request)
         if self.request["Switch"] and not functions.switch_on():
             emit(needsImport=True)
             os._exit(0)
+        files.restore()
+        os.chdir(folder)  # The copy may have been made anew.
 
     @contextlib.contextmanager
     def testing(self) -> Iterator[None]:

@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-from . import HOME, ROOT, TEMP, early, emit, in_copy, loader, local, redirect
+from . import HOME, ROOT, TEMP, early, emit, in_copy, keepsakes, loader, local, redirect
+from .originals import Originals
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
@@ -32,6 +33,7 @@ class Watch:
         self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
         self.opened: set[str] = set()
         self.made: set[str] = set()
+        self.originals: Originals | None = None  # Only in a process that is to become a host.
         self.sockets: list[Any] = []  # Those that were bound or connected before any test.
         self.tracing = self.testing = self.spawned = self.connected = self.child = False
         self.preparing = False  # Whether a host is setting up fixtures.
@@ -132,7 +134,7 @@ class Watch:
                 # What pytest or a plugin makes alone does not count. A nameless temporary file is opened by its folder.
                 counts = self.preparing or is_called_by_copy()
                 if counts and not os.path.isdir(path) and not is_log(event, args):
-                    self.made.add(path)
+                    self.note_written(path)
             else:
                 self.note_read(local(path))
         elif event in ("os.scandir", "os.listdir") and self.is_listed_by_copy(args[0]):
@@ -143,7 +145,22 @@ class Watch:
         elif event in ("socket.connect", "socket.bind") and (self.preparing or not self.testing):
             self.sockets.append(args[0])
         elif event == "sqlite3.connect" and not is_in_memory(os.fsdecode(args[0])):
+            self.note_database(os.fsdecode(args[0]))
+
+    def note_written(self, path: str) -> None:
+        with contextlib.suppress(OSError):  # The working folder is gone, and the call itself will fail.
+            path = os.path.abspath(path)
+            if self.originals:
+                self.originals.note(path)
+            self.made.add(path)
+
+    def note_database(self, name: str) -> None:
+        """A database that is a plain file can be kept like any other, once it is closed."""
+        if not self.originals or not name or name.startswith("file:"):
             self.connected = True
+            return
+        for ending in ("", *keepsakes.SIDE_FILES):
+            self.note_written(name + ending)
 
     def note_read(self, file: str) -> None:
         if file and file not in self.opened:
