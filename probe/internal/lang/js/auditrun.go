@@ -59,7 +59,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 		return events, err
 	}
 	// A warm runner keeps what it has transformed, so it cannot run changed files.
-	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("3") || r.tool.kind == kindJest && r.tool.atLeast("28") ||
+	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("2.1") || r.tool.kind == kindJest && r.tool.atLeast("28") ||
 		r.tool.kind == kindMocha
 	if !canBeWarm || req.Plain || !req.Confine || c.State == "" {
 		return r.runCold(ctx)

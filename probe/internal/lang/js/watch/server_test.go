@@ -57,3 +57,18 @@ const compile = (run, text, filename = "/node_modules/a.js") =>
 		t.Errorf("got %q, %v; want %q", out, err, want)
 	}
 }
+
+func TestOnlyAPackagesBroadcastChannelMayOutliveARun(t *testing.T) {
+	jstools.Parser(t)
+	const script = `
+const open = (filename) => require("node:vm").runInThisContext("new BroadcastChannel('tabs')", { filename });
+import("./scripts/state.mjs").then(async ({ remember }) => {
+  const restore = remember(), seen = [];
+  for (const file of ["/node_modules/mocks.js", "/app.js"]) seen.push(open(file) && await restore());
+  console.log(...seen);
+  process.exit();
+});`
+	if out, err := jstools.Node(t.Context(), []string{"-e", script}, nil); err != nil || string(out) != "true false\n" {
+		t.Errorf("got %q, %v; want the process fit for another run only after the first", out, err)
+	}
+}

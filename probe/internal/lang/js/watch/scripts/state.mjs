@@ -24,6 +24,25 @@ function trackTimers() {
   return timers;
 }
 
+// trackChannels returns the broadcast channels that packages open from now on, as mock servers do to find their like in
+// other tabs. Those may stay open. One of the project's own would hand a later run's messages to this run's code.
+function trackChannels() {
+  const channels = [];
+  const construct = (Channel, args, target) => {
+    const { prepareStackTrace, stackTraceLimit } = Error;
+    const holder = {};
+    Object.assign(Error, { prepareStackTrace: (_, frames) => frames.join(), stackTraceLimit: 1 });
+    Error.captureStackTrace(holder, construct);
+    const isPackages = holder.stack.includes("/node_modules/");
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+    const channel = Reflect.construct(Channel, args, target);
+    if (isPackages) channels.push(channel);
+    return channel;
+  };
+  globalThis.BroadcastChannel &&= new Proxy(globalThis.BroadcastChannel, { construct });
+  return channels;
+}
+
 // properties returns a function that gives an object its present properties back, and reports what it found:
 // "same", "restored" or "stuck".
 function properties(object) {
@@ -76,7 +95,7 @@ function innerParts(modules) {
 // remember returns a function that restores the present state, and reports whether that was possible.
 // Where packages are loaded anew, it can be given more of node's modules, whose classes are then put back too.
 export function remember(more = []) {
-  const timers = trackTimers();
+  const [timers, channels] = [trackTimers(), trackChannels()];
   const builtIn = GLOBALS.flatMap((name) => [globalThis[name], globalThis[name].prototype]).filter(Boolean);
   const objects = [globalThis, ...builtIn].map(properties);
   const exported = [...MODULES, ...more].map((name) => require(`node:${name}`));
@@ -90,6 +109,7 @@ export function remember(more = []) {
     await new Promise((resolve) => setImmediate(resolve));
     for (const timer of timers) clearTimeout(timer);
     timers.clear();
+    for (const channel of channels.splice(0)) channel.unref?.();
     const found = objects.map((restore) => restore());
     const inModules = modules.map((restore) => restore());
     if (inModules.includes("restored")) syncBuiltinESMExports();

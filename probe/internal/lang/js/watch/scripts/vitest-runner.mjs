@@ -6,7 +6,7 @@ import { remember } from "./state.mjs";
 import { followHooks, withHooks } from "./vitest-hooks.mjs";
 import warm from "./warm.cjs";
 
-const [main, runners, core, temp] = JSON.parse(process.env.GUARDPROBE_VITEST);
+const [main, runners, core, temp, version] = JSON.parse(process.env.GUARDPROBE_VITEST);
 const { vi, TestRunner } = await import(main);
 const { startTests, getFn = TestRunner.getTestFn } = await import(core);
 const Base = TestRunner ?? (await import(runners)).VitestTestRunner;
@@ -113,7 +113,7 @@ export default class extends Base {
       hook.begin(settings);
       state.filepath = file;
       this.config.testNamePattern = pattern ? new RegExp(pattern) : undefined;
-      const [result] = await startTests([{ filepath: file }], this);
+      const [result] = await startTests([version.startsWith("2.") ? file : { filepath: file }], this);
       for (const undo of UNDOINGS) vi[undo]();
       const spent = !(await restore()) || hook.kept.modules || this.#stray || ++runs >= MOST_RUNS;
       const errors = unhandled.splice(0).join("\n");

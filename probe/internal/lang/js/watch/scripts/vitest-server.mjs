@@ -33,7 +33,7 @@ async function startVitest() {
   const core = manifest.dependencies["@vitest/runner"]
     ? pathToFileURL(createRequire(join(pkg, "package.json")).resolve("@vitest/runner")).href
     : entry("./internal/browser");
-  const GUARDPROBE_VITEST = JSON.stringify([entry("."), entry("./runners"), core, temp]);
+  const GUARDPROBE_VITEST = JSON.stringify([entry("."), entry("./runners"), core, temp, manifest.version]);
   Object.assign(process.env, { TMPDIR: temp, TEST: "true", VITEST: "true", GUARDPROBE_VITEST });
   process.env.NODE_ENV ??= "test";
   const vitest = await createVitest("test", {
@@ -58,15 +58,22 @@ const server = warm.inFolder(temp, (name) => createServer().listen(name));
 // To vitest the end of a worker is a fatal error. Here it is one run's outcome.
 for (const event of ["unhandledRejection", "uncaughtException"]) process.removeAllListeners(event).on(event, () => {});
 
-const specifications = await vitest.globTestSpecifications();
+// Version 2 has other names for these, and its specifications lead to another form of the project.
+const isOld = !vitest.runTestSpecifications;
+const specifications = await (isOld ? vitest.globTestSpecs() : vitest.globTestSpecifications());
+const projectIn = (specification) => (isOld ? specification[0] : specification.project);
+const runIn = (project, file) => isOld
+  ? vitest.runFiles([project.createSpec(file, "forks")], false)
+  : vitest.runTestSpecifications([project.createSpecification(file)], false);
+
 const firstRuns = new Map();
 let worker;
 
 function projectsOf(file) {
   const own = specifications.filter((spec) => spec.moduleId === file && spec.pool !== "typescript");
-  const isTaken = own.length > 0 && own.every((spec) => spec.project.config.runner === runner);
+  const isTaken = own.length > 0 && own.every((spec) => projectIn(spec).config.runner === runner);
   if (!isTaken) throw new Error("this file cannot be run warm");
-  return own.map((spec) => spec.project).sort((a, b) => vitest.projects.indexOf(a) - vitest.projects.indexOf(b));
+  return own.map(projectIn).sort((a, b) => vitest.projects.indexOf(a) - vitest.projects.indexOf(b));
 }
 
 const projectOf = (file) => projectsOf(file)[place];
@@ -82,9 +89,9 @@ function suits({ file, fresh, careful }) {
 }
 
 async function startWorker(file) {
-  const specification = projectOf(file).createSpecification(file);
+  const project = projectOf(file);
   const connected = once(server, "connection");
-  const ended = vitest.runTestSpecifications([specification], false).catch(() => {}).then(() => []);
+  const ended = runIn(project, file).catch(() => {}).then(() => []);
   const [socket] = await Promise.race([connected, ended]);
   if (!socket) throw new Error("the worker did not start");
   const lines = createInterface({ input: socket }).on("error", () => {})[Symbol.asyncIterator]();
