@@ -74,6 +74,7 @@ type Check struct {
 	Demand   Demand
 	Subjects []Subject // What it asks that of, unless it is Exact or SomeError.
 
+	Texts         []string // Those that it spells out.
 	Bans, Numbers []string // The texts and the whole numbers that it forbids, as far as they are spelled out.
 	Errors        []string // The classes of error that it forbids.
 	Names         []string // The names that it has, and those that its variables get their values from.

@@ -26,6 +26,7 @@ const (
 	ReturnChanged       = "return-changed"
 	ArgumentOverwritten = "argument-overwritten"
 	ValueChanged        = "value-changed"
+	ConstantChanged     = "constant-changed"
 	ErrorForced         = "error-forced"
 	ErrorSwallowed      = "error-swallowed"
 	ConditionNegated    = "condition-negated"
@@ -53,7 +54,7 @@ var Operations = []Operation{
 	{ReturnChanged, Plausible, []string{"argument-returned", NaNReturned}, "A result is near, far, zero or not zero"},
 	{ValueChanged, Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
 	{"fields-changed", Plausible, nil, "Fields of a result or a receiver are wrong"},
-	{"constant-changed", Plausible, nil, "A constant is another"},
+	{ConstantChanged, Plausible, nil, "A constant is another"},
 	{ConditionNegated, Plausible, []string{"operator-dropped"}, "A condition is negated"},
 	{ConditionFixed, Plausible, []string{"condition-forced"}, "A condition is always true, or always false"},
 	{LogicSwapped, Plausible, nil, "And becomes or, and the reverse"},

@@ -109,6 +109,7 @@ func joined(a, b *model.Check) *model.Check {
 	both.OnError = a.OnError || b.OnError
 	both.Forbids = a.Forbids || b.Forbids
 	both.Bans = slices.Concat(a.Bans, b.Bans)
+	both.Texts = slices.Concat(a.Texts, b.Texts)
 	both.Numbers = slices.Concat(a.Numbers, b.Numbers)
 	if b.Suspicion.Rule == "" {
 		both.Suspicion = model.Suspicion{}

@@ -33,7 +33,8 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	}
 	names := map[string]bool{}
 	for _, operand := range operands {
-		spelled, _ := mentions(operand)
+		spelled, texts := mentions(operand)
+		check.Texts = append(check.Texts, texts...)
 		maps.Copy(names, spelled)
 		for _, value := range looksAt(operand) {
 			check.Values = append(check.Values, r.point(model.ValuePoint, value))

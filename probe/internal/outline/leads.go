@@ -37,7 +37,7 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 			lead.Reserve = reach.Written || reach.Costly || !lead.Direct
 			leads = append(leads, lead)
 		case !reach.Written && (len(unnamed) == 0 || unnamed[len(unnamed)-1].Place != lead.Place):
-			lead.Reserve, lead.Unnamed = true, true
+			lead.Reserve = true
 			unnamed = append(unnamed, lead)
 		}
 	}

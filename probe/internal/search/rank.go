@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +26,11 @@ type clue struct {
 	check     *model.Check // The zero check if none is open.
 	from, to  uint32       // The steps of the checks before and after it.
 	names     map[string]bool
+	phrases   [][]string // The folded words of the texts that it looks for.
 	forbidden []model.Payload
 }
+
+var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
 // folded makes a field, its getter and its special method one word.
 func folded(name string) string { return strings.ToLower(strings.Trim(name, "_")) }
@@ -57,6 +61,15 @@ func (r *ranker) clueFor(target int) *clue {
 	for _, name := range c.check.Names {
 		c.names[folded(name)] = true
 	}
+	for _, text := range c.check.Texts {
+		phrase := identifier.FindAllString(text, -1)
+		for i := range phrase {
+			phrase[i] = folded(phrase[i])
+		}
+		if slices.ContainsFunc(phrase, c.isRare) && !c.check.Forbids {
+			c.phrases = append(c.phrases, phrase)
+		}
+	}
 	const ownSteps = 3 // Checks that follow each other at once look at the same results.
 	own := judge.Visit(c.check, r.baseline)
 	for _, check := range r.profile.Checks {
@@ -76,7 +89,7 @@ func inLoop(check *model.Check) bool {
 }
 
 func (c *clue) score(e entry) float64 {
-	points := c.kindPoints(e) + c.payloadPoints(e) + c.namePoints(e)
+	points := c.kindPoints(e) + c.payloadPoints(e) + c.namePoints(e) + c.phrasePoints(e)
 	switch {
 	case e.First > c.to:
 		points += 16
@@ -148,16 +161,35 @@ func (c *clue) namePoints(e entry) (points float64) {
 	if c.names[folded(e.Function())] {
 		points -= 3
 	}
-	const rare = 6 // So few of the reached lines have the word that it points to this one.
 	shared := 0.0
 	for _, word := range c.lines[e.Place] {
-		if c.names[word] && c.mentions[word] <= rare {
+		if c.names[word] && c.isRare(word) {
 			shared = 6
 		} else if c.names[word] {
 			shared = max(shared, 2)
 		}
 	}
 	return points - shared
+}
+
+// isRare reports whether so few of the reached lines have a word that it points to them.
+func (r *ranker) isRare(word string) bool { return r.mentions[word] <= 6 }
+
+// phrasePoints favour a line that spells a text which the check looks for, and most of all a change to a constant there.
+func (c *clue) phrasePoints(e entry) float64 {
+	line := c.lines[e.Place]
+	for _, phrase := range c.phrases {
+		for at := range len(line) - len(phrase) + 1 {
+			if !slices.Equal(line[at:at+len(phrase)], phrase) {
+				continue
+			}
+			if e.Kind == model.ConstantChanged {
+				return -14
+			}
+			return -6
+		}
+	}
+	return 0
 }
 
 // wear counts the defects that a test has run, by line, function and kind. Like defects tend to end alike, so each try

@@ -263,11 +263,7 @@ func (s *Search) comb() (Step, bool) {
 	}
 	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
 		if candidate, ok := s.pick(); ok {
-			step := Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}
-			if lead := s.queue.leadOf(candidate.Mutant); lead.Unnamed && lead.Reloads {
-				step.Effort = model.Quick // Care would have it import all libraries again.
-			}
-			return step, true
+			return Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}, true
 		}
 	}
 	return s.enter(outwaiting)

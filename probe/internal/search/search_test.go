@@ -21,7 +21,8 @@ type world struct {
 	under   func(line int, step search.Step) model.Run // The defects are told apart by their lines, from 1.
 	elapsed time.Duration
 	rows    []string
-	persist bool // There is a budget to spend.
+	lines   map[int]string // The code, by line.
+	persist bool           // There is a budget to spend.
 	steps   []string
 }
 
@@ -50,7 +51,7 @@ func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 	baseline.Rows = w.rows
 	record.AddClean(baseline)
 	in.Leads, in.Waived = w.leads, make([]bool, len(w.profile.Checks))
-	in.Words = func(model.Place) []string { return nil }
+	in.Words = func(at model.Place) []string { return strings.Fields(w.lines[at.Line]) }
 	s := search.New(record, in)
 	next := func() (search.Step, bool) {
 		step, more := s.Next()
@@ -134,16 +135,25 @@ func TestAnAssertionIsGivenUpEarlyOnlyWhereNoFindingCouldFollow(t *testing.T) {
 	}
 }
 
-func TestDefectsThatLoadTheProjectAnewWaitAndOnlyThoseThatTheTestLeadsToGetCare(t *testing.T) {
-	cared := map[int]bool{}
-	w := newWorld(1, 3, func(line int, step search.Step) model.Run {
-		cared[line] = cared[line] || step.Effort == model.Careful
-		return green
-	})
-	w.leads[0].Reloads, w.leads[1].Reloads, w.leads[1].Unnamed = true, true, true
-	w.search(search.Input{})
-	if first := fmt.Sprint(search.Screen, ":3"); w.steps[0] != first || !cared[1] || cared[2] || !cared[3] {
-		t.Errorf("it took the steps %s, and with care %v", w.steps, cared)
+func TestADefectThatLoadsTheProjectAnewWaits(t *testing.T) {
+	w := newWorld(1, 2, fires(nil))
+	w.leads[0].Reloads = true
+	if w.search(search.Input{}); w.steps[0] != fmt.Sprint(search.Screen, ":2") {
+		t.Errorf("it took the steps %s", w.steps)
+	}
+}
+
+func TestAMaskedAssertionGetsMoreTriesFromABudget(t *testing.T) {
+	for persist, tried := range map[bool]int{false: 3, true: 7} {
+		w := newWorld(2, 200, func(int, search.Step) model.Run {
+			run := ended(report.ResultFail, 0)
+			run.Masked = []int{1}
+			return run
+		})
+		w.persist = persist
+		if _, s := w.search(search.Input{}); 200-s.Left() != tried {
+			t.Errorf("persist is %t, and it tried %d defects, want %d", persist, 200-s.Left(), tried)
+		}
 	}
 }
 
@@ -253,6 +263,15 @@ func TestWhatACheckForbidsIsPlanted(t *testing.T) {
 		return green
 	})
 	w.profile.Checks[0].Bans, w.leads[29].Text = []string{"secret"}, true
+	if c, _ := w.search(search.Input{}); c.Verdict != report.Proven || len(w.steps) != 2 {
+		t.Errorf("it is %s after %s", c.Verdict, w.steps)
+	}
+}
+
+func TestTheLineThatSpellsAnExpectedTextGoesFirst(t *testing.T) {
+	w := newWorld(1, 100, fires(map[int]int{70: 0}))
+	w.profile.Checks[0].Texts = []string{"Open tasks:"}
+	w.lines = map[int]string{5: "tasks open", 6: "open", 70: "title Open tasks"}
 	if c, _ := w.search(search.Input{}); c.Verdict != report.Proven || len(w.steps) != 2 {
 		t.Errorf("it is %s after %s", c.Verdict, w.steps)
 	}

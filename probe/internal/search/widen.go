@@ -93,10 +93,13 @@ func (s *Search) open() (checks []int) {
 
 // Persist has a search that has ended go on with the assertions that it gave up, and reports whether there are any.
 func (s *Search) Persist() bool {
-	if !s.tally.Proven || s.tally.Unsound || s.persistent || s.Coverage.Exhausted || len(s.open()) == 0 {
+	if !s.tally.Proven || s.tally.Unsound || s.persistent || s.Coverage.Exhausted {
 		return false
 	}
-	s.persistent = true
+	s.persistent = true // That opens the masked checks again which it has treated briefly.
+	if len(s.open()) == 0 {
+		return false
+	}
 	s.queue.fill(s.queue.admit) // It has dropped the defects that were too costly.
 	s.enter(widening)
 	return true

@@ -2,7 +2,6 @@ package python
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"maps"
@@ -20,7 +19,6 @@ import (
 // An audit runs tests with their lines recorded, or with a defect switched on.
 type audit struct {
 	*language
-	id      string
 	tests   []model.Test
 	mutants map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
 	points  []*model.Point
@@ -34,7 +32,7 @@ type audit struct {
 
 // Audit generates the defects.
 func (l *language) Audit(ctx context.Context, c *lang.Copy, tests []model.Test) (lang.Audit, error) {
-	a := &audit{language: l, id: rand.Text(), tests: tests, mutants: map[string][]*model.Mutant{}}
+	a := &audit{language: l, tests: tests, mutants: map[string][]*model.Mutant{}}
 	edits, err := python.Mutants(ctx, l.parser(c, tests[0].File), l.Tree, l.code(model.SourceSide))
 	for file, found := range edits {
 		a.mutants[file] = make([]*model.Mutant, len(found))

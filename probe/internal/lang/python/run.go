@@ -24,7 +24,6 @@ type request struct {
 	Company string
 	Trace   bool
 
-	AuditID   string   // For a host. It tells what earlier hosts have left from what another audit has.
 	Libraries []string // The modules that a stocked host imports.
 
 	lang.Watch // Its Work is microseconds of processor time.

@@ -26,15 +26,12 @@ const (
 	prepared   = "prepared"   // The session's fixtures and test databases are set up too.
 )
 
-const setUpEarlier = "a test fails if its session fixtures or files were set up earlier, in another process"
-
 // A host is what starting a process at a fork point has shown.
 type host struct {
-	declined   bool
-	libraries  []string
-	prepared   bool          // It set up fixtures, or tried to.
-	keepsFiles bool          // It wrote files, which it puts back for each run.
-	cost       time.Duration // A run from an earlier point has to pay for that work itself.
+	declined  bool
+	libraries []string
+	prepared  bool          // It set up fixtures, or tried to.
+	cost      time.Duration // A run from an earlier point has to pay for that work itself.
 }
 
 // Run runs tests in a fork of a process that has done all the work before them. Where that would not be the same as
@@ -85,10 +82,10 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 		if later.libraries != nil {
 			libraries = later.libraries
 		}
-		if done && (later.prepared || later.keepsFiles) && req.Switch.Mutant == nil && rec.exit.Code != 0 {
+		if done && later.prepared && req.Switch.Mutant == nil && rec.exit.Code != 0 {
 			done, doubted = false, &start // What a fixture made may have aged, as a token does.
 		} else if done && doubted != nil && rec.exit.Code == 0 {
-			a.decline(*doubted, setUpEarlier)
+			a.decline(*doubted, "a test fails if its session fixtures were set up earlier, in another process")
 		}
 		if done || err != nil {
 			return rec, err
@@ -99,11 +96,7 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 		}
 	}
 	r.Points = a.watched
-	rec, err := a.execute(ctx, c, req, r)
-	if err == nil && doubted != nil && rec.exit.Code == 0 {
-		a.decline(*doubted, setUpEarlier)
-	}
-	return rec, err
+	return a.execute(ctx, c, req, r)
 }
 
 func (a *audit) keyOf(start request) string {
@@ -140,12 +133,11 @@ func (a *audit) runFrom(
 	if err != nil {
 		return rec, false, err
 	}
-	start.AuditID, start.Points, start.Observe = a.id, a.watched, r.Observe
+	start.Points, start.Observe = a.watched, r.Observe
 	if !s.Hosts(key) {
 		log, exit, err := s.Host(ctx, key, start)
 		told := readRecord(log, exit)
-		h := host{prepared: told.Prepared, keepsFiles: told.KeepsFiles, libraries: told.Libraries, cost: exit.Elapsed}
-		a.hosts.Store(key, h)
+		a.hosts.Store(key, host{prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
 		if !s.Hosts(key) {
 			if start.Host == stocked { // It only saves some time.
 				told.Declined = ""
@@ -180,7 +172,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			visit, early := lines.Span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
-				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
+				reach.Reloads, reach.Costly = early, early && t.Database
 				into.Reached = append(into.Reached, reach)
 			}
 		}
