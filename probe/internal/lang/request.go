@@ -25,6 +25,9 @@ type Copy struct {
 	State  string        // Equal for equal contents. Empty if a build command may have changed anything.
 	Env    []string      // What every child needs so that it runs the copy's code.
 	Memory int64         // The limit that requests will have, for a warm process that starts before the first.
+
+	// Tidy takes out what runs have left, and what has been written since its last call. It is set during a run.
+	Tidy func(context.Context) error
 }
 
 // Getenv returns a variable as a child would see it, given some more of its own.

@@ -26,6 +26,7 @@ type Worker struct {
 
 	used      bool          // Something may have changed the copy since the last reset.
 	ran       bool          // Tests have run in it since then.
+	tidied    bool          // A runner has started a lasting process in it since then.
 	generated bool          // A generated defect has been in it since then, so every run is confined.
 	intended  []inject.File // The defect's files as they were written, adaptations included.
 	build     *build        // Nil if the build command has not run since the last change.
@@ -53,8 +54,20 @@ func (w *Worker) Reset(ctx context.Context) error {
 	if err := w.write(ctx, nil); err != nil {
 		return err
 	}
-	w.used, w.ran, w.generated = false, false, false
+	w.used, w.ran, w.tidied, w.generated = false, false, false, false
 	return nil
+}
+
+// tidy resets the copy in the course of a run, for a runner that starts a process which outlives it.
+func (w *Worker) tidy(ctx context.Context) error {
+	needed, generated := w.ran || w.tidied, w.generated
+	if needed && len(w.Copy.Defect) == 0 {
+		if err := w.Reset(ctx); err != nil {
+			return err
+		}
+	}
+	w.used, w.tidied, w.generated = true, true, generated
+	return w.runBuild(ctx)
 }
 
 // renew starts again from an empty folder.
@@ -236,6 +249,7 @@ func (w *Worker) start(ctx context.Context, j job) (events model.Events, hurried
 		w.project.pool.unconfined.Add(1)
 		defer w.project.pool.unconfined.Add(1)
 	}
+	w.Copy.Tidy = w.tidy
 	events, err = w.project.runner(guard).Run(ctx, &w.Copy, req)
 	return events, hurried, err
 }

@@ -27,6 +27,7 @@ type record struct {
 	Cases       map[int][]model.Case     // By the number of a selected row, as they stood last.
 	Failures    lang.Growing[model.Failure]
 	NeedsImport bool     // The defect could not be switched on in modules that are loaded already.
+	Wrote       bool     // The host has written files.
 	Prepared    bool     // A host has set up fixtures.
 	Libraries   []string // The installed modules that a host has imported.
 	Declined    string   // Why a process could not be a host, with the cure.

@@ -79,3 +79,20 @@ for text in ("x = 1", "x = 1", "x = 2"):
 		t.Errorf("got the values and counts %q, want %q", got, want)
 	}
 }
+
+func TestAHostsFilesAreNotPutBackThroughALink(t *testing.T) {
+	const program = `
+import os, pathlib, shutil, tempfile
+from guardprobe_run import keepsakes
+own, outside = pathlib.Path("out/result"), pathlib.Path(tempfile.mkdtemp(dir=".."), "result")
+outside.write_text("precious")
+kept = keepsakes.Keepsakes([str(own)])
+own.unlink(), own.symlink_to(outside.resolve())
+print(kept.restore(), own.read_text())
+shutil.rmtree("out"), os.symlink(outside.parent.resolve(), "out")
+print(kept.restore(), outside.read_text())
+`
+	if got := besideShim(t, map[string]string{"out/result": "kept"}, program); got != "True kept\nFalse precious\n" {
+		t.Errorf("got %q, want the file outside left alone both times", got)
+	}
+}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/scratch"
 )
 
 // A run that has to import the project gets more time, since its baseline may not have: a multiple of what a host took
@@ -135,7 +137,7 @@ func (a *audit) runFrom(
 	}
 	start.Points, start.Observe = a.watched, r.Observe
 	if !s.Hosts(key) {
-		log, exit, err := s.Host(ctx, key, start)
+		log, exit, err := startHost(ctx, c, s, key, start)
 		told := readRecord(log, exit)
 		a.hosts.Store(key, host{prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
 		if !s.Hosts(key) {
@@ -152,6 +154,20 @@ func (a *audit) runFrom(
 		a.cold.Store([...]any{key, req.Switch.Mutant}, nil)
 	}
 	return rec, !rec.NeedsImport, err
+}
+
+// startHost has a host find none of the files of earlier runs, and leave none to later ones. Its forks get them from it.
+func startHost(
+	ctx context.Context, c *lang.Copy, s *warm.Forker, key string, start request,
+) ([]byte, scratch.Exit, error) {
+	if err := c.Tidy(ctx); err != nil {
+		return nil, scratch.Exit{}, err
+	}
+	log, exit, err := s.Host(ctx, key, start)
+	if err != nil || !readRecord(log, exit).Wrote && s.Hosts(key) {
+		return log, exit, err
+	}
+	return log, exit, c.Tidy(ctx)
 }
 
 // addReach adds the points and the mutants that a recorded run came to.
@@ -172,7 +188,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			visit, early := lines.Span(file, edit.From, edit.To)
 			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
-				reach.Reloads, reach.Costly = early, early && t.Database
+				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
 				into.Reached = append(into.Reached, reach)
 			}
 		}

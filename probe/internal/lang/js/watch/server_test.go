@@ -58,13 +58,18 @@ const compile = (run, text, filename = "/node_modules/a.js") =>
 	}
 }
 
-func TestOnlyAPackagesBroadcastChannelMayOutliveARun(t *testing.T) {
+func TestOnlyAPackagesBroadcastChannelMayOutliveARunAndThenHearsNothing(t *testing.T) {
 	jstools.Parser(t)
 	const script = `
 const open = (filename) => require("node:vm").runInThisContext("new BroadcastChannel('tabs')", { filename });
 import("./scripts/state.mjs").then(async ({ remember }) => {
   const restore = remember(), seen = [];
-  for (const file of ["/node_modules/mocks.js", "/app.js"]) seen.push(open(file) && await restore());
+  open("/node_modules/mocks.js").onmessage = () => seen.push("heard");
+  seen.push(await restore());
+  const later = open("/node_modules/mocks.js");
+  open("/app.js").postMessage("");
+  await new Promise((done) => (later.onmessage = done));
+  seen.push(await restore());
   console.log(...seen);
   process.exit();
 });`

@@ -25,9 +25,9 @@ function trackTimers() {
 }
 
 // trackChannels returns the broadcast channels that packages open from now on, as mock servers do to find their like in
-// other tabs. Those may stay open. One of the project's own would hand a later run's messages to this run's code.
+// other tabs. A package may go on to use such a one, so it is made deaf and left open.
 function trackChannels() {
-  const channels = [];
+  const channels = new Set();
   const construct = (Channel, args, target) => {
     const { prepareStackTrace, stackTraceLimit } = Error;
     const holder = {};
@@ -36,7 +36,9 @@ function trackChannels() {
     const isPackages = holder.stack.includes("/node_modules/");
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
     const channel = Reflect.construct(Channel, args, target);
-    if (isPackages) channels.push(channel);
+    if (!isPackages) return channel;
+    channels.add(channel);
+    channel.addEventListener("message", (event) => channels.has(channel) || event.stopImmediatePropagation());
     return channel;
   };
   globalThis.BroadcastChannel &&= new Proxy(globalThis.BroadcastChannel, { construct });
@@ -109,7 +111,8 @@ export function remember(more = []) {
     await new Promise((resolve) => setImmediate(resolve));
     for (const timer of timers) clearTimeout(timer);
     timers.clear();
-    for (const channel of channels.splice(0)) channel.unref?.();
+    for (const channel of channels) channel.unref?.();
+    channels.clear();
     const found = objects.map((restore) => restore());
     const inModules = modules.map((restore) => restore());
     if (inModules.includes("restored")) syncBuiltinESMExports();

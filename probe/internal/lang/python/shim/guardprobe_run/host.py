@@ -15,7 +15,6 @@ from typing import NoReturn
 from . import checks, emit, ledger, libraries, loader, patterns, values, watch
 from .failure import Record
 from .keepsakes import Keepsakes
-from .originals import Originals
 from .serve import Channel
 from .swap import Functions
 
@@ -38,8 +37,6 @@ class Work:
         self.database = False  # Whether one was built before the tests.
 
     def watch_files(self) -> None:
-        if self.request["Op"] == "host":
-            self.seen.originals = Originals(self.request["AuditID"])
         if self.request["Trace"] or self.request["Op"] == "host":
             sys.addaudithook(self.seen.on_event)
 
@@ -68,8 +65,8 @@ class Work:
         why = self.obstacle()
         if why:
             decline(why)
-        files, self.seen.originals = Keepsakes(self.seen.left_files()), None
-        emit(libraries=libraries.loaded(), keepsFiles=bool(files.entries))
+        files = Keepsakes(self.seen.left_files())
+        emit(libraries=libraries.loaded(), wrote=bool(files.entries))
         folder = os.getcwd()
         seeded = random.getstate()
         functions = Functions(self.seen.early, self.seen.ran())
@@ -80,10 +77,9 @@ class Work:
         if seeded != self.random_state:  # A fork seeds the generator anew.
             random.setstate(seeded)
         watch.pass_on(self.request)
-        if self.request["Switch"] and not functions.switch_on():
+        if (self.request["Switch"] and not functions.switch_on()) or not files.restore():
             emit(needsImport=True)
             os._exit(0)
-        files.restore()
         os.chdir(folder)  # The copy may have been made anew.
 
     @contextlib.contextmanager

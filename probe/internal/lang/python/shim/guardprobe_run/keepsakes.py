@@ -1,4 +1,4 @@
-"""Keeps the files that a host has written, so that each fork finds them as a process of its own would have left them."""
+"""Keeps the files that a host has written, so that each fork finds them as if it had just done so itself."""
 
 from __future__ import annotations
 
@@ -80,7 +80,11 @@ class Keepsakes:
         self.writers.append((descriptor, path, flags, os.lseek(descriptor, 0, os.SEEK_CUR)))
         return ""
 
-    def restore(self) -> None:
+    def restore(self) -> bool:
+        """Put all back, unless a run has made a link of a folder on the way: that may lead out of the copy."""
+        folders = {os.path.dirname(path) for path in self.entries} - self.entries.keys()
+        if any(os.path.realpath(folder) != folder for folder in folders):
+            return False
         for path in self.entries:
             for ending in ("", *SIDE_FILES):
                 remove(path + ending)
@@ -101,3 +105,4 @@ class Keepsakes:
             if not stat.S_ISLNK(status.st_mode):
                 os.chmod(path, stat.S_IMODE(status.st_mode))
                 os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+        return True

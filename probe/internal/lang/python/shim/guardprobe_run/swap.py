@@ -1,7 +1,6 @@
 """Switches a defect on in a process that has already imported its module, by giving functions new code."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

@@ -14,7 +14,6 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import HOME, ROOT, TEMP, early, emit, in_copy, keepsakes, loader, local, redirect
-from .originals import Originals
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
@@ -33,7 +32,6 @@ class Watch:
         self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
         self.opened: set[str] = set()
         self.made: set[str] = set()
-        self.originals: Originals | None = None  # Only in a process that is to become a host.
         self.sockets: list[Any] = []  # Those that were bound or connected before any test.
         self.tracing = self.testing = self.spawned = self.connected = self.child = False
         self.preparing = False  # Whether a host is setting up fixtures.
@@ -140,6 +138,8 @@ class Watch:
         elif event in ("os.scandir", "os.listdir") and self.is_listed_by_copy(args[0]):
             entry = local(os.path.join(os.fsdecode(args[0] or "."), "entry"))
             self.note_read(entry and (os.path.dirname(entry) or "."))
+        elif event in ("os.rename", "os.link", "os.symlink") and (self.preparing or is_called_by_copy()):
+            self.note_written(os.fsdecode(args[1]))
         elif event in SPAWNS:
             self.spawned = True
         elif event in ("socket.connect", "socket.bind") and (self.preparing or not self.testing):
@@ -148,15 +148,12 @@ class Watch:
             self.note_database(os.fsdecode(args[0]))
 
     def note_written(self, path: str) -> None:
-        with contextlib.suppress(OSError):  # The working folder is gone, and the call itself will fail.
-            path = os.path.abspath(path)
-            if self.originals:
-                self.originals.note(path)
-            self.made.add(path)
+        with contextlib.suppress(OSError, TypeError):  # The working folder is gone, or os is mocked.
+            self.made.add(os.path.abspath(path))
 
     def note_database(self, name: str) -> None:
         """A database that is a plain file can be kept like any other, once it is closed."""
-        if not self.originals or not name or name.startswith("file:"):
+        if not name or name.startswith("file:"):
             self.connected = True
             return
         for ending in ("", *keepsakes.SIDE_FILES):
