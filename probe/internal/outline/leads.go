@@ -51,7 +51,8 @@ var numberTests = regexp.MustCompile(`(?i)^(is|not)_?(nan|finite|inf|na|null)$`)
 // asksForNumber reports a check that is there to notice NaN. Any other test goes without that defect: NaN differs from
 // itself, so it would fire a comparison of a result with itself.
 func asksForNumber(check *model.Check) bool {
-	return slices.ContainsFunc(check.Names, numberTests.MatchString)
+	isSuspect := check.Suspicion.Rule != "" || check.Echoes
+	return !isSuspect && slices.ContainsFunc(check.Names, numberTests.MatchString)
 }
 
 // isSpecial reports a method that the language calls for whoever uses the class.

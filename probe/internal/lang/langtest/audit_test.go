@@ -205,6 +205,15 @@ var auditHazards = []auditHazard{
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{
+		name: "copy_under_a_name_that_asks_for_a_number",
+		body: spelling{
+			"go":     "notNull := Tax(2)\nwant := notNull\nif notNull != want {\n\tt.Error(want)\n}",
+			"python": "not_null = tax(2)\nwant = not_null\nassert not_null == want",
+			"js":     "const notNull = tax(2);\nconst want = notNull;\nexpect(notNull).toBe(want);",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
 		name: "counts_what_it_gave",
 		body: spelling{
 			"go":     "if len(Pack([]int{5, 6}).Things) != 2 {\n\tt.Error(\"not 2\")\n}",
