@@ -22,6 +22,7 @@ import (
 // folder under testdata, with at least one form for every language. testdata/README.md has the format.
 var runnerHazards = []string{
 	"namesake",         // Another test has the same name, or one that starts with it.
+	"library-namesake", // A folder of the project has the name of a library that it uses.
 	"odd-name",         // The name has characters that the runner escapes, formats or matches as a pattern.
 	"left-out",         // Settings, tags or marks keep a test of the source from running.
 	"retry",            // The runner gives a test several tries.

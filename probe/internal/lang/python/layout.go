@@ -31,6 +31,7 @@ type layout struct {
 	patterns   []string          // The names of test files: the usual ones, and those that the settings add.
 	functions  []string          // The prefixes and globs that the settings give for the names of tests.
 	packages   map[string]string // For each top-level module or package, the folder that holds it.
+	imported   lang.Memo[string, bool]
 	siteTests  lang.Memo[string, bool]
 	runners    lang.Memo[string, runner]
 }
@@ -86,23 +87,6 @@ func (l *layout) readSettings(file string) {
 				}
 			}
 		}
-	}
-}
-
-// notePackage records a package or a module that stands where a project keeps those that it installs.
-func (l *layout) notePackage(file string) {
-	module := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
-	name, dir := path.Base(module), path.Dir(module)
-	project := dir
-	if base := path.Base(dir); base == "src" || base == "lib" {
-		project = path.Dir(dir)
-	}
-	aside := slices.Contains(notPackages, name) || l.namedAsTest(file) || lang.InFolder(file, "examples", "docs")
-	if aside || !slices.Contains(l.projects, project) {
-		return
-	}
-	if known, ok := l.packages[name]; !ok || len(dir) < len(known) {
-		l.packages[name] = dir
 	}
 }
 
