@@ -19,15 +19,16 @@ import (
 // An audit runs tests with their lines recorded, or with a defect switched on.
 type audit struct {
 	*language
-	tests   []model.Test
-	mutants map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
-	points  []*model.Point
-	watched json.RawMessage          // The points, as the Python side takes them.
-	digest  [sha256.Size]byte        // Of those. A host serves any audit with the same.
-	cold    sync.Map                 // The fork points that can't be used under one mutant.
-	endings sync.Map                 // Of red runs, by standIn.
-	agrees  lang.Memo[standIn, bool] // Whether tests are green in a stocked host.
-	hosts   sync.Map                 // What is known of each fork point that was tried.
+	tests    []model.Test
+	mutants  map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
+	points   []*model.Point
+	watched  json.RawMessage         // The points, as the Python side takes them.
+	digest   [sha256.Size]byte       // Of those. A host serves any audit with the same.
+	cold     sync.Map                // The fork points that can't be used under one mutant.
+	endings  sync.Map                // Of red runs, by standIn.
+	agrees   lang.Memo[string, bool] // Whether tests are green in a stocked or a primed host.
+	primings sync.Map                // By the standIn of clean code.
+	hosts    sync.Map                // What is known of each fork point that was tried.
 }
 
 // Audit generates the defects.

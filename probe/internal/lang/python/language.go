@@ -26,6 +26,7 @@ type language struct {
 	listings     lang.Memo[string, []model.Test] // By project folder.
 	reversals    lang.Memo[string, lang.Reversal]
 	findable     lang.Memo[runner, string]
+	collected    sync.Map // By project folder, the modules of its own that listing its tests has imported.
 	servers      warm.Forkers
 }
 

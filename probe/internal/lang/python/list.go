@@ -49,6 +49,7 @@ func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]mode
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))
 	}
+	l.collected.Store(dir, rec.Modules)
 	for _, t := range rec.Deselected {
 		t.Excluded = leftOut
 		rec.Listed = append(rec.Listed, t)

@@ -30,6 +30,7 @@ type record struct {
 	Wrote       bool     // The host has written files.
 	Prepared    bool     // A host has set up fixtures.
 	Libraries   []string // The installed modules that a host has imported.
+	Modules     []string // The project's own that collecting has imported.
 	Declined    string   // Why a process could not be a host, with the cure.
 	Done        bool     // The runner has run all that it was going to, so the exit code is its own.
 
@@ -40,8 +41,10 @@ type record struct {
 	Database bool     // The tests had a database built for them.
 	Twins    []string // The folders of packages that were imported from somewhere else.
 
-	exit    scratch.Exit
-	stocked bool // It was forked from a stocked host.
+	LateLibraries, LateOwn []string // The modules that the tests imported as they ran.
+
+	exit      scratch.Exit
+	outOfTurn bool // It was forked from a stocked or a primed host.
 }
 
 func readRecord(log []byte, exit scratch.Exit) record {

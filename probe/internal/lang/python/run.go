@@ -16,6 +16,7 @@ import (
 type request struct {
 	Op      string // run, list or host.
 	Host    string // Where a host stops, to answer in its server's place.
+	Primed  bool   // The host goes on to import the Libraries of each request.
 	Dir     string
 	Path    string   // What the runner is to collect, if not the whole suite.
 	Files   []string // Those that seem to hold tests, where the whole suite is wanted.
@@ -24,7 +25,7 @@ type request struct {
 	Company string
 	Trace   bool
 
-	Libraries []string // The modules that a stocked host imports.
+	Libraries []string // The modules that a stocked or a primed host imports.
 
 	lang.Watch // Its Work is microseconds of processor time.
 	Audit      bool

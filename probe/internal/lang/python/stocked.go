@@ -8,7 +8,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// A standIn names some tests under a defect, or on clean code, for which a stocked host may stand in.
+// A standIn names some tests under a defect, or on clean code, for which a stocked or a primed host may stand in.
 type standIn struct {
 	tests string
 	model.Candidate
@@ -21,6 +21,8 @@ func standInFor(req lang.Request) standIn {
 	}
 	return key
 }
+
+func cleanStandInFor(req lang.Request) standIn { return standIn{tests: standInFor(req).tests} }
 
 // An ending sums up how a run went.
 type ending struct {
@@ -41,23 +43,26 @@ func (a *audit) runStocked(
 	if start.Libraries == nil || req.Switch.Mutant == nil || req.Careful || !req.Hasty && !known {
 		return rec, false, nil
 	}
-	clean, cleanly := req, r
-	clean.Switch, cleanly.Switch = model.Candidate{}, nil
-	agrees, err := a.agrees.Get(standInFor(clean), func() (bool, error) {
-		rec, done, err := a.runFrom(ctx, c, clean, cleanly, start)
-		return done && !rec.ending().red && len(rec.Cases) > 0, err
-	})
-	if !agrees || err != nil {
+	if agrees, err := a.agreesOnClean(ctx, c, req, r, start); !agrees || err != nil {
 		return rec, false, err
 	}
 	rec, done, err = a.runFrom(ctx, c, req, r, start)
-	rec.stocked = true
+	rec.outOfTurn = true
 	return rec, done && (known && inOrder == rec.ending() || req.Hasty && !rec.ending().fired), err
+}
+
+// agreesOnClean reports whether some tests are green on clean code in a host that loads modules out of their turn.
+func (a *audit) agreesOnClean(ctx context.Context, c *lang.Copy, req lang.Request, r, start request) (bool, error) {
+	req.Switch, r.Switch = model.Candidate{}, nil
+	return a.agrees.Get(a.keyOf(start)+standInFor(req).tests, func() (bool, error) {
+		rec, done, err := a.runFrom(ctx, c, req, r, start)
+		return done && rec.passed(), err
+	})
 }
 
 // noteEnding remembers how a red run ended that had all imports in their order.
 func (a *audit) noteEnding(req lang.Request, rec record) {
-	if req.Switch.Mutant != nil && !rec.stocked && rec.ending().red {
+	if req.Switch.Mutant != nil && !rec.outOfTurn && rec.ending().red {
 		a.endings.Store(standInFor(req), rec.ending())
 	}
 }

@@ -45,7 +45,10 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 		r.Switch = &switched{*req.Switch.Handle.(*python.Mutant), req.Switch.File}
 		r.Switch.Text = req.Switch.Edits().Edits[0].Text
 	}
-	rec, err := a.runFromLatest(ctx, c, req, r)
+	rec, done, err := a.runPrimed(ctx, c, req, r)
+	if !done && err == nil {
+		rec, err = a.runFromLatest(ctx, c, req, r)
+	}
 	a.noteEnding(req, rec)
 	events := rec.events(req.Tests)
 	if req.Record {
@@ -90,6 +93,7 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 			a.decline(*doubted, "a test fails if its session fixtures were set up earlier, in another process")
 		}
 		if done || err != nil {
+			a.notePriming(req, start, rec)
 			return rec, err
 		}
 		req.Timeout = max(req.Timeout, limit+importRoom+startUpFactor*later.cost)
@@ -102,7 +106,7 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 }
 
 func (a *audit) keyOf(start request) string {
-	return fmt.Sprintf("%x %s %q %q", a.digest, start.Host, start.Dir, start.Path)
+	return fmt.Sprintf("%x %s %t %q %q", a.digest, start.Host, start.Primed, start.Dir, start.Path)
 }
 
 // hostAt returns what is known of a fork point.
@@ -131,7 +135,7 @@ func (a *audit) runFrom(
 	if a.hostAt(start).declined || notThis || req.Plain {
 		return rec, false, nil
 	}
-	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(start.Host, r.Observe))
+	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(start.Host, start.Primed, r.Observe))
 	if err != nil {
 		return rec, false, err
 	}
@@ -141,7 +145,7 @@ func (a *audit) runFrom(
 		told := readRecord(log, exit)
 		a.hosts.Store(key, host{prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
 		if !s.Hosts(key) {
-			if start.Host == stocked { // It only saves some time.
+			if start.Host == stocked || start.Primed { // It only saves some time.
 				told.Declined = ""
 			}
 			a.decline(start, told.Declined)

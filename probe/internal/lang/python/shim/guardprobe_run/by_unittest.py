@@ -7,7 +7,7 @@ import os
 import sys
 import unittest
 
-from . import ROOT, emit, local
+from . import ROOT, emit, libraries, local
 from .cases import Chosen, Row, flattened, unloaded
 from .failure import Record
 from .host import Work
@@ -43,7 +43,7 @@ def meet(work: Work) -> int:
         except (Exception, SystemExit) as error:
             uncollected.append({"row": file, **unloaded(error)})
     if request["Op"] == "list":
-        emit(listed=[row.test() for row in rows], uncollected=uncollected)
+        emit(listed=[row.test() for row in rows], uncollected=uncollected, modules=libraries.own())
         return 0
     result = unittest.TextTestRunner(warnings=None if sys.warnoptions else "default").run(
         Chosen(work, rows, uncollected)

@@ -15,6 +15,7 @@ from typing import NoReturn
 from . import checks, emit, ledger, libraries, loader, patterns, values, watch
 from .failure import Record
 from .keepsakes import Keepsakes
+from .primer import Primer
 from .serve import Channel
 from .swap import Functions
 
@@ -73,11 +74,18 @@ class Work:
         patterns.install()
         gc.collect()
         gc.freeze()
-        self.request = self.channel.serve(lambda request: functions.prepare(request["Switch"]))
+        primer = Primer(self.seen, self.obstacle, functions, folder)
+
+        def prepare(request: Record) -> None:
+            if self.request["Primed"]:
+                primer.load(request["Libraries"])
+            functions.prepare(request["Switch"])
+
+        self.request = self.channel.serve(prepare)
         if seeded != self.random_state:  # A fork seeds the generator anew.
             random.setstate(seeded)
         watch.pass_on(self.request)
-        if (self.request["Switch"] and not functions.switch_on()) or not files.restore():
+        if primer.spoiled or (self.request["Switch"] and not functions.switch_on()) or not files.restore():
             emit(needsImport=True)
             os._exit(0)
         os.chdir(folder)  # The copy may have been made anew.
@@ -90,12 +98,15 @@ class Work:
         ledger.testing = True
         if request["Record"]:
             self.seen.trace()
+        imported = set(sys.modules if request["Record"] else ())
         started = time.process_time()
         yield
         if request["Record"] or request["Trace"]:
             self.seen.report(int((time.process_time() - started) * 1e6))
             emit(database=self.database)
             patterns.leave_notes()
+        if request["Record"]:
+            emit(lateLibraries=libraries.loaded(imported), lateOwn=libraries.own(imported))
         if request["Observe"]:
             emit(seen=values.seen)
         emit(done=True)  # However the process ends from here on, that is the runner's verdict.

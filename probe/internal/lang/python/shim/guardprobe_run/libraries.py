@@ -1,19 +1,29 @@
-"""Imports installed modules ahead of the project, for the runs that must import the project anew."""
+"""Imports modules ahead of their turn, so that runs need not."""
 
 from __future__ import annotations
 
 import contextlib
 import importlib
 import sys
+from collections.abc import Callable, Container
 
-from . import is_library
+from . import in_copy, is_library
 
 
-def loaded() -> list[str]:
+def loaded(apart_from: Container[str] = ()) -> list[str]:
     """Return the installed modules that the process has. Each comes after those that it has imported."""
+    return modules_from(is_library, apart_from)
+
+
+def own(apart_from: Container[str] = ()) -> list[str]:
+    """The same for the project's own modules."""
+    return modules_from(in_copy, apart_from)
+
+
+def modules_from(is_wanted: Callable[[str], object], apart_from: Container[str]) -> list[str]:
     modules = {name: module for name, module in list(sys.modules.items()) if type(module) is type(sys)}
-    files = {name: vars(module).get("__file__") for name, module in modules.items()}
-    return [name for name, file in files.items() if isinstance(file, str) and is_library(file)]
+    files = {name: vars(module).get("__file__") for name, module in modules.items() if name not in apart_from}
+    return [name for name, file in files.items() if isinstance(file, str) and is_wanted(file)]
 
 
 def load(names: list[str]) -> None:

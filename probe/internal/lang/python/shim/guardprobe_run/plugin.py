@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from . import CACHE, TEMP, checks, emit, failure, fixtures, listing, loader, local
+from . import CACHE, TEMP, checks, emit, failure, fixtures, libraries, listing, loader, local
 from .allowance import Allowance, Runaway
 from .failure import Record
 from .host import Work, decline
@@ -104,6 +104,7 @@ class Plugin:
             self.rows = [Row(item) for item in session.items]
         if self.work.request["Op"] == "list":
             emit(listed=[row.test() for row in self.rows], deselected=[row.test() for row in self.deselected])
+            emit(modules=libraries.own())
             os._exit(0)
         if self.work.request["Host"] in ("collected", "prepared"):
             self.host(session)

@@ -26,6 +26,11 @@ class Functions:
         self.mutant: loader.Mutant | None = None  # The last one that was prepared.
         self.swaps: Swaps | None = None
         self.live: dict[str, list[FunctionType]] = collections.defaultdict(list)
+        self.scan()
+
+    def scan(self) -> None:
+        """Add the functions that were made since the heap was last frozen."""
+        self.mutant = None
         for value in gc.get_objects():
             if type(value) is FunctionType and value.__code__.co_filename.startswith(ROOT):
                 self.live[in_copy(os.path.normpath(value.__code__.co_filename))].append(value)
