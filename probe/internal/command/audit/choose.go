@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func choose(
 		project, tests, err = touchedSince(ctx, s, subject, opts.Since)
 	default:
 		project = s.Project(subject)
-		tests, err = project.Tests(ctx, languagesIn(project, roots)...)
+		tests, err = listUnder(ctx, s, project, roots)
 		s.Report.Unread(session.Unread(project, roots.hold))
 	}
 	return project, slices.DeleteFunc(tests, func(test model.Test) bool { return !roots.hold(test.File) }), err
@@ -62,12 +63,36 @@ func touchedSince(
 	return change.Now, outline.Chosen(touched), err
 }
 
-// languagesIn leaves out the languages with no file under the roots, so that their tools are not needed.
-func languagesIn(project *trial.Project, roots roots) []lang.Language {
-	paths := project.Tree.Paths()
-	return slices.DeleteFunc(project.Languages(), func(language lang.Language) bool {
-		return !slices.ContainsFunc(paths, func(file string) bool { return language.Owns(file) && roots.hold(file) })
-	})
+// listUnder lists the languages that have a file under the roots, so that the others' tools are not needed. Nor are
+// those of a language that has only a stray file there, beside the tests of another.
+func listUnder(ctx context.Context, s *session.Session, project *trial.Project, roots roots) ([]model.Test, error) {
+	var tests []model.Test
+	var needed, spared error
+	for _, language := range project.Languages() {
+		isThere := func(file string) bool { return language.Owns(file) && roots.hold(file) }
+		files := lang.Where(project.Tree.Paths(), isThere)
+		if len(files) == 0 {
+			continue
+		}
+		listed, err := project.Tests(ctx, language)
+		tests = append(tests, listed...)
+		mayBeTest := func(file string) bool {
+			return project.SideOf(file) == model.TestSide && !lang.InFolder(file, "testdata")
+		}
+		if roots == nil || slices.ContainsFunc(files, mayBeTest) {
+			needed = errors.Join(needed, err)
+		} else {
+			spared = errors.Join(spared, err)
+		}
+	}
+	if needed != nil || !slices.ContainsFunc(tests, func(test model.Test) bool { return roots.hold(test.File) }) {
+		return tests, errors.Join(needed, spared)
+	}
+	if spared != nil {
+		why, _, _ := strings.Cut(spared.Error(), "\n")
+		s.Report.Note("A language with no test file under these paths was not listed: %s", why)
+	}
+	return tests, nil
 }
 
 // roots are files and folders, from the repository's root. None is the whole repository.
