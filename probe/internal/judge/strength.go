@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 
@@ -15,6 +14,11 @@ type Doubt struct {
 	Subjects []model.Subject // The results of which it asks little or nothing.
 	Aims     []model.Subject // Calls that it is named after, and after which it checks nothing.
 	Bans     bool            // It rests on a ban, which the next defect may yet fire.
+}
+
+// Parts returns the fields of a result that the test picks out. They are what it is about, and make the best example.
+func (d Doubt) Parts() []model.Subject {
+	return slices.DeleteFunc(slices.Clone(d.Subjects), func(s model.Subject) bool { return !s.IsPart() })
 }
 
 // Unheard returns the calls that were seen to answer yes or no, and whose answer no check depends on.
@@ -65,12 +69,23 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 			last = max(last, s.Call.End)
 		}
 	}
+	if t.any(func(i int) bool { return t.looksAtEffect(i, last) }) {
+		return d
+	}
 	d.Subjects = slices.DeleteFunc(slices.Concat(subjects, profile.Dropped), func(s model.Subject) bool {
 		sighting, isSteady := t.steady[s.ID]
 		hasNoContent := !isSteady || sighting.Sort == model.Nothing || sighting.Sort == model.Truth
 		return s.Call != nil && s.Call.End < last || t.steady != nil && hasNoContent
 	})
 	return d
+}
+
+// looksAtEffect reports a check that a library gives no error, once the call under test has ended. It may be reading
+// what that call wrote, or parsing what it gave.
+func (t *Tally) looksAtEffect(i, callEnd int) bool {
+	profile := t.record.Guard.Profile
+	check := profile.Checks[i]
+	return callEnd > 0 && check.Setup && t.Checks[i].Checked && check.File == profile.File && check.Node.Start > callEnd
 }
 
 // asks reports whether a check is a live assertion that the test evaluates.
@@ -97,49 +112,30 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(r model.Refusal) bool { return !t.replaced(r) }) {
 		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0].Off}}
 	}
+	if weakness := t.acceptedOf(d.Parts(), nil); weakness != nil {
+		return weakness
+	}
+	return t.acceptedOf(d.Subjects, d.Aims)
+}
+
+// acceptedOf returns the first run that passed with one of some results changed, or one of some calls gutted.
+func (t *Tally) acceptedOf(subjects, aims []model.Subject) *Weakness {
 	for _, s := range t.record.Screenings() {
 		if s.Mutant == nil || !s.Passed() || s.Payload != (model.Payload{}) {
 			continue
 		}
-		for _, subject := range d.Subjects {
+		for _, subject := range subjects {
 			if before, after, ok := t.accepted(subject, s); ok {
 				return &Weakness{t.strengthBeside(subject), s.Candidate, subject, before, after}
 			}
 		}
-		for _, aim := range d.Aims {
+		for _, aim := range aims {
 			if s.Operator().Name == model.Gut && aim.Made(s.Mutant) && !t.noticed(aim) {
 				return &Weakness{Strength: report.StrengthSetup, Example: s.Candidate, Subject: aim}
 			}
 		}
 	}
 	return nil
-}
-
-// replaced reports whether the test passed without a refusal, on an error that has another cause. If the refused value
-// only fails a later check, the test still shows that this value is refused.
-func (t *Tally) replaced(refusal model.Refusal) bool {
-	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {
-		last := lastAfter(refusal, s)
-		return s.Mutant == refusal.Off && s.Passed() && last.Mutant != nil && !refusal.SameCause[last.Line]
-	})
-}
-
-// untraced reports whether the test passed without a refusal, and nothing shows where its error came from then.
-func (t *Tally) untraced(refusal model.Refusal) bool {
-	passes := func(s model.Screening) bool { return s.Mutant == refusal.Off && s.Passed() }
-	leavesTrail := func(s model.Screening) bool { return passes(s) && lastAfter(refusal, s).Mutant != nil }
-	return slices.ContainsFunc(t.record.Screenings(), passes) && !slices.ContainsFunc(t.record.Screenings(), leavesTrail)
-}
-
-// lastAfter returns the last place behind a refusal that a run came to in its function, if any.
-func lastAfter(refusal model.Refusal, s model.Screening) (last model.Reach) {
-	for _, reach := range s.Reached {
-		_, isLater := refusal.SameCause[reach.Line]
-		if isLater && (last.Mutant == nil || cmp.Or(cmp.Compare(reach.Last, last.Last), reach.Line-last.Line) > 0) {
-			last = reach
-		}
-	}
-	return last
 }
 
 // accepted reports whether a run that passed had another result of the same sort, from a function of the guarded code.
@@ -151,19 +147,6 @@ func (t *Tally) accepted(subject model.Subject, s model.Screening) (before, afte
 	})
 	changed := t.Observable && isSteady && isSeen && after.Digest != before.Digest
 	return before, after, changed && after.Sort == before.Sort && isGuarded
-}
-
-// hasLittleToPin reports a test that would gain little by comparing its result: it is there only to get through, or
-// many mistakes within the code left that result as it was, and only tampering with the result itself changed it.
-func (t *Tally) hasLittleToPin(w *Weakness) bool {
-	const many = 12
-	harmless := 0
-	for _, s := range t.record.Screenings() {
-		if s.Mutant != nil && s.Passed() && s.Seen != nil && !s.Operator().Tampers() {
-			harmless++
-		}
-	}
-	return t.record.Guard.Profile.Smoke || w.Example.Operator().Tampers() && harmless >= many
 }
 
 // noticed reports whether some defect in a call's function has fired a check, as when the test called it earlier too.

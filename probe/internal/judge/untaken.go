@@ -13,7 +13,7 @@ func (t *Tally) hasAlternative(i int) bool {
 		})
 	}
 	for arm := range checks[i].Gate.Node.Upward() {
-		if arm.Parent.Has(model.If) && arm.Kind == model.Block && !checksWithin(arm) && checksWithin(choiceOf(arm.Parent)) {
+		if arm.Parent.Has(model.If) && arm.Kind == model.Block && !checksWithin(arm) && checksWithin(t.choiceOf(arm.Parent)) {
 			return true
 		}
 		if arm.Kind == model.Catch && !checksWithin(arm) && checksWithin(arm.Parent.Kid(model.Body)) {
@@ -24,8 +24,8 @@ func (t *Tally) hasAlternative(i int) bool {
 }
 
 // choiceOf returns the switch, or the whole chain of ifs, that a branch is a part of. It is nil for a chain that has no
-// last else, since a test may get through that without any arm.
-func choiceOf(branch *model.Node) *model.Node {
+// last else and is passed more than once, since the test may then have got through it without any arm.
+func (t *Tally) choiceOf(branch *model.Node) *model.Node {
 	if branch.Role == "" && !branch.Parent.Has(model.Block) {
 		return branch.Parent
 	}
@@ -36,13 +36,20 @@ func choiceOf(branch *model.Node) *model.Node {
 			last = last.Kids[0]
 		}
 	}
-	if last == nil {
+	if last == nil && (len(t.rows) > 1 || isRepeated(branch)) {
 		return nil
 	}
 	for branch.Role == model.Else || isLink(branch.Parent) {
 		branch = branch.Parent
 	}
 	return branch
+}
+
+// isRepeated reports a statement in a loop, a callback or a helper.
+func isRepeated(statement *model.Node) bool {
+	function := statement.Around(model.Function)
+	isInTest := function.Is(model.IsTest) || function != nil && function.Parent.Is(model.IsTest)
+	return !isInTest || statement.Around(model.Loop) != nil
 }
 
 // isLink reports the block that some languages make up around the if of an else-if.

@@ -24,10 +24,34 @@ type Subject struct {
 // Made reports whether a mutant is in the function that gave the result, or in its class if it is a new object.
 func (s Subject) Made(m *Mutant) bool { return m.Function() == s.Callee || m.Owner() == s.Callee }
 
+// IsPart reports whether it is a field of the call's result.
+func (s Subject) IsPart() bool { return s.Point != nil && s.Call != nil && s.Node.Has(Member) }
+
 // A Refusal is a clause by which the guarded code raised an error.
 type Refusal struct {
 	Off *Mutant // It switches the clause off.
 
-	// For each later line of its function: whether an error that arises there is about the value that it refused.
-	SameCause map[int]bool
+	Sequels []Sequel // What comes after it: in its own function, and then in each caller.
 }
+
+// A Sequel is the rest of one function, as it runs once a refusal is switched off.
+type Sequel struct {
+	File   string
+	Causes map[int]Cause // By line.
+}
+
+// Holds reports whether a place is part of the sequel.
+func (s Sequel) Holds(at Place) bool {
+	_, holds := s.Causes[at.Line]
+	return holds && at.File == s.File
+}
+
+// A Cause says what an error is about, given the last line that its function came to.
+type Cause int
+
+// The causes.
+const (
+	NoCause    Cause = iota // The function ends well there, so the error arose somewhere else.
+	SameCause               // The value that was refused.
+	OtherCause              // Something else.
+)

@@ -10,53 +10,85 @@ import (
 // refused is what a clause of the guarded code objects to, as paths such as request.level.
 type refused struct {
 	clause  *model.Node
+	isCall  bool     // The clause is a call of the function that refused, with what hands its error on.
 	locals  []string // The parameters and variables of its function.
 	values  []string // What its condition looks at.
 	derived []string // These, and whatever the function goes on to make of them.
 }
 
-// sameCause says, for each line on which a function may be left after a clause was switched off, whether an error
-// that arises there is about the very value that the clause refused.
-func sameCause(clause *model.Node) map[int]bool {
-	function := clause.Around(model.Function)
-	if function == nil {
-		return nil
-	}
-	r := refusedBy(clause, function)
-	lines := map[int]bool{clause.Line: r.failsFor(following(clause))}
-	function.Kid(model.Body).Walk(func(n *model.Node) bool {
-		if n.Kind == model.Function || n.Is(model.Later) {
+// sequel says, for each line on which the function may be left after the clause, what an error is then about.
+func (r refused) sequel() model.Sequel {
+	causes := map[int]model.Cause{}
+	r.clause.Around(model.Function).Kid(model.Body).Walk(func(n *model.Node) bool {
+		passesOn := n.Kind == model.Catch && r.isCall && r.clause.Within(n.Parent)
+		if n.Kind == model.Function || n.Is(model.Later) || passesOn {
 			return false
 		}
-		if n.Start < clause.End || !n.Parent.Has(model.Block) || n.Kind == "" {
+		if n.Start < r.clause.End || !n.Parent.Has(model.Block) || n.Kind == "" {
 			return true
 		}
-		// A statement that throws may leave no trace of its own. The last trace is then of one that cannot throw.
-		isQuiet := n.Kind != model.Return && n.Kind != model.Raise && len(callsIn(head(n))) == 0
-		same := r.failsFor(n) || isQuiet && r.failsFor(following(n))
 		end := n.EndLine
 		if body := n.Kid(model.Body); body != nil {
 			end = body.Line
 		}
 		for line := n.Line; line <= end; line++ {
-			lines[line] = same
+			causes[line] = r.causeAt(n)
 		}
 		return true
 	})
-	return lines
+	if _, isShared := causes[r.clause.Line]; !r.isCall && !isShared {
+		causes[r.clause.Line] = r.causeAfter(r.clause)
+	}
+	return model.Sequel{File: r.clause.File.Path, Causes: causes}
 }
 
-func refusedBy(clause, function *model.Node) refused {
-	r := refused{clause: clause}
+// causeAt returns what an error is about, if a statement is the last that the function came to.
+func (r refused) causeAt(statement *model.Node) model.Cause {
+	switch {
+	case r.failsFor(statement):
+		return model.SameCause
+	case endsWell(statement):
+		return model.NoCause
+	case statement.Kind == model.Return, statement.Kind == model.Raise, len(callsIn(head(statement))) > 0:
+		return model.OtherCause
+	}
+	return r.causeAfter(statement)
+}
+
+// causeAfter goes by the statement after one that cannot throw, since one that throws may leave no trace of its own.
+func (r refused) causeAfter(statement *model.Node) model.Cause {
+	switch next := following(statement); {
+	case r.failsFor(next):
+		return model.SameCause
+	case next == nil && statement.Parent.Parent.Has(model.Function), endsWell(next):
+		return model.NoCause
+	}
+	return model.OtherCause
+}
+
+// endsWell reports a statement, which may be nil, that leaves its function and cannot give an error.
+func endsWell(statement *model.Node) bool {
+	mayFail := func(n *model.Node) bool {
+		return n.Kind == model.Call || n.Kind == model.Await || isError(n) && !n.Is(model.Nil)
+	}
+	return statement.Has(model.Return) && !statement.Holds(mayFail)
+}
+
+// refusedBy returns what a clause objects to, given the code that looks at it.
+func refusedBy(clause, looking *model.Node) refused {
+	r, function := refused{clause: clause}, clause.Around(model.Function)
 	function.Walk(func(n *model.Node) bool {
 		if n.Kind == model.Name && (n.Role == model.Target || n.Is(model.Declares)) {
 			r.locals = append(r.locals, n.Text)
 		}
 		return true
 	})
-	r.values = r.localsIn(clause.Kid(model.Condition))
-	if source := lastAssignment(clause.Kid(model.Condition), r.values); source != nil {
-		r.values = append(r.values, pathsIn(source.All(model.Target)...)...) // As the value beside an ok is.
+	r.values = r.localsIn(looking)
+	if source := lastAssignment(looking, r.values); source != nil {
+		r.values = append(r.values, resultsOf(source)...) // As the value beside an ok is.
+	}
+	if looking.Parent.Has(model.Assign) {
+		r.values = append(r.values, resultsOf(looking.Parent)...)
 	}
 	for loop := clause.Around(model.Loop); loop != nil; loop = loop.Around(model.Loop) {
 		if mentionsAny(loop.All(model.Target), r.values) {
@@ -72,6 +104,11 @@ func refusedBy(clause, function *model.Node) refused {
 		return true
 	})
 	return r
+}
+
+// resultsOf returns what an assignment sets, other than an error.
+func resultsOf(assignment *model.Node) []string {
+	return pathsIn(slices.DeleteFunc(assignment.All(model.Target), isError)...)
 }
 
 // failsFor reports whether an error from a statement, which may be nil, would be about the refused value: the
@@ -93,8 +130,8 @@ func (r refused) failsFor(statement *model.Node) bool {
 	return slices.ContainsFunc(callsIn(sources), r.judges)
 }
 
-// judges reports a call of a method of the refused value, and one that hands it to a library or has nothing else to
-// fail for.
+// judges reports a call of a method of the refused value, one that hands it to a library, and one that has nothing but
+// what was made of it to fail for.
 func (r refused) judges(call *model.Node) bool {
 	callee := call.Kid(model.Callee)
 	isLibrary := callee.Is(model.Outside) || callee.Is(model.Builtin)
@@ -102,7 +139,8 @@ func (r refused) judges(call *model.Node) bool {
 		return true
 	}
 	isOther := func(path string) bool { return !startsWithAny(path, r.derived) }
-	return mentionsAny(call.Kids, r.values) && (isLibrary || !slices.ContainsFunc(r.localsIn(call), isOther))
+	return isLibrary && mentionsAny(call.Kids, r.values) ||
+		mentionsAny(call.Kids, r.derived) && !slices.ContainsFunc(r.localsIn(call), isOther)
 }
 
 // localsIn returns the paths in some code that start at a parameter or a variable of the function.

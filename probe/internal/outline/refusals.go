@@ -26,7 +26,7 @@ func (x *Index) Refusals(p *model.Profile, reached []model.Reach) (refusals []mo
 			return nil
 		}
 		if !slices.ContainsFunc(refusals, func(r model.Refusal) bool { return r.Off == off }) {
-			refusals = append(refusals, model.Refusal{Off: off, SameCause: sameCause(statement.Parent.Parent)})
+			refusals = append(refusals, model.Refusal{Off: off, Sequels: x.sequels(statement.Parent.Parent, reach, reached)})
 		}
 	}
 	return refusals

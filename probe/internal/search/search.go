@@ -29,10 +29,10 @@ type Step struct {
 	Action
 	model.Candidate
 	Effort  model.Effort
-	Observe bool       // Note the values that the test receives and checks.
-	Lenient bool       // Let it go on after a fatal check has failed.
-	Follow  bool       // Note what it reaches in the defect's own function.
-	Earlier *model.Run // For Confirm: the screening that counts as the trial's first run.
+	Observe bool           // Note the values that the test receives and checks.
+	Lenient bool           // Let it go on after a fatal check has failed.
+	Follow  []model.Sequel // Note what it reaches in these.
+	Earlier *model.Run     // For Confirm: the screening that counts as the trial's first run.
 }
 
 // An Action is a kind of step.

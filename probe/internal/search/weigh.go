@@ -20,7 +20,8 @@ func (s *Search) weigh() (Step, bool) {
 	}
 	doubt := s.tally.Doubt(s.Coverage)
 	doubt.Aims = slices.Concat(doubt.Aims, s.tally.Unheard()) // The call may be there for what it does besides.
-	isSettled := s.tally.Weakness(doubt) != nil && !doubt.Bans
+	weakness := s.tally.Weakness(doubt)
+	isSettled := weakness != nil && !doubt.Bans && (weakness.Subject.IsPart() || len(doubt.Parts()) == 0)
 	if isSettled || s.tries >= s.affordable(weighingTries) {
 		return s.endWeighing()
 	}
@@ -54,7 +55,10 @@ func (s *Search) weigh() (Step, bool) {
 	s.weighingWear.add(lead.Mutant)
 	s.tries++
 	step := Step{Candidate: model.Candidate{Mutant: lead.Mutant}}
-	step.Observe, step.Follow = len(doubt.Subjects) > 0, len(doubt.Refusals) > 0
+	step.Observe = len(doubt.Subjects) > 0
+	for _, refusal := range doubt.Refusals {
+		step.Follow = append(step.Follow, refusal.Sequels...)
+	}
 	return step, true
 }
 

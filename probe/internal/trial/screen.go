@@ -13,16 +13,16 @@ import (
 type Screen struct {
 	model.Candidate // Zero is the clean code.
 	Effort          model.Effort
-	Observe         bool // Note the values that the test receives and checks.
-	Lenient         bool // Let it go on after a fatal check has failed.
-	Follow          bool // Note what it reaches in the defect's own function.
+	Observe         bool           // Note the values that the test receives and checks.
+	Lenient         bool           // Let it go on after a fatal check has failed.
+	Follow          []model.Sequel // Note what it reaches in these.
 }
 
 // Screen adds one run under a generated defect to a record. It shows what is worth a trial, and proves nothing.
 func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen) error {
 	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
 	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
-	j.watch.Record = screen.Follow
+	j.watch.Record = len(screen.Follow) > 0
 	j.watch.Hasty = screen.Effort < model.Patient
 	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
 		if err := w.Reset(ctx); err != nil {
@@ -37,7 +37,7 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 		runs[0].Output = ""
 	}
 	runs[0].Reached = slices.Clone(slices.DeleteFunc(runs[0].Reached, func(reach model.Reach) bool {
-		return !screen.Follow || reach.File != screen.File || reach.Scope != screen.Scope
+		return !slices.ContainsFunc(screen.Follow, func(sequel model.Sequel) bool { return sequel.Holds(reach.Place) })
 	}))
 	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: screen.Effort > model.Quick})
 	return nil

@@ -4,6 +4,7 @@ package langtest
 var library = spelling{
 	"go": `import (
 	"errors"
+	"os"
 	"strconv"
 )
 
@@ -102,6 +103,40 @@ func unlock(till bool, cents string) error {
 	return nil
 }
 
+func Enrol(name string, age int) error {
+	if err := named(name); err != nil {
+		return err
+	}
+	if age < 6 {
+		return errors.New("too young")
+	}
+	if len(name) < 2 {
+		return errors.New("too short")
+	}
+	return nil
+}
+
+func named(name string) error {
+	if name == "" {
+		return errors.New("no name")
+	}
+	return nil
+}
+
+func Pay(cents string) (int, error) {
+	if cents == "" {
+		return 0, errors.New("no amount")
+	}
+	digits := cents + ""
+	return strconv.Atoi(digits)
+}
+
+type Desk struct{ Clerk string }
+
+func NewDesk(clerk string) *Desk { return &Desk{Clerk: "clerk " + clerk} }
+
+func Save(file string) (string, error) { return "saved " + file, os.WriteFile(file, []byte("12"), 0o644) }
+
 var returned []string
 
 func Return(title string) { returned = append(returned, title) }
@@ -184,6 +219,31 @@ def fine(cents, till):
 def unlock(till, cents):
     if not till:
         raise ValueError("no till for " + cents)
+
+
+def enrol(name, age):
+    named(name)
+    if age < 6:
+        raise ValueError("too young")
+    if len(name) < 2:
+        raise ValueError("too short")
+
+
+def named(name):
+    if name == "":
+        raise ValueError("no name")
+
+
+def pay(cents):
+    if cents == "":
+        raise ValueError("no amount")
+    digits = cents + ""
+    return int(digits)
+
+
+class Desk:
+    def __init__(self, clerk):
+        self.clerk = "clerk " + clerk
 
 
 returned = []
@@ -282,6 +342,36 @@ function unlock(till, cents) {
   }
 }
 
+export function enrol(name, age) {
+  named(name);
+  if (age < 6) {
+    throw new Error('too young');
+  }
+  if (name.length < 2) {
+    throw new Error('too short');
+  }
+}
+
+function named(name) {
+  if (name === '') {
+    throw new Error('no name');
+  }
+}
+
+export function pay(cents) {
+  if (cents === '') {
+    throw new Error('no amount');
+  }
+  const digits = cents + '';
+  return JSON.parse(digits);
+}
+
+export class Desk {
+  constructor(clerk) {
+    this.clerk = 'clerk ' + clerk;
+  }
+}
+
 const returned = [];
 
 export function give_back(title) {
@@ -290,4 +380,5 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "close, fine, give_back, is_open, lend, motto, overdue, paint, renew, reserve, shelve, slip, titles"
+const libraryNames = "Desk, close, enrol, fine, give_back, is_open, lend, motto, overdue, paint, pay, " +
+	"renew, reserve, shelve, slip, titles"

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -223,6 +224,55 @@ var strengthHazards = []strengthHazard{
 		"python": "with pytest.raises(ValueError):\n    shelve([0])",
 		"js":     "expect(() => shelve([0])).toThrow();",
 	}},
+	{"refused_again_by_the_caller", "proven [value] fired", spelling{
+		"go":     "if Enrol(\"\", 9) == nil {\n\tt.Error(\"enrolled\")\n}",
+		"python": "with pytest.raises(ValueError):\n    enrol('', 9)",
+		"js":     "expect(() => enrol('', 9)).toThrow();",
+	}},
+	{"stopped_by_the_caller_for_another_cause", "proven !weak-test [presence] fired", spelling{
+		"go":     "if Enrol(\"\", 3) == nil {\n\tt.Error(\"enrolled\")\n}",
+		"python": "with pytest.raises(ValueError):\n    enrol('', 3)",
+		"js":     "expect(() => enrol('', 3)).toThrow();",
+	}},
+	{"what_is_made_of_it_is_refused", "proven [value] fired", spelling{
+		"go":     "if _, err := Pay(\"\"); err == nil {\n\tt.Error(\"paid\")\n}",
+		"python": "with pytest.raises(ValueError):\n    pay('')",
+		"js":     "expect(() => pay('')).toThrow();",
+	}},
+	{"only_builds_an_object", "proven [presence] fired", spelling{
+		"go":     "if NewDesk(\"Al\") == nil {\n\tt.Error(\"none\")\n}",
+		"python": cannot,
+		"js":     cannot,
+	}},
+	{"field_of_a_new_object", "proven !weak-test [presence] fired", spelling{
+		"go":     "desk := NewDesk(\"Al\")\nif desk.Clerk == \"\" {\n\tt.Error(\"none\")\n}",
+		"python": "desk = Desk('Al')\nassert desk.clerk is not None",
+		"js":     "const desk = new Desk('Al');\nexpect(desk.clerk).toBeDefined();",
+	}},
+	{"asks_one_thing_of_many_inputs", "proven [presence] fired", spelling{
+		"go":     "for _, shelf := range []string{\"a\", \"b\"} {\n\tif Titles(shelf) == nil {\n\t\tt.Error(shelf)\n\t}\n}",
+		"python": "for shelf in ['a', 'b']:\n    assert titles(shelf) is not None",
+		"js":     "for (const shelf of ['a', 'b']) {\n  expect(titles(shelf)).toBeDefined();\n}",
+	}},
+	{"leaves_a_column_unread", "proven !weak-test [presence] fired", spelling{
+		"go": "for _, c := range []struct{ shelf, want string }{{shelf: \"a\", want: \"a1\"}} {\n" +
+			"\tif Titles(c.shelf) == nil {\n\t\tt.Error(c.shelf)\n\t}\n}",
+		"python": "for shelf, want in [('a', 'a1')]:\n    assert titles(shelf) is not None",
+		"js":     "for (const c of [{ shelf: 'a', want: 'a1' }]) {\n  expect(titles(c.shelf)).toBeDefined();\n}",
+	}},
+	{"reads_what_was_written", "proven [value] fired setup", spelling{
+		"go": "t.Chdir(t.TempDir())\nif _, err := Save(\"loans\"); err != nil {\n\tt.Fatal(err)\n}\n" +
+			"if _, err := os.ReadFile(\"loans\"); err != nil {\n\tt.Error(err)\n}",
+		"python": cannot,
+		"js":     cannot,
+	}},
+	{"checks_in_the_arm_that_it_takes", "proven [value] never-checked fired", spelling{
+		"go": "if IsOpen(7) {\n\tif Motto() != \"early\" {\n\t\tt.Error(1)\n\t}\n" +
+			"} else if IsOpen(9) {\n\tif Motto() != \"read on\" {\n\t\tt.Error(2)\n\t}\n}",
+		"python": "if is_open(7):\n    assert motto() == 'early'\nelif is_open(9):\n    assert motto() == 'read on'",
+		"js": "if (is_open(7)) {\n  expect(motto()).toBe('early');\n" +
+			"} else if (is_open(9)) {\n  expect(motto()).toBe('read on');\n}",
+	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
 		"python": "if os.getenv('PLAN9'):\n    assert not is_open(7)",
@@ -244,7 +294,8 @@ func auditLibrary(t *testing.T, d dialect, tests string) *report.Report {
 func TestStrengthHazards(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
 		tests := ""
-		for _, h := range strengthHazards {
+		hazards := lang.Where(strengthHazards, func(h strengthHazard) bool { return h.body.in(t, d) != cannot })
+		for _, h := range hazards {
 			tests += d.spell(h.name, "", h.body.in(t, d))
 		}
 		r := auditLibrary(t, d, tests)
@@ -256,7 +307,7 @@ func TestStrengthHazards(t *testing.T) {
 				got[name] += " " + string(assertion.Status)
 			}
 		}
-		for _, h := range strengthHazards {
+		for _, h := range hazards {
 			if got[h.name] != h.want {
 				t.Errorf("%s is %s, want %s", h.name, got[h.name], h.want)
 			}
