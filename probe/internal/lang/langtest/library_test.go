@@ -135,7 +135,13 @@ type Desk struct{ Clerk string }
 
 func NewDesk(clerk string) *Desk { return &Desk{Clerk: "clerk " + clerk} }
 
-func Save(file string) (string, error) { return "saved " + file, os.WriteFile(file, []byte("12"), 0o644) }
+func Save(file string) (string, error) {
+	note := "saved"
+	if file != "" {
+		note += " " + file
+	}
+	return note, os.WriteFile(file, []byte("12"), 0o644)
+}
 
 var returned []string
 
