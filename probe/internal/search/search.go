@@ -31,6 +31,7 @@ type Step struct {
 	Effort  model.Effort
 	Observe bool           // Note the values that the test receives and checks.
 	Lenient bool           // Let it go on after a fatal check has failed.
+	Accuses bool           // A warning may rest on its passing.
 	Follow  []model.Sequel // Note what it reaches in these.
 	Earlier *model.Run     // For Confirm: the screening that counts as the trial's first run.
 }

@@ -22,5 +22,5 @@ func (s *Search) sift() (Step, bool) {
 		s.Coverage.Sifted = s.written < mostWritten || s.Thorough
 		return s.enter(done)
 	}
-	return Step{Candidate: candidate}, true
+	return Step{Candidate: candidate, Accuses: true}, true
 }

@@ -54,7 +54,7 @@ func (s *Search) weigh() (Step, bool) {
 	s.weighed[lead.Mutant] = true
 	s.weighingWear.add(lead.Mutant)
 	s.tries++
-	step := Step{Candidate: model.Candidate{Mutant: lead.Mutant}}
+	step := Step{Candidate: model.Candidate{Mutant: lead.Mutant}, Accuses: true}
 	step.Observe = len(doubt.Subjects) > 0
 	for _, refusal := range doubt.Refusals {
 		step.Follow = append(step.Follow, refusal.Sequels...)

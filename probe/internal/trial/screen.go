@@ -15,6 +15,7 @@ type Screen struct {
 	Effort          model.Effort
 	Observe         bool           // Note the values that the test receives and checks.
 	Lenient         bool           // Let it go on after a fatal check has failed.
+	Accuses         bool           // A warning may rest on its passing.
 	Follow          []model.Sequel // Note what it reaches in these.
 }
 
@@ -23,6 +24,7 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
 	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
 	j.watch.Record = len(screen.Follow) > 0
+	j.watch.Accuses = screen.Accuses
 	j.watch.Hasty = screen.Effort < model.Patient
 	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
 		if err := w.Reset(ctx); err != nil {

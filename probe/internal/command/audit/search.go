@@ -155,6 +155,7 @@ func take(ctx context.Context, w *trial.Worker, record *model.Record, step searc
 			Effort:    step.Effort,
 			Observe:   step.Observe,
 			Lenient:   step.Lenient,
+			Accuses:   step.Accuses,
 			Follow:    step.Follow,
 		})
 	}

@@ -22,13 +22,13 @@ type audit struct {
 	tests    []model.Test
 	mutants  map[string][]*model.Mutant // By file. One that cannot be changed has no entry.
 	points   []*model.Point
-	watched  json.RawMessage         // The points, as the Python side takes them.
-	digest   [sha256.Size]byte       // Of those. A host serves any audit with the same.
-	cold     sync.Map                // The fork points that can't be used under one mutant.
-	endings  sync.Map                // Of red runs, by standIn.
-	agrees   lang.Memo[string, bool] // Whether tests are green in a stocked or a primed host.
-	primings sync.Map                // By the standIn of clean code.
-	hosts    sync.Map                // What is known of each fork point that was tried.
+	watched  json.RawMessage            // The points, as the Python side takes them.
+	digest   [sha256.Size]byte          // Of those. A host serves any audit with the same.
+	cold     sync.Map                   // The fork points that can't be used under one mutant.
+	endings  sync.Map                   // Of red runs, by standIn.
+	agrees   lang.Memo[agreement, bool] // Whether tests end in a stocked or a primed host as they should.
+	primings sync.Map                   // By the standIn of clean code.
+	hosts    sync.Map                   // What is known of each fork point that was tried.
 }
 
 // Audit generates the defects.

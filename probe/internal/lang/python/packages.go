@@ -29,12 +29,13 @@ func (l *layout) notePackage(file string) {
 	}
 }
 
-// isImported reports whether the code of a project imports one of its top folders as a package.
+// isImported reports whether the tests of a project import one of its top folders as a package.
 func (l *layout) isImported(dir string) bool {
 	return l.imported.Value(dir, func() bool {
 		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s+` + regexp.QuoteMeta(path.Base(dir)) + `[. ]`)
 		return slices.ContainsFunc(l.tree.Paths(), func(file string) bool {
-			return isOwnCode(file) && within(path.Dir(dir), file) && imports.MatchString(lang.Content(l.tree, file))
+			isTest := isOwnCode(file) && within(path.Dir(dir), file) && l.namedAsTest(file)
+			return isTest && imports.MatchString(lang.Content(l.tree, file))
 		})
 	})
 }

@@ -2,7 +2,9 @@ package python
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -17,8 +19,8 @@ type priming struct {
 	start   request
 	modules []string
 
-	alike   atomic.Bool // A check has fired there just as it did with all imports in their order.
-	differs atomic.Bool // Some run has ended otherwise.
+	failed  sync.Map    // The failures that runs with all imports in their order have had, by their places.
+	differs atomic.Bool // Some run there has ended otherwise than such a run did.
 }
 
 // notePriming remembers what a baseline imported in a fork of a host. Importing a module of the project may do harm
@@ -37,39 +39,43 @@ func (a *audit) notePriming(req lang.Request, start request, rec record) {
 	}
 }
 
+func (a *audit) primingOf(req lang.Request) *priming {
+	known, _ := a.primings.Load(cleanStandInFor(req))
+	p, _ := known.(*priming)
+	return p
+}
+
 // runPrimed saves a test its imports. A module may act otherwise if it is loaded out of its turn. So the test must be
-// green there on clean code, a run that is part of a proof must end as one did that had all imports in their order,
-// and the first that does not is the last.
+// green there on clean code, and under a defect it must end as it did with all imports in their order. A quick
+// screening of a new defect stands only if no check fails in it that has not failed in such a run.
 func (a *audit) runPrimed(ctx context.Context, c *lang.Copy, req lang.Request, r request) (record, bool, error) {
-	known, ok := a.primings.Load(cleanStandInFor(req))
-	if !ok || req.Careful || req.Record || req.Observe || req.Trace {
-		return record{}, false, nil
-	}
-	p := known.(*priming)
-	inOrder, isKnown := a.endings.Load(standInFor(req))
-	isClean := req.Switch.Mutant == nil
-	if p.differs.Load() || !isClean && !req.Hasty && !isKnown {
+	p := a.primingOf(req)
+	if p == nil || p.differs.Load() || req.Careful || req.Accuses || req.Record || req.Observe || req.Trace {
 		return record{}, false, nil
 	}
 	r.Libraries = p.modules
-	if agrees, err := a.agreesOnClean(ctx, c, req, r, p.start); !agrees || err != nil {
+	if may, err := a.mayStandIn(ctx, c, req, r, p.start); !may || err != nil {
 		return record{}, false, err
 	}
 	rec, done, err := a.runFrom(ctx, c, req, r, p.start)
 	rec.outOfTurn = true
-	switch {
-	case !done:
-		return rec, false, err
-	case isClean:
-		done = rec.passed()
-	case isKnown:
-		done = inOrder == rec.ending()
-		p.alike.CompareAndSwap(false, done && rec.ending().fired)
-	default:
-		return rec, !rec.ending().fired || req.Lenient && p.alike.Load(), err
+	inOrder, isKnown := a.endings.Load(standInFor(req))
+	isClean := req.Switch.Mutant == nil
+	if done && (isClean && !rec.passed() || isKnown && inOrder != rec.ending()) {
+		p.differs.Store(true) // The run stands: a second try would favour a test that is red at random.
 	}
-	p.differs.CompareAndSwap(false, !done)
-	return rec, done, err
+	isNew := func(failure model.Failure) bool {
+		_, hasFailed := p.failed.Load(fmt.Sprint(failure.Frames))
+		return !hasFailed
+	}
+	return rec, done && (isClean || isKnown || !slices.ContainsFunc(rec.Failures, isNew)), err
+}
+
+// noteFailures remembers those of a run that had all imports in their order.
+func (p *priming) noteFailures(rec record) {
+	for _, failure := range rec.Failures {
+		p.failed.Store(fmt.Sprint(failure.Frames), nil)
+	}
 }
 
 // passed reports whether a run was green, and not by skipping its tests.

@@ -39,30 +39,54 @@ func (r record) ending() ending {
 func (a *audit) runStocked(
 	ctx context.Context, c *lang.Copy, req lang.Request, r, start request,
 ) (rec record, done bool, err error) {
-	inOrder, known := a.endings.Load(standInFor(req))
-	if start.Libraries == nil || req.Switch.Mutant == nil || req.Careful || !req.Hasty && !known {
+	if start.Libraries == nil || req.Switch.Mutant == nil || req.Careful || req.Accuses {
 		return rec, false, nil
 	}
-	if agrees, err := a.agreesOnClean(ctx, c, req, r, start); !agrees || err != nil {
+	if may, err := a.mayStandIn(ctx, c, req, r, start); !may || err != nil {
 		return rec, false, err
 	}
 	rec, done, err = a.runFrom(ctx, c, req, r, start)
 	rec.outOfTurn = true
-	return rec, done && (known && inOrder == rec.ending() || req.Hasty && !rec.ending().fired), err
+	_, isKnown := a.endings.Load(standInFor(req))
+	return rec, done && (isKnown || !rec.ending().fired), err
 }
 
-// agreesOnClean reports whether some tests are green on clean code in a host that loads modules out of their turn.
-func (a *audit) agreesOnClean(ctx context.Context, c *lang.Copy, req lang.Request, r, start request) (bool, error) {
-	req.Switch, r.Switch = model.Candidate{}, nil
-	return a.agrees.Get(a.keyOf(start)+standInFor(req).tests, func() (bool, error) {
-		rec, done, err := a.runFrom(ctx, c, req, r, start)
+// mayStandIn reports whether a request may be met in a host that loads modules out of their turn. Its tests must be
+// green there on clean code, and end under a defect as they were seen to in order. Only a quick screening may go there
+// without that. The runs that show it count for nothing else, so that no run of a proof gets a second try.
+func (a *audit) mayStandIn(ctx context.Context, c *lang.Copy, req lang.Request, r, start request) (bool, error) {
+	inOrder, isKnown := a.endings.Load(standInFor(req))
+	if req.Switch.Mutant != nil && !isKnown && !req.Hasty {
+		return false, nil
+	}
+	clean, cleanly := req, r
+	clean.Switch, cleanly.Switch = model.Candidate{}, nil
+	agrees, err := a.agrees.Get(agreement{a.keyOf(start), standInFor(clean)}, func() (bool, error) {
+		rec, done, err := a.runFrom(ctx, c, clean, cleanly, start)
 		return done && rec.passed(), err
 	})
+	if !agrees || !isKnown || err != nil {
+		return agrees, err
+	}
+	return a.agrees.Get(agreement{a.keyOf(start), standInFor(req)}, func() (bool, error) {
+		rec, done, err := a.runFrom(ctx, c, req, r, start)
+		return done && rec.ending() == inOrder, err
+	})
+}
+
+// An agreement is that of one host with runs in order.
+type agreement struct {
+	host string
+	standIn
 }
 
 // noteEnding remembers how a red run ended that had all imports in their order.
 func (a *audit) noteEnding(req lang.Request, rec record) {
-	if req.Switch.Mutant != nil && !rec.outOfTurn && rec.ending().red {
-		a.endings.Store(standInFor(req), rec.ending())
+	if req.Switch.Mutant == nil || rec.outOfTurn || !rec.ending().red {
+		return
+	}
+	a.endings.Store(standInFor(req), rec.ending())
+	if p := a.primingOf(req); p != nil {
+		p.noteFailures(rec)
 	}
 }
