@@ -2,6 +2,7 @@ package judge
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -26,5 +27,7 @@ var constructor = regexp.MustCompile(`^[Nn]ew($|[A-Z])`)
 
 // isNewObject reports the whole result of a constructor. What an object was made of shows in what it does.
 func (t *Tally) isNewObject(subject model.Subject) bool {
-	return constructor.MatchString(subject.Callee) && t.steady[subject.ID].Sort != model.Word && !subject.IsPart()
+	sort := t.steady[subject.ID].Sort
+	isConstructor := strings.HasSuffix(subject.Call.File.Path, ".go") && constructor.MatchString(subject.Callee)
+	return isConstructor && (sort == model.Object || sort == model.Data) && !subject.IsPart()
 }

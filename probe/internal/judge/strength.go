@@ -70,7 +70,7 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 		}
 	}
 	if t.any(func(i int) bool { return t.looksAtEffect(i, last) }) {
-		return d
+		subjects = nil
 	}
 	d.Subjects = slices.DeleteFunc(slices.Concat(subjects, profile.Dropped), func(s model.Subject) bool {
 		sighting, isSteady := t.steady[s.ID]
@@ -80,12 +80,12 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 	return d
 }
 
-// looksAtEffect reports a check that a library gives no error, once the call under test has ended. It may be reading
-// what that call wrote, or parsing what it gave.
+// looksAtEffect reports a check that a library can read or parse something, once the call under test has ended. That
+// may be what the call wrote or gave.
 func (t *Tally) looksAtEffect(i, callEnd int) bool {
 	profile := t.record.Guard.Profile
 	check := profile.Checks[i]
-	return callEnd > 0 && check.Setup && t.Checks[i].Checked && check.File == profile.File && check.Node.Start > callEnd
+	return callEnd > 0 && check.Reads && t.Checks[i].Checked && check.File == profile.File && check.Node.Start > callEnd
 }
 
 // asks reports whether a check is a live assertion that the test evaluates.

@@ -60,6 +60,7 @@ type Check struct {
 	Must *Node // The condition that must hold for it to pass. Nil if that is not known.
 
 	Setup   bool // It checks only that a call outside the guarded code gave no error.
+	Reads   bool // It does, and that call gives a result or fills a variable, as one that reads or parses does.
 	OnError bool // It fires when the code gives an error.
 	Apart   bool // It looks only at objects that the test made and never handed to anything.
 	Forbids bool // It demands that something is absent.

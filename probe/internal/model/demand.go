@@ -25,7 +25,9 @@ type Subject struct {
 func (s Subject) Made(m *Mutant) bool { return m.Function() == s.Callee || m.Owner() == s.Callee }
 
 // IsPart reports whether it is a field of the call's result.
-func (s Subject) IsPart() bool { return s.Point != nil && s.Call != nil && s.Node.Has(Member) }
+func (s Subject) IsPart() bool {
+	return s.Point != nil && s.Call != nil && s.Node.Resolved().Has(Member)
+}
 
 // A Refusal is a clause by which the guarded code raised an error.
 type Refusal struct {

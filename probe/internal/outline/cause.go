@@ -74,8 +74,8 @@ func endsWell(statement *model.Node) bool {
 	return statement.Has(model.Return) && !statement.Holds(mayFail)
 }
 
-// refusedBy returns what a clause objects to, given the code that looks at it.
-func refusedBy(clause, looking *model.Node) refused {
+// refusedBy returns what a clause objects to, given the code that looks at it, and those of its kids that do not count.
+func refusedBy(clause, looking *model.Node, apart ...*model.Node) refused {
 	r, function := refused{clause: clause}, clause.Around(model.Function)
 	function.Walk(func(n *model.Node) bool {
 		if n.Kind == model.Name && (n.Role == model.Target || n.Is(model.Declares)) {
@@ -84,6 +84,10 @@ func refusedBy(clause, looking *model.Node) refused {
 		return true
 	})
 	r.values = r.localsIn(looking)
+	if len(apart) > 0 {
+		counted := slices.DeleteFunc(slices.Clone(looking.Kids), func(n *model.Node) bool { return slices.Contains(apart, n) })
+		r.values = r.localsIn(counted...)
+	}
 	if source := lastAssignment(looking, r.values); source != nil {
 		r.values = append(r.values, resultsOf(source)...) // As the value beside an ok is.
 	}
@@ -144,8 +148,8 @@ func (r refused) judges(call *model.Node) bool {
 }
 
 // localsIn returns the paths in some code that start at a parameter or a variable of the function.
-func (r refused) localsIn(code *model.Node) []string {
-	return slices.DeleteFunc(pathsIn(code), func(path string) bool { return !startsWithAny(path, r.locals) })
+func (r refused) localsIn(code ...*model.Node) []string {
+	return slices.DeleteFunc(pathsIn(code...), func(path string) bool { return !startsWithAny(path, r.locals) })
 }
 
 // head returns a statement without the statements that it holds.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -31,6 +32,7 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		decider := check.Must
 		check.Setup = check.Setup || decider != nil && r.dependsOn(decider, outside) && r.staysOutside(decider)
 	}
+	check.Reads = check.Setup && slices.ContainsFunc(collect(append(slices.Clip(operands), check.Must), isError), reads)
 	names := map[string]bool{}
 	for _, operand := range operands {
 		spelled, texts := mentions(operand)
@@ -183,6 +185,16 @@ func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
 		return operands[1].Is(model.Nil) && failure && !operands[0].Resolved().Is(model.NeverNil) && succeeded(operands[0])
 	}
 	return false
+}
+
+// reads reports an error whose call gives a result beside it, or is handed the address of a variable.
+func reads(err *model.Node) bool {
+	call := latest(err)
+	if !call.Has(model.Call) {
+		return false
+	}
+	isAddress := func(n *model.Node) bool { return strings.HasPrefix(n.Source(), "&") }
+	return len(call.Parent.All(model.Target)) > 1 || slices.ContainsFunc(call.All(model.Value), isAddress)
 }
 
 // readHelper describes the call of a helper by the checks that it holds.

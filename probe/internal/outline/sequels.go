@@ -12,13 +12,14 @@ func (x *Index) sequels(clause *model.Node, at model.Reach, reached []model.Reac
 	if clause.Around(model.Function) == nil {
 		return nil
 	}
-	sequels := []model.Sequel{refusedBy(clause, clause.Kid(model.Condition)).sequel()}
+	r := refusedBy(clause, clause.Kid(model.Condition))
+	sequels := []model.Sequel{r.sequel()}
 	for range mostCallers {
 		var call *model.Node
 		if call, at = x.callerOf(at, reached); call == nil {
 			break
 		}
-		r := refusedBy(withHandingOn(call.Statement()), call)
+		r = refusedBy(withHandingOn(call.Statement()), call, r.notAbout(call)...)
 		r.isCall = true
 		sequels = append(sequels, r.sequel())
 	}
@@ -36,7 +37,7 @@ func (x *Index) callerOf(inner model.Reach, reached []model.Reach) (call *model.
 		}
 		if _, isKnown := calls[reach.File]; !isKnown {
 			calls[reach.File] = collect([]*model.Node{x.File(reach.File).Root}, func(n *model.Node) bool {
-				return n.Called() == inner.Function() && n.Statement() != nil && n.Around(model.Function) != nil
+				return n.Called() == inner.Function() && standsInFunction(n)
 			})
 		}
 		isThere := func(n *model.Node) bool { return n.Statement().Line <= reach.Line && reach.Line <= n.EndLine }
@@ -45,6 +46,45 @@ func (x *Index) callerOf(inner model.Reach, reached []model.Reach) (call *model.
 		}
 	}
 	return call, at
+}
+
+// standsInFunction reports whether the statement around a node is in a function, as that of a lambda need not be.
+func standsInFunction(n *model.Node) bool {
+	statement := n.Statement()
+	return statement != nil && statement.Around(model.Function) != nil
+}
+
+// notAbout returns the arguments of a call of the refusing function that the refused value was not made from. It has
+// none if they cannot be paired with the parameters.
+func (r refused) notAbout(call *model.Node) (arguments []*model.Node) {
+	parameters, given := r.clause.Around(model.Function).All(model.Target), call.All(model.Value)
+	if len(parameters) == len(given)+1 && call.Kid(model.Callee).Has(model.Member) && parameters[0].Text == "self" {
+		parameters = parameters[1:]
+	}
+	if len(given) != len(parameters) || slices.ContainsFunc(given, func(n *model.Node) bool { return n.Has(model.Pair) }) {
+		return nil
+	}
+	origins := r.origins()
+	for i, parameter := range parameters {
+		isPart := func(path string) bool { return startsWithAny(path, pathsIn(parameter)) }
+		if !slices.ContainsFunc(origins, isPart) {
+			arguments = append(arguments, given[i])
+		}
+	}
+	return arguments
+}
+
+// origins returns the refused values, and all that the function made them from before the clause.
+func (r refused) origins() []string {
+	origins := slices.Clone(r.values)
+	gives := func(n *model.Node) bool { return n.Kind == model.Assign && n.End <= r.clause.End }
+	for _, assignment := range slices.Backward(collect([]*model.Node{r.clause.Around(model.Function)}, gives)) {
+		isSet := func(path string) bool { return startsWithAny(path, resultsOf(assignment)) }
+		if slices.ContainsFunc(origins, isSet) {
+			origins = append(origins, pathsIn(assignment.All(model.Value)...)...)
+		}
+	}
+	return origins
 }
 
 // withHandingOn returns the branch after a statement that hands its error on, or else that statement.

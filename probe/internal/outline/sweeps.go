@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -8,25 +9,20 @@ import (
 
 // sweeps reports whether a test hands the code one input after another, and has no column that it fails to read, as
 // it might the expected results. It then asks one thing of all those inputs, such as that none is refused.
-func sweeps(p *model.Profile, body *model.Node) bool {
-	whole := body
-	for outer := range body.Upward() {
-		if outer.Is(model.IsTest) && !outer.Holds(func(n *model.Node) bool { return isOtherTest(n, body) }) {
-			whole = outer
-		}
+func (r *Reader) sweeps(p *model.Profile, body *model.Node) bool {
+	if loop := r.feedingLoop(lastCall(p)); loop != nil {
+		return readsAll(loop.Kid(model.Value).Resolved(), loop.All(model.Target), loop)
 	}
-	hasRows := whole.Holds(func(n *model.Node) bool { return n.Is(model.Rows) })
-	if !hasRows && !lastCallRepeats(p) {
-		return false
+	if body.Parent.Is(model.IsTest) {
+		body = body.Parent
 	}
-	return !whole.Holds(func(n *model.Node) bool { return isUnreadKey(n, whole) || isUnreadVariable(n, hasRows) })
+	tables := collect([]*model.Node{body}, func(n *model.Node) bool { return n.Is(model.Rows) })
+	functions := collect([]*model.Node{body}, func(n *model.Node) bool { return n.Kind == model.Function })
+	return len(tables) > 0 && len(functions) > 0 && readsAll(tables[0], functions[0].All(model.Target), body)
 }
 
-func isOtherTest(n, body *model.Node) bool { return n.Is(model.IsTest) && !body.Within(n) }
-
-// lastCallRepeats reports whether the last call that a test's checks ask little of stands in a loop.
-func lastCallRepeats(p *model.Profile) bool {
-	var last *model.Node
+// lastCall returns the last call that a test's checks ask little of, or nil.
+func lastCall(p *model.Profile) (last *model.Node) {
 	for _, check := range p.Checks {
 		for _, subject := range check.Subjects {
 			if subject.Call != nil && (last == nil || subject.Call.End > last.End) {
@@ -34,30 +30,56 @@ func lastCallRepeats(p *model.Profile) bool {
 			}
 		}
 	}
-	return last != nil && last.Around(model.Loop) != nil
+	return last
 }
 
-// isUnreadKey reports the key of a table's row that nothing outside the table names.
-func isUnreadKey(n, test *model.Node) bool {
-	if n.Kind != model.Pair || n.Text == "" || !n.Parent.Parent.Has(model.List) {
-		return false
-	}
-	table := n.Parent.Parent
-	return !test.Holds(func(other *model.Node) bool { return other.Text == n.Text && !other.Within(table) })
-}
-
-// isUnreadVariable reports a variable of a loop, or a parameter of a test with rows, that nothing reads.
-func isUnreadVariable(n *model.Node, hasRows bool) bool {
-	if n.Kind != model.Name || n.Symbol == nil || len(n.Symbol.Reads) > 0 {
-		return false
-	}
-	if n.Text == "self" || strings.HasPrefix(n.Text, "_") {
-		return false
-	}
-	for outer := range n.Upward() {
-		if outer.Role == model.Target {
-			return outer.Parent.Has(model.Loop) || hasRows && outer.Parent.Has(model.Function)
+// feedingLoop returns the loop around a call, which may be nil, whose variables the call is handed. It may be nil too.
+func (r *Reader) feedingLoop(call *model.Node) *model.Node {
+	for outer := range call.Upward() {
+		if outer.Role != model.Body || !outer.Parent.Has(model.Loop) || outer.Parent.Kid(model.Value) == nil {
+			continue
+		}
+		loop, feeds := outer.Parent, false
+		isVariable := func(write *model.Node) bool { return write.Within(loop) && !write.Within(outer) }
+		r.sources(call, func(n *model.Node) bool {
+			feeds = feeds || n.Symbol != nil && slices.ContainsFunc(n.Symbol.Writes, isVariable)
+			return !feeds
+		})
+		if feeds {
+			return loop
 		}
 	}
-	return false
+	return nil
+}
+
+// readsAll reports whether some code reads the variables that get a table's rows, and names each key of those.
+func readsAll(table *model.Node, variables []*model.Node, code *model.Node) bool {
+	isUnread := func(n *model.Node) bool {
+		isSpare := n.Text == "self" || strings.HasPrefix(n.Text, "_")
+		return n.Kind == model.Name && n.Symbol != nil && len(n.Symbol.Reads) == 0 && !isSpare
+	}
+	isUnnamed := func(key string) bool {
+		return !code.Holds(func(n *model.Node) bool { return n.Text == key && !n.Within(table) })
+	}
+	return len(collect(variables, isUnread)) == 0 && !slices.ContainsFunc(columnsOf(table), isUnnamed)
+}
+
+// columnsOf returns the keys in the rows of a list or a map.
+func columnsOf(table *model.Node) (keys []string) {
+	for _, row := range table.Kids {
+		if row.Kind == model.Pair {
+			row = row.Kid(model.Value)
+		}
+		if !row.Has(model.List) {
+			continue
+		}
+		for _, cell := range row.Kids {
+			if key := cell.Kid(model.Target); cell.Kind == model.Pair && key != nil {
+				keys = append(keys, key.Text)
+			} else if cell.Kind == model.Pair {
+				keys = append(keys, cell.Text)
+			}
+		}
+	}
+	return keys
 }

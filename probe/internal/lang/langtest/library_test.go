@@ -104,11 +104,11 @@ func unlock(till bool, cents string) error {
 }
 
 func Enrol(name string, age int) error {
-	if err := named(name); err != nil {
+	if err := named(name, age); err != nil {
 		return err
 	}
 	if age < 6 {
-		return errors.New("too young")
+		return &tooYoung{}
 	}
 	if len(name) < 2 {
 		return errors.New("too short")
@@ -116,7 +116,11 @@ func Enrol(name string, age int) error {
 	return nil
 }
 
-func named(name string) error {
+type tooYoung struct{}
+
+func (*tooYoung) Error() string { return "too young" }
+
+func named(name string, age int) error {
 	if name == "" {
 		return errors.New("no name")
 	}
@@ -228,14 +232,17 @@ def unlock(till, cents):
 
 
 def enrol(name, age):
-    named(name)
+    named(name, age)
     if age < 6:
         raise ValueError("too young")
     if len(name) < 2:
         raise ValueError("too short")
 
 
-def named(name):
+CHECKS = {"name": lambda name: named(name, 9)}
+
+
+def named(name, age):
     if name == "":
         raise ValueError("no name")
 
@@ -349,7 +356,7 @@ function unlock(till, cents) {
 }
 
 export function enrol(name, age) {
-  named(name);
+  named(name, age);
   if (age < 6) {
     throw new Error('too young');
   }
@@ -358,7 +365,7 @@ export function enrol(name, age) {
   }
 }
 
-function named(name) {
+function named(name, age) {
   if (name === '') {
     throw new Error('no name');
   }

@@ -260,6 +260,27 @@ var strengthHazards = []strengthHazard{
 		"python": "for shelf, want in [('a', 'a1')]:\n    assert titles(shelf) is not None",
 		"js":     "for (const c of [{ shelf: 'a', want: 'a1' }]) {\n  expect(titles(c.shelf)).toBeDefined();\n}",
 	}},
+	{"loops_over_one_result", "proven !weak-test [presence] fired", spelling{
+		"go":     "for range 2 {\n\tif Titles(\"a\") == nil {\n\t\tt.Error(\"none\")\n\t}\n}",
+		"python": "for _ in range(2):\n    assert titles('a') is not None",
+		"js":     "for (const _ of [1, 2]) {\n  expect(titles('a')).toBeDefined();\n}",
+	}},
+	{"leaves_a_key_of_a_map_unread", "proven !weak-test [presence] fired", spelling{
+		"go": "rows := map[string]struct{ shelf, want string }{\"one\": {shelf: \"a\", want: \"a1\"}}\n" +
+			"for _, c := range rows {\n\tif Titles(c.shelf) == nil {\n\t\tt.Error(c.shelf)\n\t}\n}",
+		"python": "rows = [{'shelf': 'a', 'want': 'a1'}]\nfor c in rows:\n    assert titles(c['shelf']) is not None",
+		"js":     "const rows = [{ shelf: 'a', want: 'a1' }];\nfor (const c of rows) expect(titles(c.shelf)).toBeDefined();",
+	}},
+	{"is_called_through_a_lambda", "proven [value] fired", spelling{
+		"go":     cannot,
+		"python": "with pytest.raises(ValueError):\n    shop.CHECKS['name']('')",
+		"js":     cannot,
+	}},
+	{"tidies_up_after_it", "proven !weak-test [presence] fired setup", spelling{
+		"go":     "if Titles(\"a\") == nil {\n\tt.Error(\"none\")\n}\nif err := os.Unsetenv(\"A\"); err != nil {\n\tt.Error(err)\n}",
+		"python": cannot,
+		"js":     cannot,
+	}},
 	{"reads_what_was_written", "proven [value] fired setup", spelling{
 		"go": "t.Chdir(t.TempDir())\nif _, err := Save(\"loans\"); err != nil {\n\tt.Fatal(err)\n}\n" +
 			"if _, err := os.ReadFile(\"loans\"); err != nil {\n\tt.Error(err)\n}",

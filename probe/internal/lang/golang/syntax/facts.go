@@ -46,6 +46,14 @@ func (c *converter) hasNoGuardedMethod(t types.Type) bool {
 	return ok && !methods.Empty() && !slices.ContainsFunc(slices.Collect(methods.Methods()), isGuarded)
 }
 
+// isConcreteError reports an expression of a type that is no interface, and has the method of an error.
+func (c *converter) isConcreteError(e ast.Expr) bool {
+	t := c.Info.TypeOf(e)
+	errorMethods := types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
+	return t != nil && !types.IsInterface(t) && t.Underlying() != types.Typ[types.Invalid] &&
+		types.Implements(t, errorMethods)
+}
+
 // describeValue adds what an expression's type says about it.
 func (c *converter) describeValue(n *model.Node, e ast.Expr) *model.Node {
 	t, known := c.Info.TypeOf(e), c.Info.Types[e]

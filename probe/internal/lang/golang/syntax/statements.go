@@ -37,7 +37,11 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 	case *ast.IncDecStmt:
 		return c.node(s, model.Assign, s.Tok.String(), c.expression(s.X).As(model.Target))
 	case *ast.ReturnStmt:
-		return c.node(s, model.Return, "", c.expressions(model.Value, s.Results)...)
+		results := c.expressions(model.Value, s.Results)
+		if last := len(results) - 1; last >= 0 {
+			results[last].WithIf(c.isConcreteError(s.Results[last]), model.Error)
+		}
+		return c.node(s, model.Return, "", results...)
 	case *ast.BranchStmt:
 		n := c.node(s, model.Jump, s.Tok.String())
 		if s.Label != nil {
