@@ -161,7 +161,9 @@ func (f *File) insideLiteral(literal *ast.CompositeLit) (variants []variant) {
 	}
 	fields, _ := structOf(f.Info.TypeOf(literal))
 	for i, value := range values {
-		if tv := f.Info.Types[value]; fields == nil || i >= fields.NumFields() || tv.IsNil() || tv.Value != nil {
+		tv := f.Info.Types[value]
+		isText := is(tv.Type, types.IsString) && !f.isZero(value)
+		if fields == nil || i >= fields.NumFields() || tv.IsNil() || tv.Value != nil && !isText {
 			continue
 		}
 		field := fields.Field(i).Type()
