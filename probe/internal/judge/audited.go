@@ -28,7 +28,9 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	compiles := slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return check.Form == model.Compiles })
 	// A check that no branch leads to counts as made, unless the test may have left early and ran no code at all.
 	left := profile.Gated && !coverage.RunsCode
-	made := func(i int) bool { return t.Checks[i].Checked && (profile.Checks[i].Gate != nil || !left) }
+	made := func(i int) bool {
+		return t.Checks[i].Checked && (profile.Checks[i].Gate != nil || !left) || t.bansElements(i) && coverage.RunsCode
+	}
 	s := &controls.Search{
 		Complete: !coverage.OutOfTime,
 		Asserts:  t.Asserts(coverage.FirstCall),
@@ -59,7 +61,7 @@ func (c Case) acceptsChanges() bool {
 	t := c.Tally
 	return !t.any(func(i int) bool {
 		check, seen := c.Guard.Profile.Checks[i], t.Checks[i]
-		shown := t.Dead(i) || seen.Loose || (check.Apart || !seen.Checked) && t.Received != nil
+		shown := t.Dead(i) || seen.Loose || (check.Apart || !seen.Checked && !check.Sifts) && t.Received != nil
 		return t.Counts(i) && !shown
 	})
 }

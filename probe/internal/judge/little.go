@@ -2,14 +2,15 @@ package judge
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 // hasLittleToPin reports a test that would gain little by comparing its result: it is there only to get through, it
-// only builds an object, or many mistakes within the code left that result as it was, and only tampering with the
-// result itself changed it.
+// only builds an object, the wrong result is remote from its subject, or many mistakes within the code left that
+// result as it was, and only tampering with the result itself changed it.
 func (t *Tally) hasLittleToPin(w *Weakness) bool {
 	const many = 12
 	harmless := 0
@@ -18,7 +19,24 @@ func (t *Tally) hasLittleToPin(w *Weakness) bool {
 			harmless++
 		}
 	}
-	return t.record.Guard.Profile.Smoke || t.isNewObject(w.Subject) || w.Example.Operator().Tampers() && harmless >= many
+	profile := t.record.Guard.Profile
+	// A test that logs what it finds has shown that it wants more of the result.
+	logs := slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return check.Form == model.Logs })
+	return profile.Smoke || t.isNewObject(w.Subject) || w.Remote && !logs ||
+		w.Example.Operator().Tampers() && harmless >= many
+}
+
+// isTelling reports a mistake in the logic of the function that the test calls, or of a line that its title points to.
+func (d Doubt) isTelling(w *Weakness) bool {
+	isNear := w.Subject.Made(w.Example.Mutant) || slices.Contains(d.topical, w.Example.Place)
+	return isNear && w.Example.Operator().ChangesLogic()
+}
+
+// isRemote reports an example that is not telling, of a test that runs so much code that most of it is for other tests
+// to guard.
+func (d Doubt) isRemote(w *Weakness) bool {
+	const fewFunctions = 5
+	return d.functions > fewFunctions && !d.isTelling(w)
 }
 
 // constructor matches the name that Go gives to one. In other languages a new object is always there, so a test that

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -14,6 +15,9 @@ type Doubt struct {
 	Subjects []model.Subject // The results of which it asks little or nothing.
 	Aims     []model.Subject // Calls that it is named after, and after which it checks nothing.
 	Bans     bool            // It rests on a ban, which the next defect may yet fire.
+
+	topical   []model.Place
+	functions int
 }
 
 // Parts returns the fields of a result that the test picks out. They are what it is about, and make the best example.
@@ -35,15 +39,16 @@ type Weakness struct {
 	Example       model.Candidate
 	Subject       model.Subject  // Zero if it is another error that the test accepts.
 	Before, After model.Sighting // Zero if the call was gutted.
+	Remote        bool           // The test runs much code, and the example has little to do with what it is about.
 }
 
 // Doubt returns what is still in doubt about a proven test's strength.
 func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 	profile := t.record.Guard.Profile
-	if profile.CrashGuard || t.Hidden(coverage.FirstCall) || !t.any(t.asks) {
+	if profile.CrashGuard || profile.Delegates || t.Hidden(coverage.FirstCall) || !t.any(t.asks) {
 		return d
 	}
-	d.Aims = profile.Aims
+	d.Aims, d.topical, d.functions = profile.Aims, coverage.Topical, coverage.Functions
 	if t.any(func(i int) bool { return t.asks(i) && t.isExact(i, coverage) }) {
 		return d
 	}
@@ -69,7 +74,7 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 			last = max(last, s.Call.End)
 		}
 	}
-	if t.any(func(i int) bool { return t.looksAtEffect(i, last) }) {
+	if t.any(func(i int) bool { return t.looksAtEffect(i, last) || t.bansElements(i) }) {
 		subjects = nil
 	}
 	d.Subjects = slices.DeleteFunc(slices.Concat(subjects, profile.Dropped), func(s model.Subject) bool {
@@ -86,6 +91,11 @@ func (t *Tally) looksAtEffect(i, callEnd int) bool {
 	profile := t.record.Guard.Profile
 	check := profile.Checks[i]
 	return callEnd > 0 && check.Reads && t.Checks[i].Checked && check.File == profile.File && check.Node.Start > callEnd
+}
+
+// bansElements reports a loop that looks through a result for something that must not be there, and found it empty.
+func (t *Tally) bansElements(i int) bool {
+	return t.record.Guard.Profile.Checks[i].Sifts && !t.Checks[i].Checked
 }
 
 // asks reports whether a check is a live assertion that the test evaluates.
@@ -112,21 +122,31 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(r model.Refusal) bool { return !t.replaced(r) }) {
 		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0].Off}}
 	}
-	if weakness := t.acceptedOf(d.Parts(), nil); weakness != nil {
-		return weakness
+	anyDefect := func(*Weakness) bool { return true }
+	weakness := cmp.Or(
+		t.acceptedOf(d.Parts(), nil, d.isTelling),
+		t.acceptedOf(d.Subjects, nil, d.isTelling),
+		t.acceptedOf(d.Parts(), nil, anyDefect),
+		t.acceptedOf(d.Subjects, d.Aims, anyDefect),
+	)
+	if weakness != nil {
+		weakness.Remote = weakness.Strength == report.StrengthPresence && d.isRemote(weakness)
 	}
-	return t.acceptedOf(d.Subjects, d.Aims)
+	return weakness
 }
 
-// acceptedOf returns the first run that passed with one of some results changed, or one of some calls gutted.
-func (t *Tally) acceptedOf(subjects, aims []model.Subject) *Weakness {
+// acceptedOf returns the first wanted run that passed with one of some results changed, or one of some calls gutted.
+func (t *Tally) acceptedOf(subjects, aims []model.Subject, wanted func(*Weakness) bool) *Weakness {
 	for _, s := range t.record.Screenings() {
 		if s.Mutant == nil || !s.Passed() || s.Payload != (model.Payload{}) {
 			continue
 		}
 		for _, subject := range subjects {
-			if before, after, ok := t.accepted(subject, s); ok {
-				return &Weakness{t.strengthBeside(subject), s.Candidate, subject, before, after}
+			before, after, ok := t.accepted(subject, s)
+			w := &Weakness{Example: s.Candidate, Subject: subject, Before: before, After: after}
+			if ok && wanted(w) {
+				w.Strength = t.strengthBeside(subject)
+				return w
 			}
 		}
 		for _, aim := range aims {

@@ -50,6 +50,9 @@ func (r auditReport) findWeak(test AuditedTest, c Case, assertions []report.Asse
 	if weakness.Strength == report.StrengthPresence && weakness.Subject.Call != nil && c.Tally.hasLittleToPin(weakness) {
 		return
 	}
+	if weakness.Strength == report.StrengthSetup && profile.Survives {
+		return
+	}
 	seen, cure := explainWeakness(c, weakness)
 	finding.File, finding.Line = profile.Place.File, profile.Place.Line
 	finding.Defect = describeCandidate(r.tree, &weakness.Example)

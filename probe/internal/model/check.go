@@ -66,6 +66,7 @@ type Check struct {
 	Forbids bool // It demands that something is absent.
 
 	MayRest  bool // A sound test may pass without evaluating it.
+	Sifts    bool // It bans an element of what the code gave, so no element at all satisfies it too.
 	Spare    bool // It stands in one of two arms, between which only the rows of a table decide.
 	Inverted bool // It seems to forbid the value that it should demand.
 	Insists  bool // It does, and both its message and a variable's name call that value expected.
@@ -142,5 +143,7 @@ type Profile struct {
 	Gated      bool     // It branches on something that neither it nor the guarded code decides.
 	Outward    bool     // It uses something from outside the repository, or a type of the guarded code.
 	CrashGuard bool     // Its name, or the comment above it, says that it guards against a crash.
+	Survives   bool     // A comment within it says that the code only must not crash.
+	Delegates  bool     // It holds other tests, whose checks may look at what it did.
 	Smoke      bool     // It is there only to show that the code gets through, so any result will do.
 }

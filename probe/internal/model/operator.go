@@ -27,6 +27,7 @@ const (
 	ArgumentOverwritten = "argument-overwritten"
 	ValueChanged        = "value-changed"
 	ConstantChanged     = "constant-changed"
+	FieldsChanged       = "fields-changed"
 	ErrorForced         = "error-forced"
 	ErrorSwallowed      = "error-swallowed"
 	ConditionNegated    = "condition-negated"
@@ -53,7 +54,7 @@ var Operations = []Operation{
 	{FileRemoved, Gross, nil, "A file that the test names or lists is gone"},
 	{ReturnChanged, Plausible, []string{"argument-returned", NaNReturned}, "A result is near, far, zero or not zero"},
 	{ValueChanged, Plausible, []string{"value-added"}, "A value, or one of its elements, is wrong"},
-	{"fields-changed", Plausible, nil, "Fields of a result or a receiver are wrong"},
+	{FieldsChanged, Plausible, nil, "Fields of a result or a receiver are wrong"},
 	{ConstantChanged, Plausible, nil, "A constant is another"},
 	{ConditionNegated, Plausible, []string{"operator-dropped"}, "A condition is negated"},
 	{ConditionFixed, Plausible, []string{"condition-forced"}, "A condition is always true, or always false"},
@@ -87,6 +88,11 @@ func OperationOf(kind string) Operation {
 // Tampers reports whether the operation changes a value in passing, and not how the code works it out.
 func (o Operation) Tampers() bool {
 	return o.Name == ReturnChanged || o.Name == ValueChanged || o.Name == ArgumentOverwritten
+}
+
+// ChangesLogic reports whether the operation makes a mistake in what the code does, and not in one of its values.
+func (o Operation) ChangesLogic() bool {
+	return !o.Tampers() && o.Name != ConstantChanged && o.Name != FieldsChanged
 }
 
 // EditsData reports whether the operation is for a file that a test reads, and not for code that it runs.

@@ -141,6 +141,8 @@ type Coverage struct {
 
 	Refusals   []Refusal // The clauses by which the code raised the error that it expects.
 	Unsourced  []int     // The checks that ban text for which the code has no source.
+	Topical    []Place   // The lines that have a word of its title which few others have. Known once it is weighed.
+	Functions  int       // How many functions it runs. Known then too.
 	FoundFiles bool      // It read a file of the repository, or listed a folder that has one.
 
 	Unwatched      []string // The guarded files that may have run unseen.

@@ -71,7 +71,9 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Dropped, p.ShutOutBy = r.dropped(p, c.bodies[0]), r.shutOutBy(c.bodies[0])
 	p.Questions = r.questions(c.bodies[0], parts)
 	p.Aims = namedInTitle(test.Name, p.Dropped)
-	p.Smoke = !r.givesInput(p, c.all()) || commentsOnCrash(c.bodies[0]) || r.sweeps(p, c.bodies[0])
+	p.Survives = commentsOnCrash(c.bodies[0])
+	p.Delegates = c.bodies[0].Holds(func(n *model.Node) bool { return parts[n] && !slices.Contains(c.bodies, n) })
+	p.Smoke = !r.givesInput(p, c.all()) || p.Survives || r.sweeps(p, c.bodies[0])
 	if slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.Absence }) {
 		p.Given = r.given(p, c.all())
 	}

@@ -60,13 +60,30 @@ func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
 	return condition != nil && isMismatch(condition, arm.Role == model.Body) && r.dependsOn(condition, guarded)
 }
 
-// isSpare reports a check in an if-else whose condition asks only about the row at hand, as whether it wants an error.
+// sifts reports a ban of some text or number in a loop over a result of the guarded code. A ban of an empty value is
+// none: it asks that each element is filled, and so expects some.
+func (r *Reader) sifts(check *model.Check) bool {
+	loop := check.Node.Around(model.Loop)
+	isOther := func(number string) bool { return number != "0" }
+	bans := len(check.Bans) > 0 || slices.ContainsFunc(check.Numbers, isOther)
+	if loop == nil || loop.Kid(model.Value) == nil || !bans || check.Setup || check.Form == model.Logs {
+		return false
+	}
+	isResult := false
+	r.sources(loop.Kid(model.Value), func(n *model.Node) bool {
+		isResult = isResult || r.givesResult(n)
+		return !isResult && n.Kind != model.List
+	})
+	return isResult
+}
+
+// isSpare reports a check in one of two arms, between which only the row at hand decides, as by wanting an error.
 func (r *Reader) isSpare(check *model.Check) bool {
 	if check.Gate == nil {
 		return false
 	}
 	branch := check.Gate.Node.Around(model.If)
-	if branch == nil || branch.Kid(model.Else) == nil || branch.Kid(model.Condition) == nil {
+	if branch == nil || branch.Kid(model.Condition) == nil || branch.Kid(model.Else) == nil && !leaves(branch) {
 		return false
 	}
 	isRow := func(n *model.Node) bool {
@@ -78,6 +95,16 @@ func (r *Reader) isSpare(check *model.Check) bool {
 	}
 	isOther := func(n *model.Node) bool { return n.Kind == model.Name && !n.Is(model.Builtin) && !isRow(n) }
 	return branch.Kid(model.Condition).Holds(isRow) && !branch.Kid(model.Condition).Holds(isOther)
+}
+
+// leaves reports a branch that ends its round or its function, so that what follows it is its other arm.
+func leaves(branch *model.Node) bool {
+	statements := branch.Kid(model.Body).Kids
+	if len(statements) == 0 {
+		return false
+	}
+	last := statements[len(statements)-1]
+	return last.Kind == model.Return || last.Kind == model.Jump
 }
 
 func bothArmsFail(branch *model.Node, fails func(*model.Node) bool) bool {

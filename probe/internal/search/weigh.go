@@ -19,9 +19,14 @@ func (s *Search) weigh() (Step, bool) {
 		}
 	}
 	doubt := s.tally.Doubt(s.Coverage)
+	if s.topics == nil && len(doubt.Subjects)+len(doubt.Refusals)+len(doubt.Aims)+len(s.profile.Questions) > 0 {
+		s.survey()
+		doubt = s.tally.Doubt(s.Coverage)
+	}
 	doubt.Aims = slices.Concat(doubt.Aims, s.tally.Unheard()) // The call may be there for what it does besides.
 	weakness := s.tally.Weakness(doubt)
-	isSettled := weakness != nil && !doubt.Bans && (weakness.Subject.IsPart() || len(doubt.Parts()) == 0)
+	isSettled := weakness != nil && !doubt.Bans && (!weakness.Remote || s.profile.Smoke) &&
+		(weakness.Subject.IsPart() || len(doubt.Parts()) == 0)
 	if isSettled || s.tries >= s.affordable(weighingTries) {
 		return s.endWeighing()
 	}
@@ -38,9 +43,6 @@ func (s *Search) weigh() (Step, bool) {
 	}
 	if len(wanted) == 0 {
 		return s.endWeighing()
-	}
-	if s.topics == nil {
-		s.topics = topicality(s.profile, s.Leads, s.Words)
 	}
 	points := func(lead model.Lead) float64 { return s.remoteness(doubt, lead) }
 	if s.tries < s.affordable(weighingTries)/4 && !s.profile.Smoke {

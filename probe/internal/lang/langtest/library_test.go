@@ -147,6 +147,26 @@ func Save(file string) (string, error) {
 	return note, os.WriteFile(file, []byte("12"), 0o644)
 }
 
+func Queue(name string) []string { return []string{name, name}[:0] }
+
+type Sign struct{ Title, Hint string }
+
+func Notice() *Sign { return &Sign{Title: "closed", Hint: "come back"} }
+
+func Stock(shelf string) int { return counted(shelf) }
+
+func counted(shelf string) int { return count(sorted(unique(trimmed(listed(shelf))))) }
+
+func listed(shelf string) string { return shelf + "," + shelf }
+
+func trimmed(text string) string { return text[1:] }
+
+func unique(text string) string { return text + "." }
+
+func sorted(text string) string { return "<" + text }
+
+func count(text string) int { return len(text) + 1 }
+
 var returned []string
 
 func Return(title string) { returned = append(returned, title) }
@@ -257,6 +277,42 @@ def pay(cents):
 class Desk:
     def __init__(self, clerk):
         self.clerk = "clerk " + clerk
+
+
+def queue(name):
+    return [name, name][:0]
+
+
+def notice():
+    return {"title": "closed", "hint": "come back"}
+
+
+def stock(shelf):
+    return counted(shelf)
+
+
+def counted(shelf):
+    return count(ordered(unique(trimmed(listed(shelf)))))
+
+
+def listed(shelf):
+    return shelf + "," + shelf
+
+
+def trimmed(text):
+    return text[1:]
+
+
+def unique(text):
+    return text + "."
+
+
+def ordered(text):
+    return "<" + text
+
+
+def count(text):
+    return len(text) + 1
 
 
 returned = []
@@ -385,6 +441,42 @@ export class Desk {
   }
 }
 
+export function queue(name) {
+  return [name, name].slice(0, 0);
+}
+
+export function notice() {
+  return { title: 'closed', hint: 'come back' };
+}
+
+export function stock(shelf) {
+  return counted(shelf);
+}
+
+function counted(shelf) {
+  return count(sorted(unique(trimmed(listed(shelf)))));
+}
+
+function listed(shelf) {
+  return shelf + ',' + shelf;
+}
+
+function trimmed(text) {
+  return text.slice(1);
+}
+
+function unique(text) {
+  return text + '.';
+}
+
+function sorted(text) {
+  return '<' + text;
+}
+
+function count(text) {
+  return text.length + 1;
+}
+
 const returned = [];
 
 export function give_back(title) {
@@ -393,5 +485,5 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "Desk, close, enrol, fine, give_back, is_open, lend, motto, overdue, paint, pay, " +
-	"renew, reserve, shelve, slip, titles"
+const libraryNames = "Desk, close, enrol, fine, give_back, is_open, lend, motto, notice, overdue, paint, pay, " +
+	"queue, renew, reserve, shelve, slip, stock, titles"

@@ -294,6 +294,45 @@ var strengthHazards = []strengthHazard{
 		"js": "if (is_open(7)) {\n  expect(motto()).toBe('early');\n" +
 			"} else if (is_open(9)) {\n  expect(motto()).toBe('read on');\n}",
 	}},
+	{"field_must_be_filled", "proven [value] fired fired", spelling{
+		"go":     "sign := Notice()\nif sign.Title != \"closed\" {\n\tt.Error(1)\n}\nif sign.Hint == \"\" {\n\tt.Error(2)\n}",
+		"python": "sign = notice()\nassert sign['title'] == 'closed'\nassert sign['hint'] != ''",
+		"js":     "const sign = notice();\nexpect(sign.title).toBe('closed');\nexpect(sign.hint).not.toBe('');",
+	}},
+	{"bans_an_element_of_none", "inconclusive/no-witness !inconclusive [] unproven", spelling{
+		"go":     "for _, days := range Overdue(3) {\n\tif days*days == 49 {\n\t\tt.Error(days)\n\t}\n}",
+		"python": "for days in overdue(3):\n    assert str(days)[::-1] != '94'",
+		"js":     "for (const days of overdue(3)) {\n  expect(days * days).not.toBe(49);\n}",
+	}},
+	{"looks_through_what_is_there", "proven [value] fired unproven", spelling{
+		"go": "got := Queue(\"a\")\nif got == nil {\n\tt.Fatal(\"none\")\n}\n" +
+			"for _, name := range got {\n\tif len(name) == 49 {\n\t\tt.Error(name)\n\t}\n}",
+		"python": "got = queue('a')\nassert got is not None\nfor name in got:\n    assert len(name) != 49",
+		"js":     "const got = queue('a');\nexpect(got).toBeDefined();\nfor (const name of got) expect(name.length).not.toBe(49);",
+	}},
+	{"calls_a_thin_wrapper", "proven [presence] fired", spelling{
+		"go":     "if Stock(\"a\") <= 0 {\n\tt.Error(\"none\")\n}",
+		"python": "assert stock('a') > 0",
+		"js":     "expect(stock('a')).toBeGreaterThan(0);",
+	}},
+	{"give_back_or_return_quietly", "proven [setup] fired", spelling{
+		"go":     "// It must not crash.\nReturn(\"a1\")",
+		"python": "# It must not crash.\ngive_back('a1')",
+		"js":     "// It must not crash.\ngive_back('a1');",
+	}.after(checksOpen)},
+	{"arm_that_no_row_leaves_by", "proven [value] never-checked fired", spelling{
+		"go": "for _, c := range []struct{ shut bool }{{false}} {\n\tif c.shut {\n\t\tif !IsOpen(7) {\n\t\t\tt.Error(7)\n\t\t}\n" +
+			"\t\tcontinue\n\t}\n\tif !IsOpen(9) {\n\t\tt.Error(9)\n\t}\n}",
+		"python": "for shut in [False]:\n    if shut:\n        assert is_open(7)\n        continue\n    assert is_open(9)",
+		"js": "for (const shut of [false]) {\n  if (shut) {\n    expect(is_open(7)).toBe(false);\n" +
+			"    continue;\n  }\n  expect(is_open(9)).toBe(true);\n}",
+	}},
+	{"leaves_more_to_its_parts", "proven [value] fired", spelling{
+		"go": "got := Titles(\"a\")\nif got == nil {\n\tt.Fatal(\"none\")\n}\n" +
+			"t.Run(\"first\", func(t *testing.T) {\n\tif got[0] != \"a1\" {\n\t\tt.Error(got)\n\t}\n})",
+		"python": cannot,
+		"js":     cannot,
+	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
 		"python": "if os.getenv('PLAN9'):\n    assert not is_open(7)",
