@@ -122,12 +122,13 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(r model.Refusal) bool { return !t.replaced(r) }) {
 		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0].Off}}
 	}
+	isNear := func(w *Weakness) bool { return !d.isRemote(w) }
 	anyDefect := func(*Weakness) bool { return true }
 	weakness := cmp.Or(
-		t.acceptedOf(d.Parts(), nil, d.isTelling),
-		t.acceptedOf(d.Subjects, nil, d.isTelling),
+		t.acceptedOf(d.Parts(), nil, isNear),
+		t.acceptedOf(d.Subjects, d.Aims, isNear),
 		t.acceptedOf(d.Parts(), nil, anyDefect),
-		t.acceptedOf(d.Subjects, d.Aims, anyDefect),
+		t.acceptedOf(d.Subjects, nil, anyDefect),
 	)
 	if weakness != nil {
 		weakness.Remote = weakness.Strength == report.StrengthPresence && d.isRemote(weakness)
@@ -150,7 +151,7 @@ func (t *Tally) acceptedOf(subjects, aims []model.Subject, wanted func(*Weakness
 			}
 		}
 		for _, aim := range aims {
-			if s.Operator().Name == model.Gut && aim.Made(s.Mutant) && !t.noticed(aim) {
+			if s.Careful && s.Operator().Name == model.Gut && aim.Made(s.Mutant) && !t.noticed(aim) {
 				return &Weakness{Strength: report.StrengthSetup, Example: s.Candidate, Subject: aim}
 			}
 		}

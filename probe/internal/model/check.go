@@ -143,7 +143,7 @@ type Profile struct {
 	Gated      bool     // It branches on something that neither it nor the guarded code decides.
 	Outward    bool     // It uses something from outside the repository, or a type of the guarded code.
 	CrashGuard bool     // Its name, or the comment above it, says that it guards against a crash.
-	Survives   bool     // A comment within it says that the code only must not crash.
+	Survives   bool     // A comment after its last check says that the code only must not crash.
 	Delegates  bool     // It holds other tests, whose checks may look at what it did.
 	Smoke      bool     // It is there only to show that the code gets through, so any result will do.
 }

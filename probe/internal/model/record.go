@@ -114,7 +114,7 @@ const (
 type Screening struct {
 	Candidate
 	Run
-	Careful bool // It ran in a reset copy, with wide limits.
+	Careful bool // It was made so that a finding may rest on its passing.
 }
 
 // An Obstacle is something of guardprobe's own that kept a green test from being audited.

@@ -249,7 +249,7 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 	r.describe(check, operands)
 	r.weigh(check, operands)
 	check.MayRest, check.Inverted = r.mayRest(check, operands), r.seemsInverted(check)
-	check.Spare, check.Sifts = r.isSpare(check), r.sifts(check)
+	check.Spare, check.Sifts = r.isSpare(check), r.sifts(check, operands)
 	check.Insists = check.Inverted && form == model.Fails && check.Must.Holds(isExpected)
 	check.Protests = form == model.Logs && protests(n.Kid(model.Body))
 	if runes := []rune(check.Text); len(runes) > longestText {

@@ -103,9 +103,10 @@ func (x *Index) saysCrashGuard(test model.Test, bodies []*model.Node) bool {
 	return speaksOfCrash(prose)
 }
 
-// commentsOnCrash reports whether a line of comment within a test speaks of a crash. It can only keep a warning back.
-func commentsOnCrash(body *model.Node) bool {
-	for line := range strings.Lines(string(body.File.Data[body.Start:body.End])) {
+// commentsOnCrash reports whether a line of comment within a test, from some offset on, speaks of a crash. It can only
+// keep a warning back.
+func commentsOnCrash(body *model.Node, from int) bool {
+	for line := range strings.Lines(string(body.File.Data[from:body.End])) {
 		if commentLine.MatchString(line) && (speaksOfCrash(line) || strings.Contains(line, "graceful")) {
 			return true
 		}

@@ -32,7 +32,7 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		decider := check.Must
 		check.Setup = check.Setup || decider != nil && r.dependsOn(decider, outside) && r.staysOutside(decider)
 	}
-	check.Reads = check.Setup && slices.ContainsFunc(collect(append(slices.Clip(operands), check.Must), isError), reads)
+	check.Reads = check.Setup && readsSomething(check, operands)
 	names := map[string]bool{}
 	for _, operand := range operands {
 		spelled, texts := mentions(operand)
@@ -185,6 +185,14 @@ func (r *Reader) checksSetup(condition *model.Node, want bool) bool {
 		return operands[1].Is(model.Nil) && failure && !operands[0].Resolved().Is(model.NeverNil) && succeeded(operands[0])
 	}
 	return false
+}
+
+// readsSomething tells a check of set-up that has a library read or parse something from one that only has it act.
+func readsSomething(check *model.Check, operands []*model.Node) bool {
+	if errors := collect(append(slices.Clip(operands), check.Must), isError); len(errors) > 0 {
+		return slices.ContainsFunc(errors, reads)
+	}
+	return check.Form != model.Helper || slices.ContainsFunc(check.Inner, func(c *model.Check) bool { return c.Reads })
 }
 
 // reads reports an error whose call gives a result beside it, or is handed the address of a variable.

@@ -14,12 +14,7 @@ func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.S
 	if slices.ContainsFunc(p.Checks, looksAhead) {
 		return nil
 	}
-	end := 0
-	for _, check := range p.Checks {
-		if check.Node.Within(body) {
-			end = max(end, check.Node.End)
-		}
-	}
+	end := endOfChecks(p, body)
 	for _, result := range p.Results {
 		n, statement := result.Node, result.Node.Statement()
 		isBlank := statement.Has(model.Assign) && n.Parent == statement &&
@@ -33,6 +28,27 @@ func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.S
 		}
 	}
 	return subjects
+}
+
+// endOfChecks returns where the last check in a test's body ends, or zero.
+func endOfChecks(p *model.Profile, body *model.Node) (end int) {
+	for _, check := range p.Checks {
+		if check.Node.Within(body) {
+			end = max(end, check.Node.End)
+		}
+	}
+	return end
+}
+
+// readsVariableOf reports whether a part of a test reads a variable that the test around it has given a value.
+func readsVariableOf(part, test *model.Node) bool {
+	isGivenAround := func(write *model.Node) bool {
+		value, _ := write.Given()
+		return value != nil && write.Within(test) && !write.Within(part)
+	}
+	return part.Holds(func(n *model.Node) bool {
+		return n.Kind == model.Name && n.Symbol != nil && slices.ContainsFunc(n.Symbol.Writes, isGivenAround)
+	})
 }
 
 // looksAhead reports a check that is about what comes after it.

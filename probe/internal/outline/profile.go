@@ -71,9 +71,10 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Dropped, p.ShutOutBy = r.dropped(p, c.bodies[0]), r.shutOutBy(c.bodies[0])
 	p.Questions = r.questions(c.bodies[0], parts)
 	p.Aims = namedInTitle(test.Name, p.Dropped)
-	p.Survives = commentsOnCrash(c.bodies[0])
-	p.Delegates = c.bodies[0].Holds(func(n *model.Node) bool { return parts[n] && !slices.Contains(c.bodies, n) })
-	p.Smoke = !r.givesInput(p, c.all()) || p.Survives || r.sweeps(p, c.bodies[0])
+	body := c.bodies[0]
+	p.Survives = commentsOnCrash(body, max(body.Start, endOfChecks(p, body)))
+	p.Delegates = body.Holds(func(n *model.Node) bool { return parts[n] && n != body && readsVariableOf(n, body) })
+	p.Smoke = !r.givesInput(p, c.all()) || commentsOnCrash(body, body.Start) || r.sweeps(p, body)
 	if slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.Absence }) {
 		p.Given = r.given(p, c.all())
 	}

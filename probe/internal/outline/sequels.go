@@ -54,37 +54,28 @@ func standsInFunction(n *model.Node) bool {
 	return statement != nil && statement.Around(model.Function) != nil
 }
 
-// notAbout returns the arguments of a call of the refusing function that the refused value was not made from. It has
+// notAbout returns the arguments of a call of the refusing function that it does not use up to the clause. It has
 // none if they cannot be paired with the parameters.
 func (r refused) notAbout(call *model.Node) (arguments []*model.Node) {
-	parameters, given := r.clause.Around(model.Function).All(model.Target), call.All(model.Value)
+	function := r.clause.Around(model.Function)
+	parameters, given := function.All(model.Target), call.All(model.Value)
 	if len(parameters) == len(given)+1 && call.Kid(model.Callee).Has(model.Member) && parameters[0].Text == "self" {
 		parameters = parameters[1:]
 	}
 	if len(given) != len(parameters) || slices.ContainsFunc(given, func(n *model.Node) bool { return n.Has(model.Pair) }) {
 		return nil
 	}
-	origins := r.origins()
+	isUsed := func(name string) bool {
+		return function.Kid(model.Body).Holds(func(n *model.Node) bool {
+			return n.Kind == model.Name && n.Text == name && n.Start < r.clause.End
+		})
+	}
 	for i, parameter := range parameters {
-		isPart := func(path string) bool { return startsWithAny(path, pathsIn(parameter)) }
-		if !slices.ContainsFunc(origins, isPart) {
+		if parameter.Kind == model.Name && !isUsed(parameter.Text) {
 			arguments = append(arguments, given[i])
 		}
 	}
 	return arguments
-}
-
-// origins returns the refused values, and all that the function made them from before the clause.
-func (r refused) origins() []string {
-	origins := slices.Clone(r.values)
-	gives := func(n *model.Node) bool { return n.Kind == model.Assign && n.End <= r.clause.End }
-	for _, assignment := range slices.Backward(collect([]*model.Node{r.clause.Around(model.Function)}, gives)) {
-		isSet := func(path string) bool { return startsWithAny(path, resultsOf(assignment)) }
-		if slices.ContainsFunc(origins, isSet) {
-			origins = append(origins, pathsIn(assignment.All(model.Value)...)...)
-		}
-	}
-	return origins
 }
 
 // withHandingOn returns the branch after a statement that hands its error on, or else that statement.

@@ -61,7 +61,12 @@ func readsAll(table *model.Node, variables []*model.Node, code *model.Node) bool
 	isUnnamed := func(key string) bool {
 		return !code.Holds(func(n *model.Node) bool { return n.Text == key && !n.Within(table) })
 	}
-	return len(collect(variables, isUnread)) == 0 && !slices.ContainsFunc(columnsOf(table), isUnnamed)
+	isTakenApart := func(n *model.Node) bool {
+		isOfField := func(read *model.Node) bool { return read.Parent.Has(model.Member) }
+		return n.Kind == model.Pair || n.Symbol != nil && slices.ContainsFunc(n.Symbol.Reads, isOfField)
+	}
+	isHandedWhole := len(collect(variables, isTakenApart)) == 0
+	return len(collect(variables, isUnread)) == 0 && (isHandedWhole || !slices.ContainsFunc(columnsOf(table), isUnnamed))
 }
 
 // columnsOf returns the keys in the rows of a list or a map.

@@ -62,18 +62,22 @@ func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
 
 // sifts reports a ban of some text or number in a loop over a result of the guarded code. A ban of an empty value is
 // none: it asks that each element is filled, and so expects some.
-func (r *Reader) sifts(check *model.Check) bool {
-	loop := check.Node.Around(model.Loop)
+func (r *Reader) sifts(check *model.Check, operands []*model.Node) bool {
 	isOther := func(number string) bool { return number != "0" }
+	isEmptyText := func(n *model.Node) bool { return isText(n) && n.Text == "" }
 	bans := len(check.Bans) > 0 || slices.ContainsFunc(check.Numbers, isOther)
-	if loop == nil || loop.Kid(model.Value) == nil || !bans || check.Setup || check.Form == model.Logs {
+	if !bans || len(collect(operands, isEmptyText)) > 0 || check.Setup || check.Form == model.Logs {
 		return false
 	}
 	isResult := false
-	r.sources(loop.Kid(model.Value), func(n *model.Node) bool {
-		isResult = isResult || r.givesResult(n)
-		return !isResult && n.Kind != model.List
-	})
+	for outer := range check.Node.Upward() {
+		if outer.Kind == model.Loop && outer.Kid(model.Value) != nil {
+			r.sources(outer.Kid(model.Value), func(n *model.Node) bool {
+				isResult = isResult || r.givesResult(n)
+				return !isResult && n.Kind != model.List
+			})
+		}
+	}
 	return isResult
 }
 

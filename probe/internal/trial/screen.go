@@ -41,7 +41,8 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 	runs[0].Reached = slices.Clone(slices.DeleteFunc(runs[0].Reached, func(reach model.Reach) bool {
 		return !slices.ContainsFunc(screen.Follow, func(sequel model.Sequel) bool { return sequel.Holds(reach.Place) })
 	}))
-	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: screen.Effort > model.Quick})
+	careful := screen.Effort > model.Quick || screen.Accuses
+	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: careful})
 	return nil
 }
 

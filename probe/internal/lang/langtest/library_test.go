@@ -149,6 +149,27 @@ func Save(file string) (string, error) {
 
 func Queue(name string) []string { return []string{name, name}[:0] }
 
+func Borrow(title string) error {
+	if err := known(title); err != nil {
+		return err
+	}
+	if len(title) < 2 {
+		return errors.New("too short")
+	}
+	return nil
+}
+
+func known(title string) error {
+	found := false
+	if title != "" {
+		found = true
+	}
+	if !found {
+		return errors.New("unknown")
+	}
+	return nil
+}
+
 type Sign struct{ Title, Hint string }
 
 func Notice() *Sign { return &Sign{Title: "closed", Hint: "come back"} }
@@ -281,6 +302,20 @@ class Desk:
 
 def queue(name):
     return [name, name][:0]
+
+
+def borrow(title):
+    known(title)
+    if len(title) < 2:
+        raise ValueError("too short")
+
+
+def known(title):
+    found = False
+    if title != "":
+        found = True
+    if not found:
+        raise ValueError("unknown")
 
 
 def notice():
@@ -445,6 +480,23 @@ export function queue(name) {
   return [name, name].slice(0, 0);
 }
 
+export function borrow(title) {
+  known(title);
+  if (title.length < 2) {
+    throw new Error('too short');
+  }
+}
+
+function known(title) {
+  let found = false;
+  if (title !== '') {
+    found = true;
+  }
+  if (!found) {
+    throw new Error('unknown');
+  }
+}
+
 export function notice() {
   return { title: 'closed', hint: 'come back' };
 }
@@ -485,5 +537,5 @@ export function give_back(title) {
 `,
 }
 
-const libraryNames = "Desk, close, enrol, fine, give_back, is_open, lend, motto, notice, overdue, paint, pay, " +
+const libraryNames = "Desk, borrow, close, enrol, fine, give_back, is_open, lend, motto, notice, overdue, paint, pay, " +
 	"queue, renew, reserve, shelve, slip, stock, titles"

@@ -333,6 +333,28 @@ var strengthHazards = []strengthHazard{
 		"python": cannot,
 		"js":     cannot,
 	}},
+	{"has_a_part_about_something_else", "proven !weak-test [presence] fired", spelling{
+		"go": "if Titles(\"a\") == nil {\n\tt.Fatal(\"none\")\n}\n" +
+			"t.Run(\"open\", func(t *testing.T) {\n" + checksOpen["go"] + "})",
+		"python": cannot,
+		"js":     cannot,
+	}},
+	{"helper_reads_what_was_written", "proven [value] fired setup", spelling{
+		"go": "exists := func() {\n\tif _, err := os.Stat(\"loans\"); err != nil {\n\t\tt.Error(err)\n\t}\n}\n" +
+			"t.Chdir(t.TempDir())\nif _, err := Save(\"loans\"); err != nil {\n\tt.Fatal(err)\n}\nexists()",
+		"python": cannot,
+		"js":     cannot,
+	}},
+	{"give_back_or_return_after_a_remark", "proven !weak-test [setup] fired", spelling{
+		"go":     "// This must not crash.\n" + checksOpen["go"] + "Return(\"a1\")",
+		"python": "# This must not crash.\n" + checksOpen["python"] + "give_back('a1')",
+		"js":     "// This must not crash.\n" + checksOpen["js"] + "give_back('a1');",
+	}},
+	{"refused_by_way_of_a_flag", "proven [value] fired", spelling{
+		"go":     "if Borrow(\"\") == nil {\n\tt.Error(\"lent\")\n}",
+		"python": "with pytest.raises(ValueError):\n    borrow('')",
+		"js":     "expect(() => borrow('')).toThrow();",
+	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
 		"python": "if os.getenv('PLAN9'):\n    assert not is_open(7)",

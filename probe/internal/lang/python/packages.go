@@ -34,7 +34,8 @@ func (l *layout) isImported(dir string) bool {
 	return l.imported.Value(dir, func() bool {
 		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s+` + regexp.QuoteMeta(path.Base(dir)) + `[. ]`)
 		return slices.ContainsFunc(l.tree.Paths(), func(file string) bool {
-			isTest := isOwnCode(file) && within(path.Dir(dir), file) && l.namedAsTest(file)
+			isTest := isOwnCode(file) && within(path.Dir(dir), file) &&
+				(l.namedAsTest(file) || path.Base(file) == "conftest.py")
 			return isTest && imports.MatchString(lang.Content(l.tree, file))
 		})
 	})
