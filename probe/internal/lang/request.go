@@ -93,7 +93,7 @@ type Watch struct {
 	Observe bool            // Report the values at the points.
 	Lenient bool            // Let a test go on after a fatal check has failed.
 	Careful bool            // Share as little as possible with earlier runs.
-	Accuses bool            // A warning may rest on its passing.
+	Accuses bool            // A warning may rest on its passing, or on that of a row. So no row is left out.
 	Hasty   bool            // It only screens a defect, so a test that seems to wait for ever may be called late at once.
 	Work    int64           // Stop each test after so much work, as Trace.Work counts it. Zero is no limit.
 }

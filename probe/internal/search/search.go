@@ -93,6 +93,7 @@ type Search struct {
 	persistent   bool // It has been told to go on with the assertions that it had given up.
 	weighed      map[*model.Mutant]bool
 	weighingWear wear
+	unsifted     []model.Screening // The earlier runs that sifting has yet to look at.
 	topics       map[model.Place]float64
 }
 

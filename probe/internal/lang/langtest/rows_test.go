@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// rows has in each language a table whose check lets any error pass in the row that wants none, and a sound one.
+// rows has in each language a table whose check lets any error pass in the row that wants none, and two sound ones.
 var rows = spelling{
 	"go": `
 type row struct {
@@ -36,6 +36,16 @@ func Test_strict(t *testing.T) {
 	}
 }
 
+func Test_alike(t *testing.T) {
+	for _, c := range []row{{"first", 36, "too long"}, {"twin", 37, "too long"}, {"short", 7, ""}} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := refusal(c.days); got != c.want {
+				t.Error(got)
+			}
+		})
+	}
+}
+
 func refusal(days int) string {
 	if _, err := Lend("Al", days); err != nil {
 		return err.Error()
@@ -57,6 +67,11 @@ def test_strict(days, want):
     assert want == refusal(days)
 
 
+@pytest.mark.parametrize("days, want", [(36, "too long"), (37, "too long"), (7, "")], ids=["first", "twin", "short"])
+def test_alike(days, want):
+    assert want == refusal(days)
+
+
 def refusal(days):
     try:
         lend("Al", days)
@@ -70,6 +85,9 @@ const table = [['short', 7, ''], ['long', 31, 'too long']];
 test.each(table)('%s test_lenient', (_, days, want) => expect(refusal(days)).toContain(want));
 
 test.each(table)('%s test_strict', (_, days, want) => expect(refusal(days)).toBe(want));
+
+test.each([['first', 36, 'too long'], ['twin', 37, 'too long'], ['short', 7, '']])('%s test_alike', (_, days, want) =>
+  expect(refusal(days)).toBe(want));
 
 function refusal(days) {
   try {
@@ -87,6 +105,9 @@ func TestRowThatCannotFail(t *testing.T) {
 		r := auditLibrary(t, d, rows.in(t, d))
 		if got := outcome(r, "lenient") + ", " + outcome(r, "strict"); got != "proven !weak-test, proven" {
 			t.Fatalf("the lenient and the strict test are %s", got)
+		}
+		if got := outcome(r, "alike"); got != "proven" {
+			t.Errorf("a test whose second row fails only together with its first is %s", got)
 		}
 		named, _, _ := strings.Cut(r.Findings[0].Message, "\n")
 		if !strings.Contains(named, "short") || strings.Contains(named, "long") {

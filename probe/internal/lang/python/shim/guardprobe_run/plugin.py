@@ -143,8 +143,9 @@ class Plugin:
             for error in self.errors:
                 failure.report(error["kind"], error["frames"], booked=True)
             selection.write(index, *([RUNAWAY] if allowance.spent else self.errors or [self.outcome]))
-            if allowance.work and (allowance.spent or any(error["kind"] == "check" for error in self.errors)):
-                settled.add((row.file, row.bare))  # Under a generated defect, one red row is enough.
+            is_enough = any(error["kind"] == "check" for error in self.errors) and not self.work.request["Accuses"]
+            if allowance.work and (allowance.spent or is_enough):
+                settled.add((row.file, row.bare))  # Under a generated defect, one red row is mostly enough.
                 with contextlib.suppress(Exception):
                     session._setupstate.teardown_exact(None)  # The fixtures that were kept for its next row.
 
