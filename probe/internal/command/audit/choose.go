@@ -63,8 +63,9 @@ func touchedSince(
 	return change.Now, outline.Chosen(touched), err
 }
 
-// listUnder lists the languages that have a file under the roots, so that the others' tools are not needed. Nor are
-// those of a language that has only a stray file there, beside the tests of another.
+// listUnder lists the languages that have a file under the roots, so that the others' tools are not needed. One
+// that cannot be listed, and has no file there that looks like a test, does not keep the others' tests from an audit.
+// Only its runner could tell that it has none, so the run is then not verified.
 func listUnder(ctx context.Context, s *session.Session, project *trial.Project, roots roots) ([]model.Test, error) {
 	var tests []model.Test
 	var needed, spared error
@@ -90,7 +91,8 @@ func listUnder(ctx context.Context, s *session.Session, project *trial.Project, 
 	}
 	if spared != nil {
 		why, _, _ := strings.Cut(spared.Error(), "\n")
-		s.Report.Note("A language with no test file under these paths was not listed: %s", why)
+		s.Report.Note("Some files under these paths may hold tests, and their language was not listed: %s", why)
+		s.Report.Unverified()
 	}
 	return tests, nil
 }
