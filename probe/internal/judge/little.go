@@ -1,9 +1,7 @@
 package judge
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -39,13 +37,8 @@ func (d Doubt) isRemote(w *Weakness) bool {
 	return d.functions > fewFunctions && !d.isTelling(w)
 }
 
-// constructor matches the name that Go gives to one. In other languages a new object is always there, so a test that
-// asks no more is vacuous.
-var constructor = regexp.MustCompile(`^[Nn]ew($|[A-Z])`)
-
 // isNewObject reports the whole result of a constructor. What an object was made of shows in what it does.
 func (t *Tally) isNewObject(subject model.Subject) bool {
 	sort := t.steady[subject.ID].Sort
-	isConstructor := strings.HasSuffix(subject.Call.File.Path, ".go") && constructor.MatchString(subject.Callee)
-	return isConstructor && (sort == model.Object || sort == model.Data) && !subject.IsPart()
+	return subject.Call.Is(model.Constructs) && (sort == model.Object || sort == model.Data) && !subject.IsPart()
 }

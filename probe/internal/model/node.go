@@ -114,15 +114,16 @@ const (
 
 // Facts about names and calls.
 const (
-	Builtin Fact = "builtin" // It belongs to the language or to a test framework, and looks only at its arguments.
-	Outside Fact = "outside" // It is declared outside the repository.
-	Makes   Fact = "makes"   // The call makes a new object.
-	Prints  Fact = "prints"  // The call only prints or logs.
-	Useless Fact = "useless" // The call only builds an error or a message.
-	Later   Fact = "later"   // It runs after the statement that holds it has ended, unless that waits for it.
-	Waits   Fact = "waits"   // The call lets timers or promises run.
-	Polls   Fact = "polls"   // The call tries something until it holds, and tells of a failure only through its promise.
-	Records Fact = "records" // By this call a mock records the arguments of the method around it.
+	Builtin    Fact = "builtin"    // It belongs to the language or to a test framework, and looks only at its arguments.
+	Outside    Fact = "outside"    // It is declared outside the repository.
+	Makes      Fact = "makes"      // The call makes a new object.
+	Constructs Fact = "constructs" // The call is of an ordinary function that stands for a constructor, by its name.
+	Prints     Fact = "prints"     // The call only prints or logs.
+	Useless    Fact = "useless"    // The call only builds an error or a message.
+	Later      Fact = "later"      // It runs after the statement that holds it has ended, unless that waits for it.
+	Waits      Fact = "waits"      // The call lets timers or promises run.
+	Polls      Fact = "polls"      // The call tries something until it holds, and tells of a failure only through its promise.
+	Records    Fact = "records"    // By this call a mock records the arguments of the method around it.
 
 	Wildcard Fact = "wildcard"  // It matches any argument of a mock. Its values are the arguments that it is shown.
 	AsksType Fact = "asks-type" // The call or the operator gives its first operand's type, or tests for one.

@@ -3,6 +3,7 @@ package syntax
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 	}
 	n.WithIf(slices.Contains(printers, name), model.Prints)
 	n.WithIf(slices.Contains(formatters, name), model.Useless)
+	n.WithIf(constructor.MatchString(n.Called()), model.Constructs)
 	n.WithIf(name == mockCalled, model.Records)
 	switch {
 	case (name == "len" || name == "cap") && len(arguments) == 1:
@@ -204,3 +206,6 @@ func (c *converter) isForeignTest(parameter *ast.Field) bool {
 	isForeign := owner != nil && isTest(t) && !types.IsInterface(t) && c.Home(owner) == ""
 	return isForeign && !lang.Among("testing "+gocheck, owner.Pkg().Path()) || c.isPolled(parameter)
 }
+
+// constructor matches the name that Go gives to one.
+var constructor = regexp.MustCompile(`^[Nn]ew($|[A-Z])`)
