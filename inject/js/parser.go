@@ -17,13 +17,18 @@ import (
 //go:embed scripts/prelude.js
 var prelude string
 
-// bootstrap takes the script from standard input, since an argument could not hold it.
-const bootstrap = `const job = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
-const babel = require(job.babel || process.env.GUARDPROBE_BABEL);
-const main = new Function("require", "babel", job.script + "\nreturn main;")(require, babel);
-process.stdout.write(JSON.stringify(main(job.request) ?? null));`
+// bootstrap takes the scripts from standard input, since an argument could not hold one. Each job gets its script's
+// variables anew.
+const bootstrap = `const compiled = new Map();
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { script, babel, request } = JSON.parse(line);
+  if (!compiled.has(script)) compiled.set(script, new Function("require", "babel", script + "\nreturn main;"));
+  const main = compiled.get(script)(require, require(babel || process.env.GUARDPROBE_BABEL));
+  process.stdout.write(JSON.stringify(main(request) ?? null) + "\n");
+});`
 
-// An Exec runs node or bun with these arguments, and returns its standard output.
+// An Exec runs node or bun with these arguments, and returns its standard output. The program answers each line
+// of its input with one line, so the process may be kept for the next call.
 type Exec func(ctx context.Context, args []string, stdin []byte) (stdout []byte, err error)
 
 // A Parser runs scripts that have @babel/parser at hand.

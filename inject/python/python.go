@@ -21,12 +21,12 @@ import (
 var Programs embed.FS
 
 // An Interpreter runs Python 3.9 or later with some arguments and standard input, and returns its standard output.
+// The program answers each line of its input with one line, so the process may be kept for the next call.
 type Interpreter func(ctx context.Context, args []string, stdin []byte) ([]byte, error)
 
 // bootstrap imports packages from standard input, so that nothing has to be written to a disk.
 const bootstrap = `
 import binascii, importlib.util, json, sys
-job = json.load(sys.stdin.buffer)
 class Embedded:
     def find_spec(self, name, path=None, target=None):
         if name in job["modules"]:
@@ -36,10 +36,12 @@ class Embedded:
         exec(compile(binascii.a2b_base64(job["modules"][module.__name__]), module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Embedded())
 sys.setrecursionlimit(10_000)
-from guardprobe_inject.text import answer
-module, _, name = job["function"].rpartition(".")
-function = getattr(importlib.import_module(module), name)
-sys.stdout.write(json.dumps([answer(function, file, job["option"]) for file in job["files"]]))
+for line in sys.stdin.buffer:
+    job = json.loads(line)
+    from guardprobe_inject.text import answer
+    module, _, name = job["function"].rpartition(".")
+    function = getattr(importlib.import_module(module), name)
+    print(json.dumps([answer(function, file, job["option"]) for file in job["files"]]), flush=True)
 `
 
 // Each calls PACKAGE.MODULE.FUNCTION with each file as a guardprobe_inject.text.Source, and with one option. The

@@ -26,6 +26,9 @@ type Copy struct {
 	Env    []string      // What every child needs so that it runs the copy's code.
 	Memory int64         // The limit that requests will have, for a warm process that starts before the first.
 
+	// Kept holds what outlasts the trees that take turns in the copy. Each package has its own type of key.
+	Kept Memo[any, any]
+
 	// Tidy takes out what runs have left, and what has been written since its last call. It is set during a run.
 	Tidy func(context.Context) error
 }

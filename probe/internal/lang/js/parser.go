@@ -1,7 +1,6 @@
 package js
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -40,7 +40,7 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy, _ lang.Scope) (str
 	return complaint, ctx.Err()
 }
 
-// parser returns a parser whose processes run in the copy, and load none of the project's settings. It looks for its
+// parser returns a parser whose process runs in the copy, and loads none of the project's settings. It looks for its
 // package only when it is first used.
 func (l *language) parser(c *lang.Copy) js.Parser {
 	return js.Parser{Exec: func(ctx context.Context, args []string, stdin []byte) ([]byte, error) {
@@ -48,8 +48,8 @@ func (l *language) parser(c *lang.Copy) js.Parser {
 		if err != nil {
 			return nil, err
 		}
-		start.Args, start.Stdin = slices.Concat(start.Args, args), bytes.NewReader(stdin)
-		return c.Output(ctx, start)
+		start.Args = slices.Concat(start.Args, args)
+		return warm.Parse(ctx, c, "js", start, stdin)
 	}}
 }
 

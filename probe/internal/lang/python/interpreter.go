@@ -1,7 +1,6 @@
 package python
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,21 +11,22 @@ import (
 
 	"github.com/guardprobe/guardprobe/inject/python"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/scratch"
 )
 
 var errNoTools = errors.New("cannot run Python tests")
 
-// identify runs on any version of Python.
+// identify runs on any version of Python. _pytest knows the version, and loads in a fraction of the time of pytest.
 const identify = `
 import json, os, platform, sys
 if sys.version_info < (3, 9):
     sys.exit("it is Python " + platform.python_version())
 try:
-    import pytest
-    version = pytest.__version__
-except ImportError:
+    import _pytest
+    version = _pytest.__version__
+except (ImportError, AttributeError):
     version = ""
 try:
     import django
@@ -174,6 +174,6 @@ func (l *language) parser(c *lang.Copy, file string) python.Interpreter {
 			return nil, err
 		}
 		args = append([]string{found.Path}, args...)
-		return c.Output(ctx, scratch.Command{Args: args, Env: c.Env, Stdin: bytes.NewReader(stdin)})
+		return warm.Parse(ctx, c, "python", scratch.Command{Args: args, Env: c.Env}, stdin)
 	}
 }

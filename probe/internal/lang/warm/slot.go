@@ -21,8 +21,7 @@ type Slot struct {
 
 // Open starts a server, unless the one that is there has the same command and limits, and the same key.
 func (s *Slot) Open(ctx context.Context, c *scratch.Copy, command scratch.Command, key string) (err error) {
-	key += fmt.Sprintf("%q %q %q", command.Args, command.Dir, command.Env)
-	key += fmt.Sprintf("%t %q %d", command.Confine, command.Writable, command.Memory)
+	key += keyOf(command)
 	if s.server.Serves(key) {
 		return nil
 	}
@@ -36,6 +35,11 @@ func (s *Slot) Open(ctx context.Context, c *scratch.Copy, command scratch.Comman
 		s.server.Key = key
 	}
 	return err
+}
+
+// keyOf is equal for commands that start the same process within the same limits.
+func keyOf(c scratch.Command) string {
+	return fmt.Sprintf("%q %q %q %t %q %d", c.Args, c.Dir, c.Env, c.Confine, c.Writable, c.Memory)
 }
 
 // OpenInPlace is Open, for a server that cannot go on once a reset of the copy has replaced its working folder.

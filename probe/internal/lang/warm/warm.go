@@ -32,6 +32,7 @@ type Server struct {
 	Key  string       // What it was started for, in its owner's words.
 	Exit scratch.Exit // Set once it is lost.
 
+	failure error // Why it could not be run, once it is lost.
 	input   *os.File
 	replies replies
 	cancel  context.CancelFunc
@@ -41,12 +42,22 @@ type Server struct {
 
 // Start starts a server, which lives until Stop or the end of the copy, and reads its first reply into greeting.
 func Start(ctx context.Context, c *scratch.Copy, command scratch.Command, greeting any) (*Server, error) {
+	s, err := launch(ctx, c, command, Mark)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.await(ctx, startLimit, greeting)
+}
+
+// launch starts a server whose replies begin with a mark.
+func launch(ctx context.Context, c *scratch.Copy, command scratch.Command, mark string) (*Server, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Server{input: writer, cancel: cancel, ended: make(chan struct{})}
+	s.replies.mark = mark
 	s.replies.lines = make(chan []byte, 1)
 	command.Stdin, command.Stdout, command.Timeout = reader, &s.replies, 0
 	s.running.Go(func() {
@@ -56,10 +67,11 @@ func Start(ctx context.Context, c *scratch.Copy, command scratch.Command, greeti
 		exit, err := c.Run(life, command)
 		if err != nil && life.Err() == nil {
 			exit.Output += err.Error()
+			s.failure = err
 		}
 		s.Exit = exit
 	})
-	return s, s.await(ctx, startLimit, greeting)
+	return s, nil
 }
 
 // Serves reports whether the server, which may be nil, can take a request of this kind.
@@ -125,6 +137,7 @@ func (s *Server) Printed() string {
 
 // replies picks the marked lines out of a server's standard output.
 type replies struct {
+	mark    string
 	lines   chan []byte
 	line    []byte
 	foreign bool // The present line is no reply.
@@ -138,8 +151,8 @@ func (r *replies) Write(data []byte) (int, error) {
 	defer r.mu.Unlock()
 	for part := range bytes.Lines(data) {
 		r.line = append(r.line, part...)
-		n := min(len(r.line), len(Mark))
-		r.foreign = r.foreign || string(r.line[:n]) != Mark[:n]
+		n := min(len(r.line), len(r.mark))
+		r.foreign = r.foreign || string(r.line[:n]) != r.mark[:n]
 		if r.foreign {
 			r.printed.Add(r.line)
 			r.line = r.line[:0]
@@ -149,7 +162,7 @@ func (r *replies) Write(data []byte) (int, error) {
 		}
 		if !r.foreign {
 			select {
-			case r.lines <- r.line[len(Mark):]:
+			case r.lines <- r.line[len(r.mark):]:
 			default: // Nobody asked for it.
 			}
 		}
