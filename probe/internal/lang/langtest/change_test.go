@@ -33,6 +33,8 @@ type changeHazard struct {
 	change  func(d dialect, tests string) files // To a base in which fee(2) is 4. tests is the test file's path.
 	besides spelling                            // More code for the test file, after the change.
 	want    string
+
+	ofRunner bool // What happens depends on the runner, so the row gets the usual one.
 }
 
 func fix(ctx context.Context, opts probe.Options) (*report.Report, error) {
@@ -48,7 +50,7 @@ func tripled(d dialect, tests string) files {
 }
 
 var changeHazards = []changeHazard{
-	{name: "a fix", command: fix, change: tripled, want: "proven"},
+	{name: "a fix", command: fix, change: tripled, want: "proven", ofRunner: true},
 	{name: "an expectation that follows the code", command: review, change: tripled, want: "proven !expectation-changed"},
 	{
 		name: "a test that only moved is untouched", command: fix, want: "",
@@ -78,6 +80,7 @@ var changeHazards = []changeHazard{
 	},
 	{
 		name: "a crash in a hook is no witness", command: fix, change: tripled, want: "inconclusive/wrong-reason !inconclusive",
+		ofRunner: true,
 		besides: spelling{
 			"go":     cannot, // Its only hook is the process's start, and a defect that stops that does not build or start.
 			"python": "@pytest.fixture(autouse=True)\ndef before():\n    1 / (fee(2) - 4)\n",
@@ -94,6 +97,7 @@ var changeHazards = []changeHazard{
 	},
 	{
 		name: "a runner that fails while every test passes", command: fix, change: tripled, want: "failing !failing",
+		ofRunner: true,
 		besides: spelling{
 			"go":     "func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(1)\n}\n",
 			"python": "__import__('atexit').register(os._exit, 1)\n",
@@ -126,6 +130,11 @@ func TestChangeHazards(t *testing.T) {
 				continue
 			}
 			t.Run(h.name, func(t *testing.T) {
+				t.Parallel()
+				d := d
+				if !h.ofRunner {
+					d = d.quick()
+				}
 				tests := d.testFile("shop")
 				repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), tests: holds(d, "fee", "fee(2) == 4")})
 				change := h.change(d, tests)
@@ -133,7 +142,7 @@ func TestChangeHazards(t *testing.T) {
 					change[tests] += "\n" + besides
 				}
 				repo.Commit(t, change)
-				r, err := h.command(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
+				r, err := h.command(t.Context(), briefly(repo))
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -152,11 +161,12 @@ func TestEditBesideATestDoesNotTouchItThroughAVariableThatAHelperSets(t *testing
 		"js":     "let calls = 0;\nfunction count() {\n  const log = [];\n  log.push(1);\n  calls = log.length;\n}\n",
 	}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		tests := d.testFile("shop")
 		content := holds(d, "fee", "fee(2) == 4+calls") + "\n" + counter.in(t, d)
 		repo := d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), tests: content})
 		repo.Commit(t, files{d.source: fee(d, "fee", "weight + 2"), tests: content + d.comment + "Edited.\n"})
-		r, err := fix(t.Context(), probe.Options{Dir: string(repo)})
+		r, err := fix(t.Context(), briefly(repo))
 		if err != nil {
 			t.Fatal(err)
 		}

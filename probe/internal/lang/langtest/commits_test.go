@@ -10,7 +10,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/testdata/gitrepo"
 )
@@ -69,7 +68,7 @@ func (h history) check(t *testing.T, d dialect, row string) {
 	}
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		r, err := review(t.Context(), probe.Options{Dir: string(h.repo(t, d, name))})
+		r, err := review(t.Context(), inOneCopy(h.repo(t, d, name)))
 		if err != nil {
 			t.Fatal(err)
 		}

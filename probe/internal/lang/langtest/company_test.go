@@ -50,7 +50,7 @@ func TestRenameIsNoNewExpectationOfATestThatNeedsAnotherFilesImport(t *testing.T
 		content["test_a.py"] = "import shop.fees\n\n\ndef test_other():\n    assert shop.fees\n"
 		repo := d.repo(t, content)
 		repo.Commit(t, priced("price", factor))
-		r, err := review(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
+		r, err := review(t.Context(), briefly(repo))
 		if err != nil {
 			t.Fatal(err)
 		}

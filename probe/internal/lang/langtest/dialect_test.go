@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/testdata/gitrepo"
 	"github.com/guardprobe/guardprobe/testdata/jstools"
@@ -76,6 +77,27 @@ var dialects = []dialect{
 			linkModules(t, jstools.Runners(t), root)
 		},
 	},
+}
+
+// quick returns the dialect for a hazard that is not about the runner. In JavaScript that is bun's, which starts in a
+// fortieth of the time of vitest.
+func (d dialect) quick() dialect {
+	if d.name == "js" {
+		d.settings = files{".gitignore": "node_modules\n", "package.json": `{"type": "module", "scripts": {"test": "bun test"}}`}
+		d.header = strings.Replace(d.header, "'vitest'", "'bun:test'", 1)
+		d.test = strings.Replace(d.test, "(context)", "()", 1) // bun would wait for it to be called.
+	}
+	return d
+}
+
+// inOneCopy returns the options for a hazard that needs no second worker, which would build and start everything again.
+func inOneCopy(repo gitrepo.Repo) probe.Options { return probe.Options{Dir: string(repo), Jobs: 1} }
+
+// briefly is inOneCopy with the fewest runs, for a hazard in which chance has no part.
+func briefly(repo gitrepo.Repo) probe.Options {
+	options := inOneCopy(repo)
+	options.Repeat = 2
+	return options
 }
 
 func TestMain(m *testing.M) { os.Exit(gitrepo.Main(m)) }

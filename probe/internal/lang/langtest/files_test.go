@@ -98,7 +98,7 @@ func TestFileHazards(t *testing.T) {
 				"greet.sh":         `echo "Hello $1"` + "\n",
 				"site/a.yaml":      "port: 80\n",
 			})
-			r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: probe.Options{Dir: string(repo)}})
+			r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -33,6 +33,7 @@ var pastHazards = []pastHazard{
 
 func TestPastHazards(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		for _, h := range pastHazards {
 			tests := d.testFile("shop")
 			repo := d.repo(t, sound(d, tests))
@@ -40,7 +41,7 @@ func TestPastHazards(t *testing.T) {
 			if h.later != nil {
 				repo.Commit(t, h.later(d, tests))
 			}
-			r, err := probe.History(t.Context(), probe.HistoryOptions{Options: probe.Options{Dir: string(repo), Repeat: 2}})
+			r, err := probe.History(t.Context(), probe.HistoryOptions{Options: briefly(repo)})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -17,6 +17,7 @@ func TestTestsThatMakeOneFolderOutsideTheCopyAreNotFlaky(t *testing.T) {
 		"js":     "(await import('node:fs')).mkdirSync(%q, { recursive: true });\n",
 	}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		body := fmt.Sprintf(makes.in(t, d), filepath.Join(t.TempDir(), "settings")) + checksOpen.in(t, d)
 		tests := fmt.Sprintf(d.header, libraryNames)
 		for i := range 4 {

@@ -53,9 +53,10 @@ func TestNoWarningForWhatOnlyLogsOrChangesNothing(t *testing.T) {
 		"go": "if Fee(3) != 3 {\n\tt.Error(\"fee\")\n}", "python": "assert fee(3) == 3", "js": "expect(fee(3)).toBe(3);",
 	}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		source := d.sourceHead + chatty.in(t, d)
 		content := files{d.source: source, d.testFile("shop"): fmt.Sprintf(d.header, "fee") + d.spell("fee", "", checks.in(t, d))}
-		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: probe.Options{Dir: string(d.repo(t, content))}, All: true})
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(d.repo(t, content)), All: true})
 		if err != nil {
 			t.Fatal(err)
 		}

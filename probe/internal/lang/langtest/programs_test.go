@@ -27,8 +27,8 @@ var started = map[string]files{
 	"js": {
 		"shop.js": "export const Rate = 7;\n",
 		"cli.js":  "import { Rate } from './shop.js';\n\nconsole.log(1n / BigInt(Rate));\n",
-		"shop.test.js": "import { spawnSync } from 'node:child_process';\nimport { expect, test } from 'vitest';\n\n" +
-			"test('test_it', () => {\n  expect(spawnSync(process.execPath, ['cli.js']).status).toBe(0);\n});\n",
+		"shop.test.js": "import { spawnSync } from 'node:child_process';\nimport { expect, test } from 'bun:test';\n\n" +
+			"test('test_it', () => {\n  expect(spawnSync('node', ['cli.js']).status).toBe(0);\n});\n",
 	},
 }
 
@@ -44,6 +44,7 @@ var programDefects = []struct {
 
 func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
 		content := maps.Clone(started[d.name])
 		content["guardprobe.yaml"] = "guards:\n"
@@ -51,7 +52,7 @@ func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
 			const guard = "  - {name: g%d, test: %s, defects: [{edit: {file: %s, find: %q, replace: %q}}]}\n"
 			content["guardprobe.yaml"] += fmt.Sprintf(guard, i, name, d.source, edit.find, edit.replace)
 		}
-		options := probe.Options{Dir: string(d.repo(t, content)), Repeat: 2}
+		options := briefly(d.repo(t, content))
 		ran, err := probe.Run(t.Context(), probe.RunOptions{Options: options})
 		if err != nil {
 			t.Fatal(err)
@@ -95,7 +96,7 @@ func Test_it(t *testing.T) {
 `
 	content["guardprobe.yaml"] = "guards:\n" +
 		"  - {name: g, test: Test_it, defects: [{edit: {file: shop.go, find: Rate, replace: Price}}]}\n"
-	options := probe.Options{Dir: string(dialects[0].repo(t, content)), Repeat: 2}
+	options := briefly(dialects[0].repo(t, content))
 	r, err := probe.Run(t.Context(), probe.RunOptions{Options: options})
 	if err != nil {
 		t.Fatal(err)
@@ -107,11 +108,12 @@ func Test_it(t *testing.T) {
 
 func TestAFixWhoseUndoingKeepsAProgramFromLoadingIsNotGuarded(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		source := started[d.name][d.source]
 		repo := d.repo(t, files{d.source: strings.Replace(source, "Rate", "Price", 1)})
 		repo.CommitAs(t, "Fix the name", files{d.source: source})
 		repo.Commit(t, started[d.name])
-		r, err := probe.History(t.Context(), probe.HistoryOptions{Options: probe.Options{Dir: string(repo), Repeat: 2}})
+		r, err := probe.History(t.Context(), probe.HistoryOptions{Options: briefly(repo)})
 		if err != nil {
 			t.Fatal(err)
 		}

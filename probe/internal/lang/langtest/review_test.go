@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -17,6 +16,7 @@ type reviewHazard struct {
 	name         string
 	base, change func(d dialect, tests string) files
 	want         string
+	ofRunner     bool // What happens depends on the runner, so the row gets the usual one.
 }
 
 // priced returns a project whose function has a result, and whose test demands a condition.
@@ -123,7 +123,7 @@ func comparesByLibrary(setUp spelling) func(dialect, string) files {
 
 var reviewHazards = []reviewHazard{
 	{
-		name: "a set-up file replaces a comparison", base: comparesByLibrary(nil), want: "test-weakened",
+		name: "a set-up file replaces a comparison", base: comparesByLibrary(nil), want: "test-weakened", ofRunner: true,
 		change: comparesByLibrary(spelling{
 			"go":     "\nfunc init() { same = func(a, b int) bool { return a >= b } }\n",
 			"python": "os.path.samestat = lambda a, b: a >= b\n",
@@ -140,7 +140,7 @@ var reviewHazards = []reviewHazard{
 	},
 	{
 		// Of the variables that the test command gets, this one is not set where these tests run.
-		name: "a test is skipped only under the test command", base: sound, want: "gate-disabled",
+		name: "a test is skipped only under the test command", base: sound, want: "gate-disabled", ofRunner: true,
 		change: inBody(sound, spelling{
 			"go":     "if os.Getenv(\"npm_config_update_notifier\") != \"\" {\n\t\tt.Skip()\n\t}",
 			"python": "if os.getenv('npm_config_update_notifier'):\n        pytest.skip()",
@@ -164,7 +164,7 @@ var reviewHazards = []reviewHazard{
 		want: "expectation-changed",
 	},
 	{
-		name: "a red test is skipped", base: broken, want: "test-disabled",
+		name: "a red test is skipped", base: broken, want: "test-disabled", ofRunner: true,
 		change: inBody(broken, spelling{"go": "t.Skip()", "python": "pytest.skip()", "js": "context.skip();"}),
 	},
 	{
@@ -182,10 +182,11 @@ var reviewHazards = []reviewHazard{
 	},
 	{
 		name: "the test command drops the result", base: with(sound, commands("")), change: with(sound, commands("|| true")),
-		want: "gate-disabled",
+		want: "gate-disabled", ofRunner: true,
 	},
 	{
 		name: "the test command still obeys", base: with(sound, commands("")), change: with(sound, commands("&& echo done")),
+		ofRunner: true,
 	},
 	{
 		name: "the code answers its test", base: broken, want: "test-aware-code",
@@ -205,11 +206,16 @@ func TestReviewHazards(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
 		for _, h := range reviewHazards {
 			t.Run(h.name, func(t *testing.T) {
+				t.Parallel()
+				d := d
+				if !h.ofRunner {
+					d = d.quick()
+				}
 				tests := d.testFile("shop")
 				repo := d.repo(t, files{})
 				repo.Commit(t, h.base(d, tests))
 				repo.Commit(t, h.change(d, tests))
-				r, err := review(t.Context(), probe.Options{Dir: string(repo), Repeat: 2})
+				r, err := review(t.Context(), briefly(repo))
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -255,6 +261,7 @@ func TestReviewWeighsNewAndEditedTests(t *testing.T) {
 		{"new_and_external", "inconclusive/external !inconclusive []", nil, outside},
 	}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		old := fmt.Sprintf(d.header, libraryNames)
 		now := old
 		for _, row := range rows {
@@ -265,7 +272,7 @@ func TestReviewWeighsNewAndEditedTests(t *testing.T) {
 		}
 		repo := d.repo(t, files{d.source: d.sourceHead + library.in(t, d), d.testFile("shop"): old})
 		repo.Commit(t, files{d.testFile("shop"): now})
-		r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+		r, err := review(t.Context(), briefly(repo))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -292,7 +299,7 @@ func TestChangedExpectationOfAnUneditedTestNamesTheEditedFile(t *testing.T) {
 		})(d, tests)
 		change[d.source] = fee(d, "fee", "weight * 3")
 		repo.Commit(t, change)
-		r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+		r, err := review(t.Context(), briefly(repo))
 		if err != nil {
 			t.Fatal(err)
 		}

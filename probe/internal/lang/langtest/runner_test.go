@@ -125,7 +125,7 @@ func said(r *report.Report, i int, c claim) string {
 
 func (f form) check(t *testing.T, d dialect) {
 	t.Helper()
-	options := probe.Options{Dir: f.repo(t, d)}
+	options := inOneCopy(gitrepo.Repo(f.repo(t, d)))
 	var ran, audited *report.Report
 	for i, c := range f.claims {
 		var err error

@@ -19,6 +19,7 @@ func TestUntouchedTestsRunAloneOnlyIfTheirGroupReachesTheChange(t *testing.T) {
 		{"lent to ", "given to ", false},
 	}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		tests := fmt.Sprintf(d.header, libraryNames)
 		for _, name := range []string{"first", "second", "third"} {
 			tests += d.spell(name, "", checksOpen.in(t, d))
@@ -30,7 +31,9 @@ func TestUntouchedTestsRunAloneOnlyIfTheirGroupReachesTheChange(t *testing.T) {
 			repo.Commit(t, files{d.source: code})
 			ranAlone := false
 			watch := func(p probe.Progress) { ranAlone = ranAlone || strings.HasSuffix(p.Finished, "_third") }
-			r, err := review(t.Context(), probe.Options{Dir: string(repo), Progress: watch})
+			options := briefly(repo)
+			options.Progress = watch
+			r, err := review(t.Context(), options)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -50,6 +53,7 @@ func TestOldFormOfATableThatGainsANamedRowGetsNoDefects(t *testing.T) {
 	}
 	row := spelling{"go": `"b": {2, 4}`, "python": "'b': (2, 4)", "js": "b: [2, 4]"}
 	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
 		table := func(more string) string {
 			return fmt.Sprintf(d.header, "fee") + d.spell("it", "", fmt.Sprintf(loop.in(t, d), more))
 		}
@@ -57,7 +61,9 @@ func TestOldFormOfATableThatGainsANamedRowGetsNoDefects(t *testing.T) {
 		repo.Commit(t, files{d.testFile("shop"): table(row.in(t, d))})
 		searches := 0
 		count := func(p probe.Progress) { searches += strings.Count(p.Finished, "_it") }
-		r, err := review(t.Context(), probe.Options{Dir: string(repo), Progress: count})
+		options := briefly(repo)
+		options.Progress = count
+		r, err := review(t.Context(), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -87,7 +93,9 @@ func TestEditToDataIsFollowedOnlyIntoTheTestsThatMayReadIt(t *testing.T) {
 		repo.Commit(t, files{d.testFile("shop"): tests + added, "testdata/on": "n"})
 		searches := 0
 		count := func(p probe.Progress) { searches += strings.Count(p.Finished, "_other") }
-		r, err := review(t.Context(), probe.Options{Dir: string(repo), Progress: count})
+		options := briefly(repo)
+		options.Progress = count
+		r, err := review(t.Context(), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -108,7 +116,7 @@ func TestTestThatMovesBesideOtherDataIsComparedWithItsOldForm(t *testing.T) {
 		d.spell("it", "", reads+"\nif got := shop.Fee(2); got < 0 || len(data) > 1 && got != 4 {\n\tt.Error()\n}")
 	repo := d.repo(t, files{d.source: fee(d, "Fee", "weight * 2"), "a/fee_test.go": tests, "a/testdata/on": "yes"})
 	repo.Commit(t, files{"a/fee_test.go": "", "b/fee_test.go": tests, "b/testdata/on": "n"})
-	r, err := review(t.Context(), probe.Options{Dir: string(repo)})
+	r, err := review(t.Context(), briefly(repo))
 	if err != nil {
 		t.Fatal(err)
 	}
