@@ -41,6 +41,8 @@ type Test struct {
 	// Unsupported is set for a nameless test that stands for a file whose tests cannot be read. It says why, and
 	// on a second line what to do. Such a test is Excluded too.
 	Unsupported string
+	// Uninstalled is set if it belongs to an inner package whose dependencies are missing. It has Unsupported's form.
+	Uninstalled string
 	Fuzzes      bool // It is a fuzz target.
 	Gathers     bool // It only runs other tests of the list, so it is measured only where it is asked for by name.
 

@@ -49,6 +49,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.Note("There is no test to audit. `guardprobe list` shows those that guardprobe sees in the repository.")
 	}
 	if len(opts.Tests) == 0 {
+		tests = withoutUninstalled(tests)
 		s.Report.LeftOut(tests)
 	}
 	tests = slices.DeleteFunc(tests, func(test model.Test) bool { return !s.InShard(test.TopID()) })

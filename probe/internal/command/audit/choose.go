@@ -97,6 +97,26 @@ func listUnder(ctx context.Context, s *session.Session, project *trial.Project, 
 	return tests, nil
 }
 
+// withoutUninstalled puts one entry for each file in place of the tests of packages that are not installed, such as a
+// repository's examples. If there are no other tests they stay, and their runner says what it lacks.
+func withoutUninstalled(tests []model.Test) (kept []model.Test) {
+	if !slices.ContainsFunc(session.Included(tests), func(test model.Test) bool { return test.Uninstalled == "" }) {
+		return tests
+	}
+	entered := map[string]bool{}
+	for _, test := range tests {
+		switch {
+		case test.Uninstalled == "" || test.Excluded != "":
+			kept = append(kept, test)
+		case !entered[test.File]:
+			entered[test.File] = true
+			entry := model.Test{File: test.File, Line: 1, Excluded: "it is not installed", Unsupported: test.Uninstalled}
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
 // roots are files and folders, from the repository's root. None is the whole repository.
 type roots []string
 

@@ -78,6 +78,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 	for _, file := range files {
 		collected, read, listed := l.collect(ctx, c, file), l.index.File(file), map[string]bool{}
 		excluded := l.whyLeftOut(file, collected)
+		uninstalled := l.whyUninstalled(file)
 		for _, declared := range read.Tests {
 			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.Titles[0].Loose
 			if forOtherFiles || listed[declared.Name] {
@@ -86,6 +87,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
 			test.Excluded = excluded
+			test.Uninstalled = uninstalled
 			if s := l.setupOf(file); s.kind == kindMocha {
 				test.Suite = s.key()
 			}

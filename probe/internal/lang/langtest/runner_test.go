@@ -25,6 +25,7 @@ var runnerHazards = []string{
 	"library-namesake", // A folder of the project has the name of a library that it uses.
 	"odd-name",         // The name has characters that the runner escapes, formats or matches as a pattern.
 	"left-out",         // Settings, tags or marks keep a test of the source from running.
+	"uninstalled",      // An inner package has tests of its own, and nobody has installed its dependencies.
 	"retry",            // The runner gives a test several tries.
 	"expected-failure", // The runner turns a result into its opposite, or into a skip.
 	"hook-crash",       // A hook or a fixture goes wrong, and not the test.

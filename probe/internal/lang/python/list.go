@@ -62,6 +62,11 @@ func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]mode
 	})
 	for i, t := range tests {
 		tests[i].Group, tests[i].Suite = t.File, "pytest "+dir
+		complaint := rec.uncollected(t.File).Output
+		if rec.Listed == nil {
+			complaint = rec.exit.Output
+		}
+		tests[i].Uninstalled = l.whyUninstalled(dir, complaint)
 	}
 	isOwn := func(t model.Test) bool { return lang.Has(l.Tree, ".", t.File) && l.layout().home(t.File) == dir }
 	return lang.Where(tests, isOwn), err
