@@ -106,12 +106,13 @@ const (
 	// No generated defect fired it, and nothing shows that none could.
 	// Cure: Declare a defect.
 	NoWitness Reason = "no-witness"
-	// It may run code that could not be watched, or it passes only while its assertions are not watched.
+	// It may run code that could not be watched, or it failed while it was watched and passes when it is not.
 	// Cure: Declare a defect. For a test that only lists folders, set `GUARDPROBE_CACHE` to a path with no hidden
 	// folder.
 	Unwatched Reason = "unwatched"
-	// Its runner is one that guardprobe cannot read, so the entry stands for a whole file.
-	// Cure: Declare its defects, and leave it out of the audit's paths.
+	// Its runner is one that guardprobe cannot read, or its package is not installed. The entry stands for a whole file.
+	// Cure: Install the package's dependencies. For another runner, declare the defects, and leave the file out of the
+	// audit's paths.
 	Unsupported Reason = "unsupported"
 	// A clean run outlasted the time limit.
 	// Cure: Raise `--timeout`.

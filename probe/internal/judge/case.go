@@ -78,6 +78,18 @@ func (c Case) Witness() (model.Trial, bool) {
 	return witness, true
 }
 
+// RedOutput returns what the test printed when it first failed on clean code.
+func (c Case) RedOutput() string {
+	runs := evidence(c.Record).Clean
+	for _, trial := range c.Standing {
+		runs = append(runs, trial.Recheck...)
+	}
+	if i := slices.IndexFunc(runs, func(run controls.Run) bool { return run.Result != report.ResultPass }); i >= 0 {
+		return runs[i].Output
+	}
+	return ""
+}
+
 // Noticed reports whether a run under a defect would have failed the plain runner: the test was red, or one of its
 // hooks or neighbours was.
 func Noticed(run model.Run) bool { return run.Result.Red() || run.Why == report.WrongReason }

@@ -50,7 +50,7 @@ func explainConfined(coverage model.Coverage) (seen, cure string) {
 func explainUnwatched(coverage model.Coverage) (seen, cure string) {
 	switch {
 	case coverage.Obstacle == model.Watching:
-		return "is inconclusive: it passes only while its assertions are not watched", declareOne
+		return "is inconclusive: it failed while it was watched, and passes when it is not", declareOne
 	case coverage.InHiddenFolder:
 		return "is inconclusive: it looks for the project's files and reads none, and its copy lies under a hidden folder",
 			"If it passes over hidden folders, set GUARDPROBE_CACHE to a path that has none."

@@ -23,20 +23,27 @@ func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record
 	}
 	if record.Baseline().Crowded {
 		guard.Alone = true
-		record = &model.Record{Guard: guard}
-		for len(record.Clean()) == 0 || record.Sound() && len(record.Clean()) < steadyRuns {
-			if err := w.addClean(ctx, record, true); err != nil {
-				return nil, err
-			}
-		}
-		if len(record.Clean()) > 1 {
-			return record, nil
+		var err error
+		record, err = w.Repeat(ctx, guard, steadyRuns)
+		if err != nil || len(record.Clean()) > 1 {
+			return record, err
 		}
 	}
 	if err := w.addClean(ctx, record, true); err != nil || record.Clean()[1].Passed() || guard.File == "" {
 		return record, err
 	}
 	return w.findCompany(ctx, record)
+}
+
+// Repeat runs a guard on the clean tree up to a number of times, as long as it passes and with nothing beside it.
+func (w *Worker) Repeat(ctx context.Context, guard model.Guard, times int) (*model.Record, error) {
+	record := &model.Record{Guard: guard}
+	for len(record.Clean()) == 0 || record.Sound() && len(record.Clean()) < times {
+		if err := w.addClean(ctx, record, true); err != nil {
+			return nil, err
+		}
+	}
+	return record, nil
 }
 
 // addClean adds a run in a reset copy.

@@ -115,6 +115,9 @@ func (a *Study) advance(ctx context.Context, w *trial.Worker, q *inquiry, r roun
 			return err
 		}
 	}
+	if err := confirmFlaky(ctx, w, q); err != nil {
+		return err
+	}
 	a.finish(q, memory)
 	return nil
 }

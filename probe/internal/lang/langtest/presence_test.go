@@ -1,0 +1,43 @@
+package langtest
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+func TestATestIsFlakyOnlyIfItAlsoFailsUnwatched(t *testing.T) {
+	// It stands for a test that times itself, and is too slow while what it reaches is recorded.
+	mindsTheWatch := spelling{
+		"go":     "if os.Getenv(\"GUARDPROBE_REACH\") != \"\" {\n\tt.Fatal(\"slow\")\n}\n",
+		"python": "assert not __import__('sys').gettrace(), 'slow'\n",
+		"js":     "expect(process.env.GUARDPROBE_WATCH ?? '', 'slow').not.toContain('\"record\":true');\n",
+	}
+	failsEveryFifthRun := spelling{
+		"go": "runs, _ := os.ReadFile(%[1]q)\nos.WriteFile(%[1]q, append(runs, '.'), 0o644)\n" +
+			"if len(runs)%%5 == 0 {\n\tt.Fatal(\"unlucky\")\n}\n",
+		"python": "open(%[1]q, 'a').write('.')\nassert os.path.getsize(%[1]q) %% 5 != 1\n",
+		"js": "const fs = await import('node:fs');\nfs.appendFileSync(%[1]q, '.');\n" +
+			"expect(fs.statSync(%[1]q).size %% 5).not.toBe(1);\n",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
+		outside := t.TempDir()
+		unlucky := fmt.Sprintf(failsEveryFifthRun.in(t, d), filepath.Join(outside, "runs"))
+		tests := fmt.Sprintf(d.header, libraryNames)
+		tests += d.spell("timed", "", mindsTheWatch.in(t, d)+checksOpen.in(t, d))
+		tests += d.spell("unlucky", "", unlucky+checksOpen.in(t, d))
+		repo := d.repo(t, files{d.source: d.sourceHead + library.in(t, d), d.testFile("shop"): tests})
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo), AllowWrite: []string{outside}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := outcome(r, "timed") + ", " + outcome(r, "unlucky")
+		if want := "inconclusive/unwatched !inconclusive, flaky !flaky"; got != want || r.Exit == report.ExitVerified {
+			t.Errorf("they are %s with exit %d, want %s", got, r.Exit, want)
+		}
+	})
+}
