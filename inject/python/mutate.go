@@ -29,6 +29,9 @@ type Mutant struct {
 	Slot string
 	// Unit is the first and the last line of the outermost function around it. It is zero outside functions.
 	Unit [2]int
+	// Sort is set if it suits only values of one sort, such as "number" or "time". Value then says which value that is:
+	// the first line of its function, a space, and a parameter's name or "return".
+	Sort, Value string
 }
 
 // Mutants returns the generated defects of each file. A file that does not parse, or is not UTF-8, has none.

@@ -12,6 +12,12 @@ from .text import FUNCTIONS, IMPORTS, Function, Source, blocks, bound_names, fir
 
 FAR = 5  # From this rank on, a defect that no test catches is not worth reporting.
 SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Raise, ast.Break, ast.Continue)
+# What may befall an argument, which stands as $, with a rank and the sort that it suits.
+OVERWRITES = [
+    (7, "something", "$ = None"),
+    (8, "clearable", 'getattr($, "clear", int)()'),
+    (8, "sequence", "$ = $[:-1]"),
+]
 CHATTER = re.compile(r"(self\.)?_*(log|logger|logging)\.", re.IGNORECASE)
 
 
@@ -94,13 +100,13 @@ class Walker(values.Collector):
                 continue
             if gives:
                 self.prepend("argument-returned", 7, first, f"return {name}")
-            self.prepend("argument-overwritten", 7, first, f"{name} = None")
-            self.prepend("argument-overwritten", 8, first, f'getattr({name}, "clear", int)()')
-            self.prepend("argument-overwritten", 8, first, f"{name} = {name}[:-1]")
+            for rank, sort, code in OVERWRITES:
+                with self.only_for(sort, node, name):
+                    self.prepend("argument-overwritten", rank, first, code.replace("$", name))
 
     def statement(self, node: ast.stmt, function: Function | None) -> None:
         if isinstance(node, ast.Return) and node.value and function:
-            self.returned(node, node.value)
+            self.returned(node, node.value, function)
         elif isinstance(node, ast.Return) and function and node is not function.body[-1]:
             self.replace("statement-dropped", 2, node, "pass")
         elif isinstance(node, (ast.If, ast.While)):
@@ -143,11 +149,12 @@ class Walker(values.Collector):
                     if isinstance(argument, (ast.Name, ast.Attribute)):
                         self.replace("value-changed", 6, argument, f"{self.text(argument)} * 2")
 
-    def returned(self, node: ast.Return, value: ast.expr) -> None:
+    def returned(self, node: ast.Return, value: ast.expr, function: Function) -> None:
         code, rank = self.text(value), 0 if isinstance(value, ast.Constant) else 1
         self.replace("return-changed", rank, node, "return 1" if code == "None" else "return None", slot="\0")
-        for rank, wrong in values.wrong_values(value, code):
-            self.replace("return-changed", rank, node, f"return {wrong}")
+        for rank, wrong, sort in values.wrong_values(value, code):
+            with self.only_for(sort, function):
+                self.replace("return-changed", rank, node, f"return {wrong}")
         if values.sort_of(value) in ("number", ""):
             self.replace("nan-returned", 8, node, 'return float("nan")')
 

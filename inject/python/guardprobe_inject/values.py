@@ -1,11 +1,12 @@
 """The generated defects of expressions."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from .text import Node, Source, last_name, yields
+from .text import Function, Node, Source, first_line, last_name, yields
 
 LAST_RANK = 8
 # For each kind and rank of defect: operators as they are written, and what takes their place.
@@ -19,6 +20,26 @@ SWAPS = {
     ("condition-negated", 3): {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"},
 }
 OPERATOR = re.compile(rb"[^\s()\\]+( not| in)?")  # What stands between two operands.
+DOUBTFUL = 5  # The best rank of a defect that may not suit its value.
+SPAN = '__import__("datetime").timedelta'
+WRONG_VALUES = {  # For each sort of value, which stands as $: what is wrong in its place, with ranks.
+    "truth": [(0, "not $")],
+    "number": [(0, "$ + 1"), (6, "$ * 1000 + 1000"), (6, "-$ - 1")],
+    "text": [(0, '"~" + $ + "~"')],
+    "sequence": [(2, "$[:-1]"), (6, "$[::-1]"), (6, "$[:0]")],
+    "iterable": [(7, "[*$, None]")],
+    "bytes": [(5, '$ + b"~"')],
+    "time": [(5, f"$ + {SPAN}(days=1, hours=1, minutes=1, seconds=1)"), (6, f"$ - {SPAN}(days=400)")],
+    "mapping": [(6, "dict.fromkeys($)"), (7, '{**$, "~": None}'), (7, "{}")],
+    "set": [(6, "$ | {None}"), (7, "set()")],
+}
+WRONG_CONSTANTS = {  # These never crash, so a value of unknown type gets them whatever it turns out to be.
+    "truth": [(6, "True"), (7, "False")],
+    "number": [(7, "0")],
+    "text": [(6, '""')],
+    "other": [(6, "True"), (6, "{}")],
+    "": [(6, "True"), (7, "False"), (7, "0"), (6, '""')],
+}
 CALLS = {  # The functions whose results are of a known sort.
     "text": re.compile(r"str|repr|format|join|l?r?strip|lower|upper|replace|decode|sub|strftime|dumps"),
     "number": re.compile(r"len|int|float|sum|abs|round|hash|count|index"),
@@ -33,6 +54,14 @@ class Collector:
         self.source = source
         self.found: dict[tuple[int, int, str], dict[str, Any]] = {}
         self.scope, self.lines, self.unit, self.demotion = "", (0, 0), (0, 0), 0
+        self.premise: dict[str, str] = {}
+
+    @contextlib.contextmanager
+    def only_for(self, sort: str, function: Function, name: str = "return") -> Iterator[None]:
+        """Mark the defects added meanwhile as suiting only one sort of argument or result. No sort marks nothing."""
+        self.premise = {"value": f"{first_line(function)} {name}", "sort": sort} if sort else {}
+        yield
+        self.premise = {}
 
     def text(self, node: Node) -> str:
         return self.source.data[self.source.start(node) : self.source.end(node)].decode()
@@ -42,7 +71,7 @@ class Collector:
         edit = {"start": span[0], "end": span[1], "text": text, "slot": slot}
         if self.source.data[slice(*span)] != text.encode():
             rank = min(rank + self.demotion, LAST_RANK)
-            self.found.setdefault((*span, text), {"kind": kind, "rank": rank, **edit, **place})
+            self.found.setdefault((*span, text), {"kind": kind, "rank": rank, **edit, **place, **self.premise})
 
     def replace(self, kind: str, rank: int, node: Node, text: str, slot: str = "") -> None:
         self.add(kind, rank, node.lineno, (self.source.start(node), self.source.end(node)), text, slot)
@@ -66,23 +95,21 @@ def sort_of(node: ast.expr) -> str:
     return next((sort for sort, calls in CALLS.items() if calls.fullmatch(name)), "")
 
 
-def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str]]:
-    """Yield what to return instead of a value, with ranks. A value of unknown type gets the defects of every type."""
-    sort = sort_of(node)
+def wrong_values(node: ast.expr, text: str) -> Iterator[tuple[int, str, str]]:
+    """Yield what to return instead of a value, with a rank, and with the sort that a run must show it to be of, if any.
+
+    A value of unknown type gets the defects of every sort.
+    """
+    known = sort_of(node)
     plain = isinstance(node, (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant)) and "\n" not in text
-    operand, doubt = text if plain else f"({text})", 0 if sort else 5
-    if sort in ("truth", ""):
-        yield from [(doubt, f"not {operand}"), (6, "True"), (7, "False")]
-    if sort in ("number", ""):
-        yield from [(doubt, f"{operand} + 1"), (6, f"{operand} * 1000 + 1000"), (6, f"-{operand} - 1"), (7, "0")]
-    if sort in ("text", ""):
-        yield from [(doubt, f'"~" + {operand} + "~"'), (6, '""')]
-    if sort in ("sequence", ""):
-        yield from [(max(doubt, 2), f"{operand}[:-1]"), (6, f"{operand}[::-1]"), (7, f"[*{operand}, None]")]
-        yield 6, f"{operand}[:0]"
-    if sort == "other":
-        yield from [(6, "True"), (6, "{}")]
-    yield 8, f'__import__("copy").copy({operand})'
+    operand = text if plain else f"({text})"
+    for sort, forms in WRONG_VALUES.items():
+        if known in (sort, "") or (known, sort) == ("sequence", "iterable"):
+            for rank, form in forms:
+                yield rank if known else max(rank, DOUBTFUL), form.replace("$", operand), "" if known else sort
+    for rank, constant in WRONG_CONSTANTS.get(known, []):
+        yield rank, constant, ""
+    yield 8, f'__import__("copy").copy({operand})', "" if known else "something"
 
 
 def assigned(into: Collector, value: ast.expr) -> None:

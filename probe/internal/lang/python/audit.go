@@ -57,6 +57,7 @@ func mutantOf(file string, edit *python.Mutant) *model.Mutant {
 		Scope:  edit.Scope,
 		Text:   edit.Slot != "",
 		Number: edit.Slot != "" && edit.Kind != model.ErrorForced,
+		Typed:  edit.Sort != "",
 		Handle: edit,
 		Defect: func(payload model.Payload) inject.Defect {
 			change := edit.Edit(file, payloadPrefixes[payload.Kind]+payload.Value)

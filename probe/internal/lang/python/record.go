@@ -38,6 +38,7 @@ type record struct {
 	lang.LineTrace
 	Unhooked lang.Growing[string] // Files that ran without being imported, so that no switch reaches them.
 	Opened   lang.Growing[string]
+	Met      lang.Growing[meeting]
 	Database bool     // The tests had a database built for them.
 	Twins    []string // The folders of packages that were imported from somewhere else.
 

@@ -177,6 +177,7 @@ func startHost(
 // addReach adds the points and the mutants that a recorded run came to.
 func (a *audit) addReach(into *model.Trace, t record) {
 	lines := t.Lines()
+	sorts := sortsMet(t.Met)
 	into.Checked = lines.Checked(a.points)
 	for _, folder := range t.Twins {
 		into.Unwatched = append(into.Unwatched, lang.Below(a.code(model.SourceSide), folder)...)
@@ -190,7 +191,8 @@ func (a *audit) addReach(into *model.Trace, t record) {
 		for _, mutant := range mutants {
 			edit := mutant.Handle.(*python.Mutant)
 			visit, early := lines.Span(file, edit.From, edit.To)
-			if ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0; ran || early {
+			ran := visit.First > 0 || t.Lost && edit.Unit[0] > 0
+			if (ran || early) && sorts.suit(file, edit, early || t.Lost) {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
 				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
 				into.Reached = append(into.Reached, reach)

@@ -14,6 +14,8 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import HOME, ROOT, TEMP, early, emit, in_copy, keepsakes, loader, local, redirect
+from .failure import Record
+from .sorts import RESULT, Sorts
 
 Tracer = Callable[[FrameType, str, Any], Any]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork"))
@@ -29,6 +31,7 @@ class Watch:
         self.lines: dict[str, dict[int, dict[str, Any]]] = {}  # For each file and line, its visit.
         self.early: dict[str, set[int]] = {}  # The lines that ran before any test.
         self.tracers: dict[str, Tracer | None] = {}
+        self.sorts: dict[str, Sorts] = {}  # For each file, by the name that its code has.
         self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
         self.opened: set[str] = set()
         self.made: set[str] = set()
@@ -102,17 +105,25 @@ class Watch:
         try:
             tracer = self.tracers[code.co_filename]
         except KeyError:
-            tracer = self.tracers[code.co_filename] = self.tracer_for(local(code.co_filename))
+            tracer = self.tracers[code.co_filename] = self.tracer_for(code.co_filename)
         if tracer and code.co_name == "<module>" and local(code.co_filename) not in loader.loaded:
             self.unhooked.add(local(code.co_filename))
+        if tracer:
+            self.tell(self.sorts[code.co_filename].given(frame))
         return tracer
 
-    def tracer_for(self, file: str) -> Tracer | None:
+    def tell(self, met: list[Record]) -> None:
+        if met and self.child:  # It may end without notice.
+            emit(met=met)
+
+    def tracer_for(self, name: str) -> Tracer | None:
+        file = local(name)
         if not file:
             return None
         lines, step = self.lines.setdefault(file, {}), self.step
+        sorts = self.sorts.setdefault(name, Sorts(file))
 
-        def on_line(frame: FrameType, event: str, _arg: object) -> Tracer:
+        def on_line(frame: FrameType, event: str, arg: object) -> Tracer:
             if event == "line":
                 try:
                     lines[frame.f_lineno]["last"] = step()
@@ -121,6 +132,8 @@ class Watch:
                     lines[frame.f_lineno] = {"file": file, "line": frame.f_lineno, "first": now, "last": now}
                     if self.child:  # It may end without notice.
                         emit(visits=[lines[frame.f_lineno]], unhooked=self.unhooked)
+            elif event == "return":
+                self.tell(sorts.note(frame, RESULT, arg))
             return on_line
 
         return on_line
@@ -179,6 +192,7 @@ class Watch:
         lost = self.pause()
         visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
         emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
+        emit(met=[met for sorts in list(self.sorts.values()) for met in list(sorts.met.values())])
         emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
 
 
