@@ -3,9 +3,14 @@
 "use strict";
 const { createRequire } = require("node:module");
 const hook = require("./hook.cjs");
+const patience = require("./jest-patience.cjs");
 const leftovers = require("./leftovers.cjs");
 const warm = require("./warm.cjs");
 require("./compiled.cjs");
+
+// The time for loading a file, beside that of its tests.
+const NEW_FILE_MS = 60_000;
+const KNOWN_FILE_MS = 4000;
 
 // near loads a package as the packages before it on the way would.
 function near(from, ...names) {
@@ -33,7 +38,10 @@ module.exports = class {
       const [started, folder, reused] = [performance.now(), process.cwd(), Boolean(own[0].ran)];
       const isClear = leftovers.watch(!hasLastingCode(this.globalConfig, own[0].context.config));
       own[0].ran = true;
-      const report = await warm.within(request.timeout + (reused ? 1000 : 60_000), this.run(own[0], request, watcher));
+      const configured = own[0].context.config.testTimeout ?? this.globalConfig.testTimeout;
+      patience.limit(request.settings.site ? request.timeout : 0, configured);
+      const room = reused ? KNOWN_FILE_MS : NEW_FILE_MS;
+      const report = await warm.within(request.timeout + room, this.run(own[0], request, watcher));
       const ended = !report || !(await isClear()) || process.cwd() !== folder;
       return { report, ended, timedOut: !report, elapsed: performance.now() - started };
     });
