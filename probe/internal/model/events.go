@@ -89,6 +89,7 @@ type Reach struct {
 	Loading bool // It ran only before the test, as its file was loaded.
 	Written bool // No switch can bring it to this test.
 	Reloads bool // A run under it has to load the project anew, where other runs need not.
+	Apt     bool // The run showed that it makes a wrong result of the right type.
 	Costly  bool // A run under it has to repeat a long start-up, such as building a database.
 }
 

@@ -81,6 +81,7 @@ type Lead struct {
 	Direct  bool // The test calls its function by name.
 	Reserve bool // It is costly or far-fetched, so it waits until nothing else is left.
 	Reloads bool // A run under it has to load the project anew.
+	Apt     bool // The clean run showed that it makes a wrong result of the right type.
 
 	// These mark the defects whose crash shows what a test without assertions is for.
 	GuardClause bool    // It disables the clause by which the test leaves a function that it calls.

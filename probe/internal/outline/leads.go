@@ -26,6 +26,7 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 		owner, _, _ := strings.Cut(reach.Scope, ".")
 		name := reach.Function()
 		lead := model.Lead{Mutant: reach.Mutant, Visit: reach.Visit, Written: reach.Written, Reloads: reach.Reloads}
+		lead.Apt = reach.Apt
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
 		switch {
 		case reach.Kind == model.NaNReturned && !wantsNaN:

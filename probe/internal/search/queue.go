@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 const (
@@ -139,10 +140,14 @@ func (q *queue) learn(tally *judge.Tally) {
 	q.fill(q.admit)
 }
 
-// again lets every candidate be taken once more.
-func (q *queue) again() {
+// again lets every candidate be taken once more. Those that only crashed the test will wait for the others.
+func (q *queue) again(screenings []model.Screening) {
 	clear(q.taken)
 	q.wear = wear{}
+	q.crashed = map[model.Candidate]bool{}
+	for _, screening := range screenings {
+		q.crashed[screening.Candidate] = screening.Result == report.ResultCrash
+	}
 }
 
 func (q *queue) take(c model.Candidate) {

@@ -17,6 +17,7 @@ type ranker struct {
 	baseline model.Run
 	lines    map[model.Place][]string // The folded words of each reached line.
 	mentions map[string]int           // For each word, how many of those lines have it.
+	crashed  map[model.Candidate]bool // In a quick run.
 	wear     wear
 }
 
@@ -90,6 +91,9 @@ func inLoop(check *model.Check) bool {
 
 func (c *clue) score(e entry) float64 {
 	points := c.kindPoints(e) + c.payloadPoints(e) + c.namePoints(e) + c.phrasePoints(e)
+	if c.crashed[e.candidate()] && !c.profile.Fuzzes {
+		points += 20
+	}
 	switch {
 	case e.First > c.to:
 		points += 16
@@ -114,6 +118,9 @@ func (c *clue) kindPoints(e entry) float64 {
 	points := 1.5 * float64(e.Rank)
 	if e.Rank > model.RankTelling && e.Rank < model.RankPanic {
 		points -= 4
+	}
+	if e.Apt {
+		points -= 3
 	}
 	crashes := e.Rank == model.RankPanic || e.Operator().Name == model.ErrorForced
 	switch name := e.Operator().Name; {

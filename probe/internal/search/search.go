@@ -16,6 +16,7 @@ const (
 	mostTries    = 1500 // For a test without a witness that has a live assertion.
 	idleTries    = 40   // For one that has none, never comes to one, or runs only among the whole suite.
 	mostWritten  = 48   // Defects that cost a build each.
+	mostReloads  = 32   // Defects that load the project anew, while no run has changed what a test without a witness sees.
 	mostPatient  = 2    // Defects that get time for a time-out of the test's own.
 	mostUnsteady = 3    // Red runs that no trial bore out.
 
@@ -81,6 +82,7 @@ type Search struct {
 	phase     phase
 	tries     int // In this phase, or since the last witness.
 	written   int
+	reloads   int               // While combing.
 	builds    int               // The defects written into code since the last witness.
 	rechecked bool              // Its values have been observed on clean code once more, after all defects.
 	stopped   []model.Candidate // Those that are to get more time.
@@ -243,7 +245,7 @@ func (s *Search) seek() (Step, bool) {
 			return Step{Candidate: candidate}, true
 		}
 	}
-	s.queue.again()
+	s.queue.again(s.record.Screenings())
 	return s.enter(combing)
 }
 
@@ -306,11 +308,14 @@ func (s *Search) outwait() (Step, bool) {
 // pick takes the likeliest candidate for one of the open checks.
 func (s *Search) pick() (model.Candidate, bool) {
 	candidate, ok := s.queue.pick(s.open(), func(c model.Candidate) bool {
-		affordable := (!c.Written || s.written < mostWritten) && (!needsBuild(c) || s.mayBuild())
+		affordable := (!c.Written || s.written < mostWritten) && (!needsBuild(c) || s.mayBuild()) && s.mayReload(c)
 		return (affordable || s.Thorough) && (s.phase == combing || !s.queue.blocks(c.Mutant))
 	})
 	if ok {
 		s.tries++
+	}
+	if s.phase == combing && s.queue.leadOf(candidate.Mutant).Reloads {
+		s.reloads++
 	}
 	if candidate.Written {
 		s.written++
@@ -326,6 +331,12 @@ func needsBuild(c model.Candidate) bool { return c.Written && !c.Operator().Edit
 // mayBuild is false once so many builds have shown nothing new of a test that is proven.
 func (s *Search) mayBuild() bool {
 	return s.phase != widening || s.persistent || s.builds < fruitlessBuilds
+}
+
+// mayReload is false for a defect that loads the project anew, once so many have shown nothing. After a change was
+// seen the test may be accused, and that needs them all.
+func (s *Search) mayReload(c model.Candidate) bool {
+	return s.phase != combing || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads || s.tally.SawChange()
 }
 
 // Proven reports whether the test had a witness at the last step.

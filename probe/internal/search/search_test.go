@@ -143,6 +143,40 @@ func TestADefectThatLoadsTheProjectAnewWaits(t *testing.T) {
 	}
 }
 
+func TestATestThatCannotBeAccusedGetsFewDefectsThatLoadTheProjectAnew(t *testing.T) {
+	w := newWorld(1, 200, fires(nil))
+	for i := range 100 {
+		w.leads[i].Reloads = true
+	}
+	if c, s := w.search(search.Input{}); s.Left() != 100-32 || c.Reason != report.NoWitness {
+		t.Errorf("it is %s (%s) with %d defects left", c.Verdict, c.Reason, s.Left())
+	}
+	if _, s := w.search(search.Input{Thorough: true}); s.Left() != 0 {
+		t.Errorf("a thorough search leaves %d defects", s.Left())
+	}
+}
+
+func TestAResultOfTheRightTypeGoesFirst(t *testing.T) {
+	w := newWorld(1, 2, fires(nil))
+	w.leads[1].Apt = true
+	if w.search(search.Input{}); w.steps[0] != fmt.Sprint(search.Screen, ":2") {
+		t.Errorf("it took the steps %s", w.steps)
+	}
+}
+
+func TestADefectThatOnlyCrashedIsTriedAgainLast(t *testing.T) {
+	w := newWorld(1, 50, func(line int, _ search.Step) model.Run {
+		if line == 1 {
+			return ended(report.ResultCrash)
+		}
+		return green
+	})
+	w.search(search.Input{})
+	if crasher := fmt.Sprint(search.Screen, ":1"); w.steps[0] != crasher || w.steps[len(w.steps)-1] != crasher {
+		t.Errorf("it took the steps %s", w.steps)
+	}
+}
+
 func TestAMaskedAssertionGetsMoreTriesFromABudget(t *testing.T) {
 	for persist, tried := range map[bool]int{false: 3, true: 7} {
 		w := newWorld(2, 200, func(int, search.Step) model.Run {

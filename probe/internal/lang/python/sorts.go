@@ -2,6 +2,7 @@ package python
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject/python"
 )
@@ -32,4 +33,10 @@ func sortsMet(meetings []meeting) sorts {
 func (s sorts) suit(file string, edit *python.Mutant, partial bool) bool {
 	met, seen := s[[2]string{file, edit.Value}]
 	return edit.Sort == "" || slices.Contains(met, edit.Sort) || (partial || !seen) && slices.Contains(commonSorts, edit.Sort)
+}
+
+// fitResult reports whether a defect changes a result, and was made for a sort that this result was seen to have.
+func (s sorts) fitResult(file string, edit *python.Mutant) bool {
+	changesResult := strings.HasSuffix(edit.Value, " return") && edit.Sort != "something"
+	return changesResult && slices.Contains(s[[2]string{file, edit.Value}], edit.Sort)
 }

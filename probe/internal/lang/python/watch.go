@@ -195,6 +195,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			if (ran || early) && sorts.suit(file, edit, early || t.Lost) {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
 				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
+				reach.Apt = sorts.fitResult(file, edit)
 				into.Reached = append(into.Reached, reach)
 			}
 		}
