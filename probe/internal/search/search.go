@@ -261,6 +261,10 @@ func (s *Search) comb() (Step, bool) {
 			return lead.Rank < model.RankPanic || lives || s.profile.CrashGuard
 		})
 	}
+	if s.reloads >= mostReloads && s.tally.SawChange() {
+		s.reloads = 0
+		s.queue.fill(s.queue.admit) // It has dropped the other defects that load the project anew.
+	}
 	limit := mostTries
 	if (!lives || !s.tally.Checked(s.firstCall)) && !s.profile.CrashGuard {
 		limit = idleTries + s.queue.clauses

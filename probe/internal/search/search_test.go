@@ -21,8 +21,9 @@ type world struct {
 	under   func(line int, step search.Step) model.Run // The defects are told apart by their lines, from 1.
 	elapsed time.Duration
 	rows    []string
-	lines   map[int]string // The code, by line.
-	persist bool           // There is a budget to spend.
+	lines   map[int]string         // The code, by line.
+	persist bool                   // There is a budget to spend.
+	seen    map[int]model.Sighting // The values on clean code.
 	steps   []string
 }
 
@@ -62,6 +63,7 @@ func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 	}
 	for step, more := next(); more; step, more = next() {
 		run, line := green, 0
+		run.Seen = w.seen
 		if step.Mutant != nil {
 			run, line = w.under(step.Line, step), step.Line
 		}
@@ -153,6 +155,26 @@ func TestATestThatCannotBeAccusedGetsFewDefectsThatLoadTheProjectAnew(t *testing
 	}
 	if _, s := w.search(search.Input{Thorough: true}); s.Left() != 0 {
 		t.Errorf("a thorough search leaves %d defects", s.Left())
+	}
+}
+
+func TestALateChangeBringsBackTheDefectsThatLoadTheProjectAnew(t *testing.T) {
+	const last = 101
+	w := newWorld(1, last, func(line int, _ search.Step) model.Run {
+		run := green
+		if line == last {
+			run.Seen = map[int]model.Sighting{0: {Digest: "wrong"}}
+		}
+		return run
+	})
+	w.profile.Results, w.seen = []*model.Point{{}}, map[int]model.Sighting{0: {Digest: "right"}}
+	for i := range last - 1 {
+		w.leads[i].Reloads = true
+	}
+	w.leads[last-1].Reserve = true
+	w.leads[last-1].Rank = model.RankPanic
+	if _, s := w.search(search.Input{}); s.Left() != 0 {
+		t.Errorf("%d defects are left", s.Left())
 	}
 }
 

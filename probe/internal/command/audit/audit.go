@@ -53,6 +53,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.LeftOut(tests)
 	}
 	tests = slices.DeleteFunc(tests, func(test model.Test) bool { return !s.InShard(test.TopID()) })
+	someUnread := slices.ContainsFunc(tests, func(test model.Test) bool { return test.Unsupported != "" })
 	if len(opts.Tests) == 0 {
 		s.Report.Unsupported(tests)
 		tests = session.Included(tests)
@@ -91,7 +92,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err != nil || !opts.All {
 		return err
 	}
-	return study.reportUnguarded(ctx, len(opts.Tests) > 0 || opts.Since != "")
+	return study.reportUnguarded(ctx, len(opts.Tests) > 0 || opts.Since != "" || someUnread)
 }
 
 // addDeclaredProofs tries each test that has no witness against the defects that the guard file declares for it.

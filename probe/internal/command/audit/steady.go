@@ -13,7 +13,8 @@ import (
 const unwatchedRuns = 10
 
 // confirmFlaky lets a test be called flaky only if it also fails unwatched. Otherwise the audit's presence may have
-// turned it red, as tracing does to a test that times itself. That red run still keeps it from being proven.
+// turned it red, as tracing does to a test that times itself. Only a declared defect, which is tried
+// unwatched, can then prove it.
 func confirmFlaky(ctx context.Context, w *trial.Worker, q *inquiry) error {
 	seen := judge.Audited(q.Record)
 	wasWatched := q.Guard.Confined // The baseline has fallen back on unwatched runs otherwise.

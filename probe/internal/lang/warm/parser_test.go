@@ -1,6 +1,8 @@
 package warm_test
 
 import (
+	"context"
+	"errors"
 	"runtime"
 	"strings"
 	"testing"
@@ -38,6 +40,17 @@ func newCopy(t *testing.T) *lang.Copy {
 	}
 	t.Cleanup(func() { _ = c.Close() })
 	return &lang.Copy{Copy: c}
+}
+
+func TestAParserThatDoesNotReadCanBeInterrupted(t *testing.T) {
+	c := newCopy(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	moreThanAPipeHolds := []byte(`"` + strings.Repeat("x", 1<<21) + `"`)
+	_, err := warm.Parse(ctx, c, "sh", scratch.Command{Args: []string{"sleep", "3600"}}, moreThanAPipeHolds)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("it ended with %v", err)
+	}
 }
 
 func TestAParserStaysOnlyWhileItsAnswersAreInTurn(t *testing.T) {

@@ -101,7 +101,8 @@ func (s *Server) Ask(ctx context.Context, request any, limit time.Duration, repl
 	if err != nil {
 		return err
 	}
-	_, _ = s.input.Write(append(line, '\n')) // If the server has gone, the wait shows it.
+	// A server that has gone, or does not read, shows in the wait. Its end closes the pipe, which ends the write.
+	s.running.Go(func() { _, _ = s.input.Write(append(line, '\n')) })
 	return s.await(ctx, limit, reply)
 }
 

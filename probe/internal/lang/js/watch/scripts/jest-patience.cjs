@@ -12,10 +12,9 @@ vm.createContext = new Proxy(vm.createContext, {
   apply(create, self, args) {
     const context = Reflect.apply(create, self, args);
     if (!limits) return context;
-    let { own } = limits;
-    const { patience } = limits;
-    const get = () => Math.min(own, patience);
-    const set = (milliseconds) => (own = milliseconds);
+    const run = limits;
+    const get = () => Math.min(run.own, run.patience);
+    const set = (milliseconds) => (run.own = milliseconds);
     return Object.defineProperty(context, TIMEOUT, { get, set, configurable: true });
   },
 });
@@ -25,4 +24,12 @@ function limit(patience, configured) {
   limits = patience ? { patience, own: configured ?? JESTS_DEFAULT } : undefined;
 }
 
-module.exports = { limit };
+// ranOut reports whether the patience, and not a limit of the project's, ended a test or a hook of a run's report.
+function ranOut(report) {
+  if (!limits || limits.own <= limits.patience) return false;
+  const [{ message, assertionResults }] = report.testResults;
+  const messages = [message ?? "", ...assertionResults.flatMap((result) => result.failureMessages)];
+  return messages.some((text) => text.includes(`Exceeded timeout of ${limits.patience} ms`));
+}
+
+module.exports = { limit, ranOut };

@@ -8,6 +8,8 @@ const TURNS_TO_CLOSE = 3;
 
 const count = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
 
+const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
+
 // close tells nobody, as the end of a process would not.
 function close(handle) {
   const isStandard = [0, 1, 2].includes(handle.fd);
@@ -28,4 +30,4 @@ function watch(mayClose) {
   };
 }
 
-module.exports = { watch };
+module.exports = { timers, watch };

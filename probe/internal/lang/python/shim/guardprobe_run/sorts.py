@@ -40,7 +40,7 @@ class Sorts:
         self.met: dict[tuple[int, str, int], Record] = {}  # By the type's id, so that no type is kept alive.
 
     def given(self, frame: FrameType) -> list[Record]:
-        """Note a call's arguments, and return what is new."""
+        """Note a call's arguments, and return what is new. Before Python 3.13 that keeps them alive until it ends."""
         code = frame.f_code
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         values = frame.f_locals if set(names) - {"self", "cls"} else {}

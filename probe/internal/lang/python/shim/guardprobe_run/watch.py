@@ -108,7 +108,7 @@ class Watch:
             tracer = self.tracers[code.co_filename] = self.tracer_for(code.co_filename)
         if tracer and code.co_name == "<module>" and local(code.co_filename) not in loader.loaded:
             self.unhooked.add(local(code.co_filename))
-        if tracer:
+        if tracer and not frame.f_trace:  # A generator that goes on has no new arguments.
             self.tell(self.sorts[code.co_filename].given(frame))
         return tracer
 
