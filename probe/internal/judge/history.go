@@ -120,7 +120,7 @@ func (b *Builder) unported(h History) Question {
 			"was removed, and the code that it tested is still there\nBring it up to date instead.", "")
 	default:
 		b.findAbout(report.KindTestRewritten, h, "no longer builds in its old form, so it could not be run on the new code\n"+
-			"Read the edit to see that it checks as much as before.", "")
+			"Read the edit to see that it checks as much as before.", h.Mixed.Output)
 		if h.wasRed() {
 			b.Unmeasured(h.Old, "it was red at the base, and could not be ported to show that the change mends it")
 		}
