@@ -26,6 +26,7 @@ var runnerHazards = []string{
 	"odd-name",         // The name has characters that the runner escapes, formats or matches as a pattern.
 	"left-out",         // Settings, tags or marks keep a test of the source from running.
 	"uninstalled",      // An inner package has tests of its own, and nobody has installed its dependencies.
+	"only-compiled",    // The compiler reads code that the test never runs.
 	"retry",            // The runner gives a test several tries.
 	"expected-failure", // The runner turns a result into its opposite, or into a skip.
 	"hook-crash",       // A hook or a fixture goes wrong, and not the test.

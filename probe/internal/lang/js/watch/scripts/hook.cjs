@@ -18,6 +18,7 @@ const GO_BETWEENS = new RegExp([/(hook|ledger)\.cjs/, /\/node_modules\/(graceful
   /\(<anonymous>\)|\(node:(fs|internal\/util)/].map((part) => part.source).join("|"));
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
 const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
+const RUNNABLE = /(?<!\.d)\.[cm]?[jt]sx?$/;
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
 
 // What a warm worker cannot load afresh: packages, and the project's files that node itself took as ES modules.
@@ -39,7 +40,8 @@ function noteFile(kind, file) {
 }
 
 // switched returns the watched version of a file's text, if it has one and the file is as it was when that was made.
-function switched(file, text) {
+// ts-jest reads files for their types alone, so one without a version tells of itself only if it runs.
+function switched(file, text, isForCompiler) {
   const { texts, plain } = runtime.settings();
   try {
     const made = JSON.parse(readFileSync(`${texts}/${file}.json`, "utf8"));
@@ -47,6 +49,7 @@ function switched(file, text) {
   } catch {
     // The file has no other version.
   }
+  if (isForCompiler && RUNNABLE.test(file)) return `${text}\n;__gp.bare(${JSON.stringify(file)});\n`;
   noteFile("bare", file);
   return text;
 }
@@ -80,9 +83,10 @@ function reading(name) {
   if (!LOADERS.test(frame)) return opened(file);
   if (original) return noteFile("bare", original); // Some link or setting leads out of the copy.
   kept.modules ||= /modules\/esm\//.test(frame);
+  const isForCompiler = frame.includes("/node_modules/ts-jest/");
   return (data) => {
-    if (typeof data === "string") return switched(file, data);
-    const text = switched(file, data.toString());
+    if (typeof data === "string") return switched(file, data, isForCompiler);
+    const text = switched(file, data.toString(), isForCompiler);
     return text.includes("__gp.") ? Buffer.from(text) : data;
   };
 }

@@ -193,6 +193,9 @@ function create(evaluate) {
       depth++;
       if (record) note("loaded", { text: path });
     },
+    bare(path) {
+      if (record) note("bare", { text: path });
+    },
     loaded() {
       depth = Math.max(0, depth - 1);
     },
