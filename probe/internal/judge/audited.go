@@ -46,7 +46,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	onlyDead := s.Asserts && !lives
 	s.External = (profile.Outward || c.Baseline().Outward || compiles) && !coverage.Misses && !onlyDead
 	s.Gated = profile.Gated && (s.Asserts || !s.Reaches)
-	if coverage.InHiddenFolder {
+	if coverage.InHiddenFolder || coverage.Obstacle == model.Watching {
 		s.Unseen, s.Gated = true, false
 	}
 	if s.Reaches && s.Checks && t.Survived == 0 && !c.crashed() {

@@ -151,6 +151,7 @@ type Coverage struct {
 
 	Obstacle Obstacle
 	Hindered string // What it printed when the obstacle turned it red.
+	Wavers   bool   // It was both red and green under the watch, so it may be flaky after all.
 }
 
 // A Record is the evidence on one guard. Entries are added, and never changed or taken out.

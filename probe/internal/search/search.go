@@ -337,10 +337,13 @@ func (s *Search) mayBuild() bool {
 	return s.phase != widening || s.persistent || s.builds < fruitlessBuilds
 }
 
-// mayReload is false for a defect that loads the project anew, once so many have shown nothing. After a change was
-// seen the test may be accused, and that needs them all.
+// mayReload is false for a defect that loads the project anew, once so many have shown nothing. A test may be
+// accused if it has no live assertion, or once a change was seen, and that needs them all.
 func (s *Search) mayReload(c model.Candidate) bool {
-	return s.phase != combing || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads || s.tally.SawChange()
+	if s.phase != combing || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads {
+		return true
+	}
+	return !s.tally.Lives(s.firstCall) || !s.tally.Checked(s.firstCall) || s.tally.SawChange()
 }
 
 // Proven reports whether the test had a witness at the last step.

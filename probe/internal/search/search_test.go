@@ -158,6 +158,17 @@ func TestATestThatCannotBeAccusedGetsFewDefectsThatLoadTheProjectAnew(t *testing
 	}
 }
 
+func TestAGuardAgainstACrashGetsAllDefectsThatLoadTheProjectAnew(t *testing.T) {
+	w := newWorld(0, 100, fires(nil))
+	w.profile.CrashGuard = true
+	for i := range w.leads {
+		w.leads[i].Reloads = true
+	}
+	if _, s := w.search(search.Input{}); s.Left() != 0 {
+		t.Errorf("%d defects are left", s.Left())
+	}
+}
+
 func TestALateChangeBringsBackTheDefectsThatLoadTheProjectAnew(t *testing.T) {
 	const last = 101
 	w := newWorld(1, last, func(line int, _ search.Step) model.Run {

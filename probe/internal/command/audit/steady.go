@@ -27,7 +27,7 @@ func confirmFlaky(ctx context.Context, w *trial.Worker, q *inquiry) error {
 		return err
 	}
 	unwatched.Guard.Profile = q.Guard.Profile
-	coverage := model.Coverage{Obstacle: model.Watching, Hindered: seen.RedOutput()}
+	coverage := model.Coverage{Obstacle: model.Watching, Hindered: seen.RedOutput(), Wavers: true}
 	q.start = Start{Record: unwatched, coverage: coverage}
 	q.Record, q.search = unwatched, nil
 	return nil

@@ -153,7 +153,11 @@ func (r *review) recordTouched(audited []judge.AuditedTest, undone []judge.Case)
 		return run.EditsTests(r.change.Now, c)
 	})
 	for i, test := range audited {
-		for _, c := range slices.Concat(undone, declared) {
+		proofs := slices.Concat(undone, declared)
+		if coverage, _ := test.Coverage(); coverage.Wavers {
+			proofs = declared
+		}
+		for _, c := range proofs {
 			if witness, ok := c.Witness(); ok && c.Guard.ID() == test.Guard.ID() && test.Sound() {
 				test.AddTrial(witness)
 			}

@@ -19,6 +19,7 @@ const GO_BETWEENS = new RegExp([/(hook|ledger)\.cjs/, /\/node_modules\/(graceful
 const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|source-map-support|resolve)\//;
 const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
 const RUNNABLE = /(?<!\.d)\.[cm]?[jt]sx?$/;
+const PROLOGUE = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?\*\/|["']use \w+["'];?)*/; // What has to stay at a file's start.
 const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
 
 // What a warm worker cannot load afresh: packages, and the project's files that node itself took as ES modules.
@@ -49,7 +50,9 @@ function switched(file, text, isForCompiler) {
   } catch {
     // The file has no other version.
   }
-  if (isForCompiler && RUNNABLE.test(file)) return `${text}\n;__gp.bare(${JSON.stringify(file)});\n`;
+  if (isForCompiler && RUNNABLE.test(file)) {
+    return text.replace(PROLOGUE, (start) => `${start};__gp.bare(${JSON.stringify(file)});`);
+  }
   noteFile("bare", file);
   return text;
 }

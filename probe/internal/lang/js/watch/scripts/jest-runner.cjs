@@ -32,19 +32,20 @@ module.exports = class {
   }
 
   runTests(tests, watcher) {
+    let idleTimers;
     return warm.serve(async (request) => {
       const own = tests.filter((test) => test.path === request.file);
       if (own.length !== 1) throw new Error("this file needs a process for each run");
       const [started, folder, reused] = [performance.now(), process.cwd(), Boolean(own[0].ran)];
       const isClear = leftovers.watch(!hasLastingCode(this.globalConfig, own[0].context.config));
-      const timers = leftovers.timers();
+      idleTimers ??= leftovers.timers();
       own[0].ran = true;
       const configured = own[0].context.config.testTimeout ?? this.globalConfig.testTimeout;
       patience.limit(request.settings.site ? request.timeout : 0, configured);
       const room = reused ? KNOWN_FILE_MS : NEW_FILE_MS;
       const report = await warm.within(request.timeout + room, this.run(own[0], request, watcher));
       const timedOut = !report || patience.ranOut(report);
-      const mayGoOn = timedOut && leftovers.timers() > timers; // The test that was given up would meet a later run.
+      const mayGoOn = timedOut && leftovers.timers() > idleTimers; // A later run would meet the test that waited.
       const ended = !report || !(await isClear()) || mayGoOn || process.cwd() !== folder;
       return { report: timedOut ? undefined : report, ended, timedOut, elapsed: performance.now() - started };
     });

@@ -8,7 +8,7 @@ const TURNS_TO_CLOSE = 3;
 
 const count = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
 
-const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
+const timers = () => process.getActiveResourcesInfo().filter((kind) => /^(Timeout|Immediate)$/.test(kind)).length;
 
 // close tells nobody, as the end of a process would not.
 function close(handle) {
