@@ -59,20 +59,23 @@ func (r auditReport) add(test AuditedTest, c Case) {
 	guard := entry(r.tree, c)
 	seen, cure := explainAudit(c)
 	guard.Detail, _, _ = strings.Cut(seen, "\n")
-	if coverage, _ := c.Coverage(); coverage.Obstacle != "" {
+	coverage, _ := c.Coverage()
+	if coverage.Obstacle != "" {
 		guard.Output = shorten(coverage.Hindered)
 	}
 	if c.Verdict == report.Waived {
 		guard.Detail = "is waived: " + waiver
 	}
-	if c.Verdict == report.Proven {
+	// A declared defect may prove a test whose checks no run has watched. Nothing is known of those.
+	provenWatched := c.Verdict == report.Proven && coverage.Obstacle == ""
+	if provenWatched {
 		guard.Strength, c.weakness = c.strength()
 	}
-	if c.Verdict == report.Proven || c.Verdict == report.Vacuous || c.Reason == report.NoWitness {
+	if provenWatched || c.Verdict == report.Vacuous || c.Reason == report.NoWitness {
 		guard.Assertions = r.assertions(test, c)
 		r.findDuplicates(c)
 	}
-	if c.Verdict == report.Proven || c.Reason == report.NoWitness {
+	if provenWatched || c.Reason == report.NoWitness {
 		r.findWeak(test, c, guard.Assertions)
 	}
 	if c.Reason == report.External {

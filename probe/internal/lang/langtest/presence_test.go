@@ -66,3 +66,21 @@ func TestAnUndoneChangeDoesNotProveATestThatFailedUnderTheWatch(t *testing.T) {
 		}
 	})
 }
+
+func TestADeclaredProofOfAnUnwatchedTestSaysNothingOfItsAssertions(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
+		content := inBody(sound, mindsTheWatch)(d, d.testFile("shop"))
+		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
+		const guard = "guards:\n  - {name: g, test: %s, defects: [{edit: {file: %s, find: '* 2', replace: '* 3'}}]}\n"
+		content["guardprobe.yaml"] = fmt.Sprintf(guard, name, d.source)
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(d.repo(t, content))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		entry := r.Guards[0]
+		if got := outcome(r, "it"); got != "proven" || len(entry.Assertions) > 0 || entry.Strength != "" {
+			t.Errorf("it is %s, of strength %q, with the assertions %+v", got, entry.Strength, entry.Assertions)
+		}
+	})
+}
