@@ -42,6 +42,7 @@ type audit struct {
 	mutants  lang.Memo[[2]int, *model.Mutant] // By site and variant. Each is made when it is first asked for.
 	hosts    lang.Memo[hostKey, *host]
 	habits   warm.Habits
+	paces    lang.Memo[string, *atomic.Pointer[pace]]
 }
 
 // Audit finds the sites of the defects in the code that the tests may load.

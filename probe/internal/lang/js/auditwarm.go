@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -32,6 +33,14 @@ type reply struct {
 	Projects int     // How many of vitest's run the file.
 	Elapsed  float64 // In milliseconds.
 	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
+	Pace     *pace
+}
+
+// A pace says how long the parts of a run under jest took, in milliseconds. That of clean code tells a server how long
+// to wait under a defect.
+type pace struct {
+	Longest  float64 `json:"longest"` // Of any test or hook.
+	TearDown float64 `json:"tearDown"`
 }
 
 // ask makes one run, if fresh is set in a worker that has run nothing.
@@ -75,11 +84,14 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 		limit += longGrace
 	}
 	server.Ready = file
+	clean := r.cleanPace(pattern)
 	request := map[string]any{
 		"file":     file,
 		"pattern":  pattern,
 		"timeout":  r.req.Timeout.Milliseconds(),
 		"settings": r.settings(),
+		"hasty":    r.req.Hasty,
+		"pace":     clean.Load(),
 		"fresh":    fresh,
 		"careful":  r.req.Careful, // The same, if the worker's packages were first used under a defect.
 	}
@@ -92,7 +104,15 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 	case answer.Ended:
 		server.Stop()
 	}
+	if r.req.Switch.Mutant == nil && !answer.TimedOut {
+		clean.Store(answer.Pace)
+	}
 	return answer.transcript(file, r.req.Record), answer, nil
+}
+
+// cleanPace returns the place of the pace that the request's tests last had on clean code, in any copy.
+func (r watchedRun) cleanPace(pattern string) *atomic.Pointer[pace] {
+	return r.paces.Value(r.req.Tests[0].File+"\n"+pattern, func() *atomic.Pointer[pace] { return &atomic.Pointer[pace]{} })
 }
 
 // followedBy joins the transcripts of one file in two projects.

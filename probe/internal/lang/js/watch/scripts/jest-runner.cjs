@@ -40,14 +40,15 @@ module.exports = class {
       const isClear = leftovers.watch(!hasLastingCode(this.globalConfig, own[0].context.config));
       idleTimers ??= leftovers.timers();
       own[0].ran = true;
-      const configured = own[0].context.config.testTimeout ?? this.globalConfig.testTimeout;
-      patience.limit(request.settings.site ? request.timeout : 0, configured);
+      const waiting = patience.watch(request, own[0].context.config);
       const room = reused ? KNOWN_FILE_MS : NEW_FILE_MS;
       const report = await warm.within(request.timeout + room, this.run(own[0], request, watcher));
-      const timedOut = !report || patience.ranOut(report);
-      const mayGoOn = timedOut && leftovers.timers() > idleTimers; // A later run would meet the test that waited.
-      const ended = !report || !(await isClear()) || mayGoOn || process.cwd() !== folder;
-      return { report: timedOut ? undefined : report, ended, timedOut, elapsed: performance.now() - started };
+      const timedOut = !report || waiting.ranOut;
+      const hasWaited = timedOut || waiting.gaveUp;
+      const isSpoiled = !report || !(await isClear()) || process.cwd() !== folder;
+      const ended = isSpoiled || (hasWaited && leftovers.timers() > idleTimers); // The code that waited may go on.
+      const elapsed = performance.now() - started;
+      return { report: timedOut ? undefined : report, ended, timedOut, elapsed, pace: waiting.pace };
     });
   }
 

@@ -1,5 +1,5 @@
-// The sockets, servers and children that a run leaves behind. They belong to the process, and outlive the run's global
-// object.
+// The sockets, servers, timers and children that a run leaves behind. They belong to the process, and outlive the run's
+// global object.
 "use strict";
 const { Server, Socket } = require("node:net");
 const { setImmediate } = require("node:timers/promises");
@@ -9,6 +9,17 @@ const TURNS_TO_CLOSE = 3;
 const count = () => process.getActiveResourcesInfo().filter((kind) => /^(TCP|UDP|Process)/.test(kind)).length;
 
 const timers = () => process.getActiveResourcesInfo().filter((kind) => /^(Timeout|Immediate)$/.test(kind)).length;
+
+// The timers that the present run has set. Its global object takes these functions from the process's.
+const started = new Set();
+for (const name of ["setTimeout", "setInterval"]) {
+  const apply = (set, self, args) => {
+    const timer = Reflect.apply(set, self, args);
+    started.add(timer);
+    return timer;
+  };
+  globalThis[name] = new Proxy(globalThis[name], { apply });
+}
 
 // close tells nobody, as the end of a process would not.
 function close(handle) {
@@ -23,9 +34,11 @@ function close(handle) {
 function watch(mayClose) {
   const before = new Set(process._getActiveHandles());
   const open = count();
+  started.clear();
   return async () => {
     if (mayClose && count() > open) process._getActiveHandles().filter((handle) => !before.has(handle)).forEach(close);
     for (let turn = 0; turn < TURNS_TO_CLOSE && count() > open; turn++) await setImmediate();
+    for (const timer of started) if (mayClose && timer.hasRef()) clearTimeout(timer); // node's own hold no reference.
     return count() <= open;
   };
 }
