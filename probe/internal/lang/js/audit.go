@@ -43,6 +43,8 @@ type audit struct {
 	hosts    lang.Memo[hostKey, *host]
 	habits   warm.Habits
 	paces    lang.Memo[string, *atomic.Pointer[pace]]
+
+	typeErrors lang.Memo[string, *transcript] // By test file.
 }
 
 // Audit finds the sites of the defects in the code that the tests may load.

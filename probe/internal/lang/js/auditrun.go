@@ -58,6 +58,12 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 	if r.tool, err = a.toolFor(ctx, c, req.Tests[0].File); err != nil {
 		return events, err
 	}
+	switch refusal, err := r.typeError(ctx); {
+	case err != nil:
+		return events, err
+	case refusal != nil:
+		return a.events(c, req, *refusal), nil
+	}
 	// A warm runner keeps what it has transformed, so it cannot run changed files.
 	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("2.1") || r.tool.kind == kindJest && r.tool.atLeast("28") ||
 		r.tool.kind == kindMocha

@@ -27,6 +27,7 @@ var runnerHazards = []string{
 	"left-out",         // Settings, tags or marks keep a test of the source from running.
 	"uninstalled",      // An inner package has tests of its own, and nobody has installed its dependencies.
 	"only-compiled",    // The compiler reads code that the test never runs.
+	"unloadable",       // One file of tests does not build or load, so the runner comes to none of its tests.
 	"retry",            // The runner gives a test several tries.
 	"expected-failure", // The runner turns a result into its opposite, or into a skip.
 	"hook-crash",       // A hook or a fixture goes wrong, and not the test.

@@ -1,0 +1,41 @@
+package js
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
+
+var diagnostic = regexp.MustCompile(`\bTS\d{4,5}\b`)
+
+// typeCheckers are the packages with which a runner refuses a file for its types.
+var typeCheckers = map[kind]string{kindJest: "ts-jest", kindMocha: "ts-node", kindNode: "ts-node"}
+
+// typeError returns the run in which the real runner refused the request's file on clean code for a type, or nil.
+// Watched runs check no types, since the compiler knows nothing of the watch. So each file is loaded once without it.
+func (r watchedRun) typeError(ctx context.Context) (*transcript, error) {
+	file, checker := r.req.Tests[0].File, typeCheckers[r.tool.kind]
+	isClean := r.req.Switch.Mutant == nil && len(r.copy.Defect) == 0
+	if !isClean || checker == "" || !strings.Contains(path.Ext(file), "t") {
+		return nil, nil
+	}
+	return r.typeErrors.Get(file, func() (*transcript, error) {
+		if r.installed(r.tool.dir, checker).pkg == "" {
+			return nil, nil
+		}
+		req := r.req
+		req.Watch = lang.Watch{}
+		req.Timeout += longGrace
+		loading, err := r.start(ctx, r.copy, req, r.tool, noTest)
+		if !loading.finished && loading.loadError == "" {
+			loading.loadError = colour.ReplaceAllString(loading.exit.Output, "")
+		}
+		if !diagnostic.MatchString(loading.loadError) {
+			return nil, err
+		}
+		return &loading, err
+	})
+}
