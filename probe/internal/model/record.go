@@ -58,10 +58,11 @@ func (d Defect) IsClean() bool { return len(d.Edits) == 0 && !d.Generated() }
 // A Run is one execution of one guard.
 type Run struct {
 	controls.Run
-	Runaway bool  // It was stopped by the limit on its work, not by the time.
-	Crowded bool  // Another run went on beside it.
-	At      Place // Where it crashed, if known.
-	Missing []string
+	Runaway  bool  // It was stopped by the limit on its work, not by the time.
+	Unloaded bool  // The runner has no record of the test, since its code did not build or load.
+	Crowded  bool  // Another run went on beside it.
+	At       Place // Where it crashed, if known.
+	Missing  []string
 
 	// In an audit: the indexes of the checks that failed without failing the test, and of those that failed only
 	// because an earlier one was let through.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
-	"github.com/guardprobe/guardprobe/report"
 )
 
 // steadyRuns is how many clean runs in a row, with nothing else running, show that a guard is steady by itself.
@@ -17,13 +16,12 @@ const steadyRuns = 5
 // A guard that is red gets more runs. If it is green whenever nothing runs beside it, it goes on alone. If it is green
 // only among its neighbours, it goes on among them.
 func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record, error) {
-	record := &model.Record{Guard: guard}
-	if err := w.addClean(ctx, record, false); err != nil || !record.Baseline().Result.Red() {
+	record, err := w.begin(ctx, guard)
+	if err != nil || !record.Baseline().Result.Red() {
 		return record, err
 	}
 	if record.Baseline().Crowded {
 		guard.Alone = true
-		var err error
 		record, err = w.Repeat(ctx, guard, steadyRuns)
 		if err != nil || len(record.Clean()) > 1 {
 			return record, err
@@ -33,6 +31,24 @@ func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record
 		return record, err
 	}
 	return w.findCompany(ctx, record)
+}
+
+// begin returns a record with a guard's first clean run. Once one test of a group was seen not to build or load under
+// its own runner, the group runs as a whole, and that run stands for each test that it could not come to either.
+func (w *Worker) begin(ctx context.Context, guard model.Guard) (*model.Record, error) {
+	record, key := &model.Record{Guard: guard}, keyOf(guard, model.Group)
+	if first, isDoubted := w.project.unloaded.Load(key); isDoubted && first != guard.ID() {
+		runs, err := w.together(ctx, guard, model.Group)
+		if run := runs[guard.ID()]; err != nil || run.Unloaded {
+			record.AddClean(run)
+			return record, err
+		}
+	}
+	err := w.addClean(ctx, record, false)
+	if err == nil && guard.Profile == nil && guard.File != "" && record.Baseline().Unloaded {
+		w.project.unloaded.LoadOrStore(key, guard.ID())
+	}
+	return record, err
 }
 
 // Repeat runs a guard on the clean tree up to a number of times, as long as it passes and with nothing beside it.
@@ -103,19 +119,27 @@ func (w *Worker) mayPassAmong(ctx context.Context, guard model.Guard, company mo
 	if company > model.Group && guard.Suite == "" {
 		return false, nil
 	}
-	key := fmt.Sprintf("%d %q %q", company, guard.Group, guard.Env)
-	results, err := w.project.together.Get(key, func() (map[string]report.Result, error) {
+	runs, err := w.together(ctx, guard, company)
+	run, listed := runs[guard.ID()]
+	return run.Passed() || !listed && runs[guard.TopID()].Result != "", err
+}
+
+func keyOf(guard model.Guard, company model.Company) string {
+	return fmt.Sprintf("%d %q %q", company, guard.Group, guard.Env)
+}
+
+// together returns the one clean run of a guard's whole group in some company, by the ids of its tests.
+func (w *Worker) together(ctx context.Context, guard model.Guard, company model.Company) (map[string]model.Run, error) {
+	return w.project.together.Get(keyOf(guard, company), func() (map[string]model.Run, error) {
 		return w.runTogether(ctx, guard, company)
 	})
-	result, listed := results[guard.ID()]
-	return result == report.ResultPass || !listed && results[guard.TopID()] != "", err
 }
 
 func (w *Worker) runTogether(
 	ctx context.Context,
 	guard model.Guard,
 	company model.Company,
-) (map[string]report.Result, error) {
+) (map[string]model.Run, error) {
 	if err := w.Reset(ctx); err != nil {
 		return nil, err
 	}
@@ -132,9 +156,9 @@ func (w *Worker) runTogether(
 		j.records = append(j.records, &model.Record{Guard: model.Guard{Test: test, Company: company, Env: guard.Env}})
 	}
 	runs, err := w.run(ctx, j)
-	results := map[string]report.Result{}
+	results := map[string]model.Run{}
 	for i, run := range runs {
-		results[listed[i].ID()] = run.Result
+		results[listed[i].ID()] = run
 	}
 	return results, err
 }

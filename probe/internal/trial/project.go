@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sourcegraph/conc/pool"
 
@@ -30,7 +31,8 @@ type Project struct {
 
 	tests    lang.Memo[lang.Language, []model.Test]
 	tools    lang.Memo[lang.Language, []report.Tool]
-	together lang.Memo[string, map[string]report.Result]
+	together lang.Memo[string, map[string]model.Run]
+	unloaded sync.Map // For each group, the id of the first test that was seen not to build or load.
 	// neighbours is tests again, for a caller that holds a worker. Whoever is listing those may be waiting for one.
 	neighbours lang.Memo[lang.Language, []model.Test]
 }

@@ -30,6 +30,7 @@ func read(events model.Events, record *model.Record, defect model.Defect) model.
 	switch {
 	case events.Unbuilt != "" && slices.Index(gravity, gravest.State) < slices.Index(gravity, model.Passed):
 		run.Result, run.Why, run.Output = report.ResultBuildError, "", events.Unbuilt
+		run.Unloaded = gravest.State == model.Absent
 	case defect.Lacks != nil && onlyTripsOverNames(own, defect):
 		run.Result, run.Why = report.ResultBuildError, ""
 	case run.Passed() && events.Finished && events.Exit.Code != 0 && !slices.ContainsFunc(events.Cases, wentWrong):

@@ -2,6 +2,8 @@ package langtest
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -123,4 +125,33 @@ func TestTestThatMovesBesideOtherDataIsComparedWithItsOldForm(t *testing.T) {
 	if got := outcome(r, "it"); !strings.Contains(got, "!test-weakened") {
 		t.Errorf("it is %q, with exit %d", got, r.Exit)
 	}
+}
+
+// Go's build is kept, so there a package that does not compile costs no second one.
+func TestAFileThatCannotLoadIsNotLoadedForEachOfItsTests(t *testing.T) {
+	const count = 8
+	breaks := spelling{
+		"go":     cannot,
+		"python": "with open(%q, 'a') as marks:\n    marks.write('.')\nraise ImportError\n",
+		"js":     "require('node:fs').appendFileSync(%q, '.');\nthrow new Error();\n",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		if d = d.quick(); breaks.in(t, d) == cannot {
+			t.Skip("it has no such cost")
+		}
+		marks := filepath.Join(t.TempDir(), "marks")
+		tests := fmt.Sprintf(d.header, "fee") + fmt.Sprintf(breaks.in(t, d), marks)
+		for i := range count {
+			tests += d.spell(fmt.Sprint(i), "", "fee(1)")
+		}
+		options := briefly(d.repo(t, files{d.source: fee(d, "fee", "weight * 2"), d.testFile("shop"): tests}))
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: options})
+		if err != nil {
+			t.Fatal(err)
+		}
+		loads, _ := os.ReadFile(marks)
+		if got := outcome(r, fmt.Sprint(count-1)); got != "failing !failing" || len(loads) == 0 || len(loads) >= count {
+			t.Errorf("the last test is %s, after %d loads", got, len(loads))
+		}
+	})
 }
