@@ -122,7 +122,9 @@ class Walker(values.Collector):
                 self.prepend("error-escapes", 4, handler.body[0], "raise")
         elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
             values.assigned(self, node.value)
-        elif isinstance(node, ast.AugAssign):
+            if isinstance(node.value, ast.Call) and not function:
+                values.declared(self, node.value)
+        elif isinstance(node, ast.AugAssign) and values.sort_of(node.value) not in ("sequence", "text"):
             values.swap_operator(self, node.target, node.value, "=")
         if isinstance(node, SIMPLE) and getattr(node, "value", True) is not None:
             self.dropped(node, function)

@@ -119,6 +119,19 @@ def assigned(into: Collector, value: ast.expr) -> None:
             into.replace("value-changed", 7, value, f"({into.text(value)}) + 1")
 
 
+def declared(into: Collector, node: ast.Call) -> None:
+    """Add the defect that gives a declaration's call one more keyword, which a payload names."""
+    arguments = [*node.args, *node.keywords]
+    if any(isinstance(argument, ast.GeneratorExp) for argument in arguments):
+        return
+    head = into.text(node)[:-1]
+    if arguments:
+        last = max(map(into.source.end, arguments))
+        rest = re.sub(rb"#[^\r\n]*", b"", into.source.data[last : into.source.end(node)])
+        head += " " if b"," in rest else ", "
+    into.replace("fields-changed", DOUBTFUL, node, f"{head}other=None)", f"{head}\0)")
+
+
 def swap_operator(into: Collector, left: ast.expr, right: ast.expr, suffix: str = "") -> None:
     start, end = into.source.end(left), into.source.start(right)
     between = re.sub(rb"#[^\r\n]*", lambda comment: b" " * len(comment[0]), into.source.data[start:end])

@@ -55,15 +55,10 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	return s
 }
 
-// acceptsChanges reports whether every assertion was seen not to care: it is dead or never checked, it passed a value
-// that had changed, or it looks only at what the code cannot touch while a result that the test received changed.
+// acceptsChanges reports whether every assertion is dead, or was seen not to care.
 func (c Case) acceptsChanges() bool {
 	t := c.Tally
-	return !t.any(func(i int) bool {
-		check, seen := c.Guard.Profile.Checks[i], t.Checks[i]
-		shown := t.Dead(i) || seen.Loose || (check.Apart || !seen.Checked && !check.Sifts) && t.Received != nil
-		return t.Counts(i) && !shown
-	})
+	return !t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.overlooksChange(i) })
 }
 
 func (c Case) crashed() bool {

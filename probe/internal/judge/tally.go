@@ -202,6 +202,19 @@ func (t *Tally) SawChange() bool {
 	return t.Received != nil || t.any(func(i int) bool { return t.Checks[i].Moved || t.Checks[i].Loose })
 }
 
+// NearsAccusation reports whether some check was seen not to mind a change. That another part of a result has changed
+// shows nothing of a check that compares its own part.
+func (t *Tally) NearsAccusation() bool {
+	return t.any(func(i int) bool { return t.Checks[i].Moved || t.overlooksChange(i) })
+}
+
+// overlooksChange reports a check that passed a value which had changed, or that is never made or looks only at what
+// the code cannot touch, while a result that the test received changed.
+func (t *Tally) overlooksChange(i int) bool {
+	check, seen := t.record.Guard.Profile.Checks[i], t.Checks[i]
+	return seen.Loose || (check.Apart || !seen.Checked && !check.Sifts) && t.Received != nil
+}
+
 // changed counts the points at which a run saw another value than the clean runs did.
 func (t *Tally) changed(points []*model.Point, s model.Screening) (n int) {
 	for _, point := range points {

@@ -80,6 +80,7 @@ type Check struct {
 	Bans, Numbers []string // The texts and the whole numbers that it forbids, as far as they are spelled out.
 	Errors        []string // The classes of error that it forbids.
 	Names         []string // The names that it has, and those that its variables get their values from.
+	Fields        []string // The fields whose values it looks at.
 	Inner         []*Check // The checks of its helper.
 	Recorders     []*Node  // If it forbids a call of a mock by name: the calls by which mocks record one of that name.
 	Twins         []*Check // Others that cannot be told from it in a stack, and count as part of it.

@@ -17,6 +17,8 @@ type Mutant struct {
 	Typed        bool   // It suits only values of some type, so a test that runs its line may not reach it.
 	Handle       any    // What its language needs to switch it on. Nil if it can only be written to the copy.
 
+	// Sets is there if it only sets a field of a declared object, which a payload names. It says whether it can set one.
+	Sets func(field string) bool
 	// Defect returns it as edits. The zero payload is the default one.
 	Defect func(Payload) inject.Defect
 	// Readable returns the same for people to read, where that differs.
@@ -47,7 +49,7 @@ func (m *Mutant) GivesNothing() bool {
 	return m.Operator().Class == Gross || slices.Contains([]string{"nil", "None", "null", "undefined"}, text)
 }
 
-// A Payload is something that a test forbids, for a mutant to produce.
+// A Payload is something that a test forbids or looks at, for a mutant to produce.
 type Payload struct {
 	Kind  PayloadKind
 	Value string
@@ -61,6 +63,10 @@ const (
 	TextPayload   PayloadKind = "text"
 	NumberPayload PayloadKind = "number"
 	ErrorPayload  PayloadKind = "error" // The name of a class of error.
+
+	// These have the name of a field, which is to hold some text, or false.
+	FilledPayload  PayloadKind = "filled"
+	ClearedPayload PayloadKind = "cleared"
 )
 
 // A Candidate is a defect to try in an audit.
@@ -76,12 +82,14 @@ func (c Candidate) Edits() inject.Defect { return c.Defect(c.Payload) }
 // A Lead is a mutant that could affect a test, and what is known about how.
 type Lead struct {
 	*Mutant
-	Visit        // When the test came to it. Zero if that is not known.
-	Written bool // No switch can bring it to this test.
-	Direct  bool // The test calls its function by name.
-	Reserve bool // It is costly or far-fetched, so it waits until nothing else is left.
-	Reloads bool // A run under it has to load the project anew.
-	Apt     bool // The clean run showed that it makes a wrong result of the right type.
+	Visit          // When the test came to it. Zero if that is not known.
+	Written bool   // No switch can bring it to this test.
+	Direct  bool   // The test calls its function by name.
+	Reserve bool   // It is costly or far-fetched, so it waits until nothing else is left.
+	Reloads bool   // A run under it has to load the project anew.
+	Spelled bool   // It ran only while files were loaded, and the test spells out its declaration's name.
+	Apt     bool   // The clean run showed that it makes a wrong result of the right type.
+	Used    uint32 // As in its Reach.
 
 	// These mark the defects whose crash shows what a test without assertions is for.
 	GuardClause bool    // It disables the clause by which the test leaves a function that it calls.

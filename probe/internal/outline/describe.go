@@ -40,6 +40,9 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		maps.Copy(names, spelled)
 		for _, value := range looksAt(operand) {
 			check.Values = append(check.Values, r.point(model.ValuePoint, value))
+			if field := latest(value); field.Has(model.Member) && field.Text != "" {
+				check.Fields = append(check.Fields, field.Text)
+			}
 			if root := value.Root(); root != nil {
 				given, _ := mentions(latest(root))
 				maps.Copy(names, given)

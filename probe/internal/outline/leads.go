@@ -17,7 +17,7 @@ const mostUnnamed = 40
 // reached files loaded.
 //
 // What ran during the test counts. What ran only before it, as constants and top-level values do, counts if the test
-// or the code that it ran names it, directly or through another such declaration.
+// or the code that it ran names it, directly or through another such declaration. So does a class that got an object.
 func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Lead) {
 	named := x.namedBy(p, reached)
 	wantsNaN := slices.ContainsFunc(slices.Concat(p.Checks, p.Hidden), asksForNumber)
@@ -26,15 +26,19 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 		owner, _, _ := strings.Cut(reach.Scope, ".")
 		name := reach.Function()
 		lead := model.Lead{Mutant: reach.Mutant, Visit: reach.Visit, Written: reach.Written, Reloads: reach.Reloads}
-		lead.Apt = reach.Apt
+		lead.Apt, lead.Used = reach.Apt, reach.Used
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
+		isKnown := owner == name || p.Names[owner] || reach.Used > 0
+		lead.Spelled = reach.Loading && isKnown && (p.Direct[name] || slices.Contains(p.Literals, name))
+		setsField := func(check *model.Check) bool { return slices.ContainsFunc(check.Fields, reach.Sets) }
 		switch {
 		case reach.Kind == model.NaNReturned && !wantsNaN:
+		case reach.Sets != nil && (!lead.Spelled || !slices.ContainsFunc(p.Checks, setsField)):
 		case !reach.Loading:
 			lead.Reserve = reach.Written || reach.Costly
 			x.readClauses(p, &lead, reached)
 			leads = append(leads, lead)
-		case named[name] || named[owner]:
+		case named[name] || named[owner] || reach.Used > 0:
 			lead.Reserve = reach.Written || reach.Costly || !lead.Direct
 			leads = append(leads, lead)
 		case !reach.Written && (len(unnamed) == 0 || unnamed[len(unnamed)-1].Place != lead.Place):

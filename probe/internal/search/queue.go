@@ -89,6 +89,10 @@ func (q *queue) fill(admit func(model.Lead) bool) {
 		if !admit(lead) {
 			continue
 		}
+		if lead.Sets != nil {
+			q.waiting = append(q.waiting, q.settings(lead)...)
+			continue
+		}
 		q.waiting = append(q.waiting, entry{Lead: lead})
 		for _, payload := range payloads {
 			if takes(lead.Mutant, payload) {
@@ -96,6 +100,23 @@ func (q *queue) fill(admit func(model.Lead) bool) {
 			}
 		}
 	}
+}
+
+// settings returns a lead that sets a field, with each field that a check looks at.
+func (q *queue) settings(lead model.Lead) (entries []entry) {
+	var fields []string
+	for _, check := range q.profile.Checks {
+		fields = append(fields, check.Fields...)
+	}
+	slices.Sort(fields)
+	for _, field := range slices.Compact(fields) {
+		for _, kind := range []model.PayloadKind{model.FilledPayload, model.ClearedPayload} {
+			if lead.Sets(field) {
+				entries = append(entries, entry{Lead: lead, payload: model.Payload{Kind: kind, Value: field}})
+			}
+		}
+	}
+	return entries
 }
 
 func takes(m *model.Mutant, payload model.Payload) bool {

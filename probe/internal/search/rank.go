@@ -25,6 +25,7 @@ type ranker struct {
 type clue struct {
 	*ranker
 	check     *model.Check // The zero check if none is open.
+	at        uint32       // The step at which it was first made.
 	from, to  uint32       // The steps of the checks before and after it.
 	names     map[string]bool
 	phrases   [][]string // The folded words of the texts that it looks for.
@@ -73,6 +74,7 @@ func (r *ranker) clueFor(target int) *clue {
 	}
 	const ownSteps = 3 // Checks that follow each other at once look at the same results.
 	own := judge.Visit(c.check, r.baseline)
+	c.at = own.First
 	for _, check := range r.profile.Checks {
 		switch other := judge.Visit(check, r.baseline); {
 		case own.First == 0, other.First == 0, inLoop(c.check) && inLoop(check):
@@ -155,7 +157,7 @@ func (c *clue) payloadPoints(e entry) float64 {
 	switch {
 	case e.payload == model.Payload{}:
 		return 0
-	case slices.Contains(c.forbidden, e.payload):
+	case slices.Contains(c.forbidden, e.payload), e.Sets != nil && slices.Contains(c.check.Fields, e.payload.Value):
 		return -10
 	}
 	return 6
@@ -164,6 +166,12 @@ func (c *clue) payloadPoints(e entry) float64 {
 func (c *clue) namePoints(e entry) (points float64) {
 	if !e.Direct {
 		points += 4
+	}
+	if e.Spelled {
+		points -= 10
+	}
+	if e.Used > 0 { // The last object before a check is the likeliest to be what it is about.
+		points -= 12 / (1 + math.Log1p(math.Abs(float64(c.at)-float64(e.Used))))
 	}
 	if c.names[folded(e.Function())] {
 		points -= 3

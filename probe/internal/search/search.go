@@ -261,7 +261,7 @@ func (s *Search) comb() (Step, bool) {
 			return lead.Rank < model.RankPanic || lives || s.profile.CrashGuard
 		})
 	}
-	if s.reloads >= mostReloads && s.tally.SawChange() {
+	if s.reloads >= mostReloads && s.tally.NearsAccusation() {
 		s.reloads = 0
 		s.queue.fill(s.queue.admit) // It has dropped the other defects that load the project anew.
 	}
@@ -338,12 +338,12 @@ func (s *Search) mayBuild() bool {
 }
 
 // mayReload is false for a defect that loads the project anew, once so many have shown nothing. A test may be
-// accused if it has no live assertion, or once a change was seen, and that needs them all.
+// accused if it has no live assertion, or once one was seen not to mind a change, and that needs them all.
 func (s *Search) mayReload(c model.Candidate) bool {
 	if s.phase != combing || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads {
 		return true
 	}
-	return !s.tally.Lives(s.firstCall) || !s.tally.Checked(s.firstCall) || s.tally.SawChange()
+	return !s.tally.Lives(s.firstCall) || !s.tally.Checked(s.firstCall) || s.tally.NearsAccusation()
 }
 
 // Proven reports whether the test had a witness at the last step.

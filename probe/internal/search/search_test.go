@@ -170,6 +170,15 @@ func TestAGuardAgainstACrashGetsAllDefectsThatLoadTheProjectAnew(t *testing.T) {
 }
 
 func TestALateChangeBringsBackTheDefectsThatLoadTheProjectAnew(t *testing.T) {
+	if left := leftAfterALateChange(true); left != 0 {
+		t.Errorf("%d defects are left", left)
+	}
+	if left := leftAfterALateChange(false); left == 0 {
+		t.Error("a change that no check overlooks brought them back")
+	}
+}
+
+func leftAfterALateChange(isCheckApart bool) int {
 	const last = 101
 	w := newWorld(1, last, func(line int, _ search.Step) model.Run {
 		run := green
@@ -184,8 +193,18 @@ func TestALateChangeBringsBackTheDefectsThatLoadTheProjectAnew(t *testing.T) {
 	}
 	w.leads[last-1].Reserve = true
 	w.leads[last-1].Rank = model.RankPanic
-	if _, s := w.search(search.Input{}); s.Left() != 0 {
-		t.Errorf("%d defects are left", s.Left())
+	w.profile.Checks[0].Apart = isCheckApart
+	_, s := w.search(search.Input{})
+	return s.Left()
+}
+
+func TestADeclarationThatTheTestSpellsOrUsesGoesFirst(t *testing.T) {
+	for _, lead := range []model.Lead{{Spelled: true}, {Used: 1}} {
+		w := newWorld(1, 2, fires(nil))
+		w.leads[1].Spelled, w.leads[1].Used = lead.Spelled, lead.Used
+		if w.search(search.Input{}); w.steps[0] != fmt.Sprint(search.Screen, ":2") {
+			t.Errorf("it took the steps %s", w.steps)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ func (a *Study) findLeads(ctx context.Context, w *trial.Worker, start *Start) er
 	inCode := p.index.Leads(profile, trace.Reached)
 	c.FirstCall, c.Unwatched = search.FirstCall(inCode), trace.Unwatched
 	c.RunsCode = slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool { return !reach.Loading }) ||
-		slices.ContainsFunc(inCode, func(lead model.Lead) bool { return lead.Direct })
+		slices.ContainsFunc(inCode, func(lead model.Lead) bool { return lead.Direct || lead.Used > 0 })
 	opened := lang.Where(slices.Compact(slices.Sorted(slices.Values(trace.Opened))), a.isGuardedFile)
 	if trace.Outward {
 		more, err := a.openedByChildren(ctx, w, start)

@@ -50,6 +50,9 @@ var payloadPrefixes = map[model.PayloadKind]string{
 }
 
 func mutantOf(file string, edit *python.Mutant) *model.Mutant {
+	if edit.Kind == model.FieldsChanged {
+		return settingOf(file, edit)
+	}
 	return &model.Mutant{
 		Place:  model.Place{File: file, Line: edit.Line},
 		Kind:   edit.Kind,
@@ -61,6 +64,29 @@ func mutantOf(file string, edit *python.Mutant) *model.Mutant {
 		Handle: edit,
 		Defect: func(payload model.Payload) inject.Defect {
 			change := edit.Edit(file, payloadPrefixes[payload.Kind]+payload.Value)
+			return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
+		},
+	}
+}
+
+var fieldValues = map[model.PayloadKind]string{model.FilledPayload: `"~"`, model.ClearedPayload: "False"}
+
+// settingOf returns the mutant that gives a declaration's call one more keyword. Libraries mostly keep such an argument
+// in a field of the same name.
+func settingOf(file string, edit *python.Mutant) *model.Mutant {
+	return &model.Mutant{
+		Place:  model.Place{File: file, Line: edit.Line},
+		Kind:   edit.Kind,
+		Rank:   edit.Rank,
+		Scope:  edit.Scope,
+		Typed:  true,
+		Handle: edit,
+		Sets:   func(field string) bool { return !strings.Contains(edit.Slot, field+"=") },
+		Defect: func(payload model.Payload) inject.Defect {
+			change := edit.Edit(file, "")
+			if value, ok := fieldValues[payload.Kind]; ok {
+				change.Text = strings.Replace(edit.Slot, "\x00", payload.Value+"="+value, 1)
+			}
 			return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
 		},
 	}

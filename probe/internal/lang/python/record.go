@@ -39,6 +39,7 @@ type record struct {
 	Unhooked lang.Growing[string] // Files that ran without being imported, so that no switch reaches them.
 	Opened   lang.Growing[string]
 	Met      lang.Growing[meeting]
+	Used     lang.Growing[use]
 	Database bool     // The tests had a database built for them.
 	Twins    []string // The folders of packages that were imported from somewhere else.
 

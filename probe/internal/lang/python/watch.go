@@ -196,6 +196,9 @@ func (a *audit) addReach(into *model.Trace, t record) {
 				reach := model.Reach{Mutant: mutant, Visit: visit, Loading: !ran, Written: written}
 				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
 				reach.Apt = sorts.fitResult(file, edit)
+				if !ran && edit.Unit[0] == 0 {
+					reach.Used = lastUse(t.Used, mutant)
+				}
 				into.Reached = append(into.Reached, reach)
 			}
 		}

@@ -14,6 +14,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import HOME, ROOT, TEMP, early, emit, in_copy, keepsakes, loader, local, redirect
+from .classes import Classes
 from .failure import Record
 from .sorts import RESULT, Sorts
 
@@ -32,6 +33,7 @@ class Watch:
         self.early: dict[str, set[int]] = {}  # The lines that ran before any test.
         self.tracers: dict[str, Tracer | None] = {}
         self.sorts: dict[str, Sorts] = {}  # For each file, by the name that its code has.
+        self.classes = Classes()
         self.unhooked: set[str] = set()  # Files that ran without being imported, so that no switch reaches them.
         self.opened: set[str] = set()
         self.made: set[str] = set()
@@ -82,16 +84,18 @@ class Watch:
             self.early.setdefault(file, set()).update(range(1, 1 << 16) if lost else lines)
             lines.clear()
         self.step, self.tracers, self.testing = itertools.count(1).__next__, {}, True
+        self.classes = Classes()
         os.register_at_fork(after_in_child=self.on_fork)
 
     @contextlib.contextmanager
     def loading(self) -> Iterator[None]:
         """Count what runs meanwhile as having run before any test."""
         kept, self.lines, self.tracers = self.lines, {}, {}
+        classes, self.classes = self.classes, Classes()
         yield
         for file, lines in self.lines.items():
             self.early.setdefault(file, set()).update(lines)
-        self.lines, self.tracers = kept, {}
+        self.lines, self.tracers, self.classes = kept, {}, classes
 
     def ran(self) -> dict[str, set[int]]:
         """Return the lines that have run as part of the tests."""
@@ -110,6 +114,8 @@ class Watch:
             self.unhooked.add(local(code.co_filename))
         if tracer and not frame.f_trace:  # A generator that goes on has no new arguments.
             self.tell(self.sorts[code.co_filename].given(frame))
+        if not tracer and code.co_name == "__init__" and self.testing:
+            self.classes.note(frame, self.step)
         return tracer
 
     def tell(self, met: list[Record]) -> None:
@@ -193,6 +199,7 @@ class Watch:
         visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
         emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
         emit(met=[met for sorts in list(self.sorts.values()) for met in list(sorts.met.values())])
+        emit(used=self.classes.used())
         emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
 
 

@@ -1,0 +1,68 @@
+package langtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/probe"
+)
+
+// framework stands for a library that acts on what a project only declares. Go and JavaScript have no keyword
+// arguments, and in them a class's fields are code that runs with each object.
+const framework = `class Field:
+    def __init__(self, size=0, label="plain", required=True):
+        self.size, self.label, self.required = size, label, required
+
+
+ROUTES = {}
+
+
+class View:
+    def __init_subclass__(cls, route):
+        ROUTES[route] = cls
+
+    def __init__(self):
+        self.status = 200 if self.role == "guest" else 403
+
+
+def get(route):
+    return ROUTES[route]().status
+`
+
+func TestWhatAProjectOnlyDeclaresIsMadeWrong(t *testing.T) {
+	t.Parallel()
+	d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.name == "python" })]
+	code := "import frame\n\n" +
+		"class Author:\n    name = frame.Field(\n        80,  # Long enough, we hope\n    )\n    town = frame.Field()\n\n"
+	for i := range 50 { // More than are tried of those that nothing names.
+		code += fmt.Sprintf("LIMIT_%d = %[1]d\n", i)
+	}
+	code += "\nclass Welcome(frame.View, route='/'):\n    role = 'guest'\n"
+	tests := "import frame\nimport shop\n" +
+		d.spell("label", "", "label = getattr(shop.Author, 'name').label\nassert label == 'plain'") +
+		d.spell("required", "", "assert shop.Author.town.required") +
+		d.spell("view", "", "assert frame.get('/') == 200")
+	repo := d.repo(t, files{
+		d.source:                 code,
+		d.testFile("shop"):       tests,
+		"site-packages/frame.py": framework,
+		"conftest.py":            "import sys\n\nsys.path.append(__file__.replace('conftest.py', 'site-packages'))\n",
+	})
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	witnesses := map[string]string{"label": `label="~")`, "required": "Field(required=False)", "view": "-    role = "}
+	for _, guard := range r.Guards {
+		name := nameOf(guard.ID)
+		if outcome(r, name) != "proven" || !strings.Contains(guard.Trials[0].Defect.Diff, witnesses[name]) {
+			t.Errorf("%s is %s: %+v", name, outcome(r, name), guard.Trials)
+		}
+		delete(witnesses, name)
+	}
+	if len(witnesses) > 0 {
+		t.Errorf("there is no entry for %v", witnesses)
+	}
+}

@@ -1,0 +1,23 @@
+package python
+
+import (
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// A use says at which step a library last made an object of one of the project's classes, or of an heir of it.
+type use struct {
+	File, Class string
+	Step        uint32
+}
+
+// lastUse returns the last step at which a class around a mutant got an object, or zero.
+func lastUse(uses []use, mutant *model.Mutant) (step uint32) {
+	for _, u := range uses {
+		if u.File == mutant.File && strings.HasPrefix(mutant.Scope+".", u.Class+".") {
+			step = max(step, u.Step)
+		}
+	}
+	return step
+}

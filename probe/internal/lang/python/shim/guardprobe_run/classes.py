@@ -1,0 +1,41 @@
+"""Notes which of the project's classes get an object. A framework may run one that is all declarations, and no line."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+from . import local
+from .failure import Record
+
+
+def lineage(kind: type) -> list[Record]:
+    """Return a record for each of the project's classes among a type's ancestors."""
+    found = []
+    for ancestor in kind.__mro__:
+        module = sys.modules.get(str(vars(ancestor).get("__module__")))
+        if file := local(str(getattr(module, "__file__", "<none>"))):
+            found.append({"file": file, "class": ancestor.__qualname__, "step": 0})
+    return found
+
+
+class Classes:
+    """The last step at which each class got an object."""
+
+    def __init__(self) -> None:
+        self.lineages: dict[int, list[Record]] = {}  # By the type's id, so that no type is kept alive.
+
+    def note(self, frame: FrameType, step: Callable[[], int]) -> None:
+        """Note the object that a library's __init__ is called for."""
+        code = frame.f_code
+        if code.co_argcount == 0:
+            return
+        kind = type(frame.f_locals.get(code.co_varnames[0]))
+        if id(kind) not in self.lineages:
+            self.lineages[id(kind)] = lineage(kind)
+        for record in self.lineages[id(kind)]:
+            record["step"] = step()
+
+    def used(self) -> list[Record]:
+        return [record for records in list(self.lineages.values()) for record in records]
