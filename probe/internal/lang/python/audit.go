@@ -28,6 +28,7 @@ type audit struct {
 	endings  sync.Map                   // Of red runs, by standIn.
 	agrees   lang.Memo[agreement, bool] // Whether tests end in a stocked or a primed host as they should.
 	primings sync.Map                   // By the standIn of clean code.
+	spoiled  sync.Map                   // The folders in which a hook for the session's end was seen to spoil a host.
 	hosts    sync.Map                   // What is known of each fork point that was tried.
 }
 

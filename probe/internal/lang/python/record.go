@@ -32,6 +32,7 @@ type record struct {
 	Libraries   []string // The installed modules that a host has imported.
 	Modules     []string // The project's own that collecting has imported.
 	Declined    string   // Why a process could not be a host, with the cure.
+	Cleaner     string   // The same, should it turn out that the end of one fork's session spoils the next.
 	Done        bool     // The runner has run all that it was going to, so the exit code is its own.
 
 	model.Trace

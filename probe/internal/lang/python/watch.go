@@ -20,6 +20,8 @@ const (
 	importRoom    = 5 * time.Second
 )
 
+const startUpNote = "Some tests pay for Python's start-up in each run, since %s."
+
 // The fork points say how far the runner has come in the process that a run is forked from.
 const (
 	stocked    = "stocked"    // A test file's libraries are loaded out of their turn, and none of the project is.
@@ -32,6 +34,7 @@ const (
 type host struct {
 	declined  bool
 	libraries []string
+	cleaner   string        // As in its record.
 	prepared  bool          // It set up fixtures, or tried to.
 	cost      time.Duration // A run from an earlier point has to pay for that work itself.
 }
@@ -92,6 +95,9 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 		} else if done && doubted != nil && rec.exit.Code == 0 {
 			a.decline(*doubted, "a test fails if its session fixtures were set up earlier, in another process")
 		}
+		if done && later.cleaner != "" && req.Record && req.Switch.Mutant == nil && rec.ending().red {
+			return a.runBesideCleaner(ctx, c, req, r, later)
+		}
 		if done || err != nil {
 			a.notePriming(req, start, rec)
 			return rec, err
@@ -103,6 +109,27 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 	}
 	r.Points = a.watched
 	return a.execute(ctx, c, req, r)
+}
+
+// runBesideCleaner repeats a red baseline without a host. If it is green so, a hook for the end of the session has
+// undone what the test needs, and no host that has such a hook is used again.
+func (a *audit) runBesideCleaner(
+	ctx context.Context, c *lang.Copy, req lang.Request, r request, doubted host,
+) (record, error) {
+	r.Points = a.watched
+	rec, err := a.execute(ctx, c, req, r)
+	if err == nil && !rec.ending().red {
+		a.spoiled.Store(r.Dir, nil)
+		a.Note(startUpNote, doubted.cleaner)
+	}
+	return rec, err
+}
+
+// mayHost reports whether a fork point has not been given up.
+func (a *audit) mayHost(start request) bool {
+	h := a.hostAt(start)
+	_, isSpoiled := a.spoiled.Load(start.Dir)
+	return !h.declined && (h.cleaner == "" || !isSpoiled)
 }
 
 func (a *audit) keyOf(start request) string {
@@ -122,7 +149,7 @@ func (a *audit) decline(start request, why string) {
 	h.declined = true
 	a.hosts.Store(a.keyOf(start), h)
 	if why != "" {
-		a.Note("Some tests pay for Python's start-up in each run, since %s.", why)
+		a.Note(startUpNote, why)
 	}
 }
 
@@ -132,7 +159,7 @@ func (a *audit) runFrom(
 ) (rec record, done bool, err error) {
 	key := a.keyOf(start)
 	_, notThis := a.cold.Load([...]any{key, req.Switch.Mutant})
-	if a.hostAt(start).declined || notThis || req.Plain {
+	if !a.mayHost(start) || notThis || req.Plain {
 		return rec, false, nil
 	}
 	s, err := a.server(ctx, c, req, r.Dir, fmt.Sprint(start.Host, start.Primed, r.Observe))
@@ -143,13 +170,21 @@ func (a *audit) runFrom(
 	if !s.Hosts(key) {
 		log, exit, err := startHost(ctx, c, s, key, start)
 		told := readRecord(log, exit)
-		a.hosts.Store(key, host{prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
+		a.hosts.Store(key, host{cleaner: told.Cleaner, prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
 		if !s.Hosts(key) {
 			if start.Host == stocked || start.Primed { // It only saves some time.
 				told.Declined = ""
 			}
 			a.decline(start, told.Declined)
 			return rec, false, err
+		}
+		if told.Cleaner != "" { // So the first run finds what a session has left, as all later ones will.
+			if _, _, err := s.Meet(ctx, request{Op: "run", Dir: r.Dir, Audit: true}, 0); err != nil {
+				return rec, false, err
+			}
+		}
+		if !a.mayHost(start) || !s.Hosts(key) {
+			return rec, false, nil
 		}
 	}
 	log, exit, err := s.Meet(ctx, r, req.Timeout)

@@ -120,8 +120,11 @@ class Plugin:
         cleaners = list(filter(None, map(local, last_words(session.config))))
         if session.testsfailed:
             decline("")
-        if cleaners:
-            decline(f"{cleaners[0]} has a hook for the end of the session; move its work into a fixture")
+        if cleaners:  # Each fork will run those hooks, and they may undo what the host has done outside itself.
+            why = f"{cleaners[0]} has a hook for the end of the session; move its work into a fixture"
+            if self.work.seen.spawned or self.work.seen.sockets:
+                decline(why)
+            emit(cleaner=why)
         if self.work.request["Host"] == "prepared":
             fixtures.prepare(session, self.work)
         silence(session.config.pluginmanager)
