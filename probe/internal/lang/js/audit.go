@@ -42,8 +42,10 @@ type audit struct {
 	mutants  lang.Memo[[2]int, *model.Mutant] // By site and variant. Each is made when it is first asked for.
 	hosts    lang.Memo[hostKey, *host]
 	habits   warm.Habits
-	paces    lang.Memo[string, *atomic.Pointer[pace]]
+	paces    lang.Memo[string, *atomic.Pointer[pace]] // By the choice of tests.
+	sharers  lang.Memo[string, bool]                  // The same. Whether they are green on packages that earlier runs have used.
 
+	timedWarm  sync.Map                       // The files of node:test whose time limits leave out the start of a process.
 	typeErrors lang.Memo[string, *transcript] // By test file.
 }
 

@@ -15,8 +15,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// startUp is added to the time limit of a run of vitest, jest or mocha in a process of its own, since the limit may come
-// from a warm run.
+// startUp is added to the time limit of a run in a process of its own, since the limit may come from a warm run.
 const startUp = 20 * time.Second
 
 // A host is what an audit keeps in one copy. Runs that observe values load other text, so they have their own.
@@ -66,7 +65,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (events
 	}
 	// A warm runner keeps what it has transformed, so it cannot run changed files.
 	canBeWarm := r.tool.kind == kindVitest && r.tool.atLeast("2.1") || r.tool.kind == kindJest && r.tool.atLeast("28") ||
-		r.tool.kind == kindMocha
+		r.tool.kind == kindMocha || r.tool.kind == kindNode && r.suitsWarmNode()
 	if !canBeWarm || req.Plain || !req.Confine || c.State == "" {
 		return r.runCold(ctx)
 	}
@@ -95,7 +94,7 @@ func (r watchedRun) logged(attempt func() (transcript, error)) (model.Events, er
 // runCold starts a process for one run.
 func (r watchedRun) runCold(ctx context.Context) (model.Events, error) {
 	req := r.req
-	if r.tool.entry != "" {
+	if _, isTimedWarm := r.timedWarm.Load(req.Tests[0].File); isTimedWarm || r.tool.entry != "" {
 		req.Timeout += startUp
 	}
 	return r.logged(func() (transcript, error) { return r.runOnce(ctx, r.copy, req, r.hooked(r.settings())) })

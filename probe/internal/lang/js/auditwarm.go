@@ -27,9 +27,10 @@ type reply struct {
 	Errors   string          // Those that no test handled.
 	Refused  string          // Why the server can't run the file.
 	TimedOut bool
-	Code     *int    // The exit code of a mocha, whose report is in a file.
+	Code     *int    // The exit code of a mocha or a node, whose report is in a file.
 	Shared   bool    // The worker held packages from earlier runs, which it can't load again.
 	Ended    bool    // The server is spoiled for other runs.
+	Unclear  bool    // Only a process of its own can tell how the run would end.
 	Projects int     // How many of vitest's run the file.
 	Elapsed  float64 // In milliseconds.
 	InTests  float64 // The part of that which the tests took, where the server allows for the rest itself.
@@ -45,11 +46,11 @@ type pace struct {
 
 // ask makes one run, if fresh is set in a worker that has run nothing.
 func (r watchedRun) ask(ctx context.Context, fresh bool) (model.Events, error) {
-	if r.tool.kind == kindMocha {
-		return r.askMocha(ctx, fresh)
-	}
-	if fresh && r.tool.kind == kindJest {
+	if fresh && r.tool.kind != kindVitest {
 		return model.Events{}, warm.ErrRefused
+	}
+	if r.tool.kind == kindMocha || r.tool.kind == kindNode {
+		return r.runReloading(ctx)
 	}
 	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
 	if err != nil {
@@ -112,7 +113,12 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 
 // cleanPace returns the place of the pace that the request's tests last had on clean code, in any copy.
 func (r watchedRun) cleanPace(pattern string) *atomic.Pointer[pace] {
-	return r.paces.Value(r.req.Tests[0].File+"\n"+pattern, func() *atomic.Pointer[pace] { return &atomic.Pointer[pace]{} })
+	return r.paces.Value(r.choice(pattern), func() *atomic.Pointer[pace] { return &atomic.Pointer[pace]{} })
+}
+
+// choice names the tests that a pattern takes from the request's file, with their company.
+func (r watchedRun) choice(pattern string) string {
+	return fmt.Sprint(r.req.Company, r.req.Tests[0].File, "\n", pattern)
 }
 
 // followedBy joins the transcripts of one file in two projects.

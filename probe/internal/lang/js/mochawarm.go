@@ -6,57 +6,20 @@ import (
 	"strconv"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
-	"github.com/guardprobe/guardprobe/probe/internal/lang/warm"
-	"github.com/guardprobe/guardprobe/probe/internal/model"
-	"github.com/guardprobe/guardprobe/scratch"
 )
 
-// askMocha makes one run in a warm mocha. That writes the report which a process of its own would, so a server that
-// dies has told as much as one of those.
-func (r watchedRun) askMocha(ctx context.Context, fresh bool) (model.Events, error) {
-	if fresh {
-		return model.Events{}, warm.ErrRefused
-	}
-	pattern, err := r.selection(ctx, r.copy, r.req, r.tool)
-	if err != nil {
-		return model.Events{}, err
-	}
+// askMocha makes one run in a warm mocha. A server that dies has told as much as a process of its own would.
+func (r watchedRun) askMocha(ctx context.Context, pattern string, shares bool) (transcript, reply, error) {
 	orders := r.mochaOrders(r.copy, r.req, pattern, r.kit.Path("report"))
 	if err := r.openMocha(ctx, orders); err != nil {
-		return model.Events{}, err
+		return transcript{}, reply{}, err
 	}
-	limit := r.req.Timeout + shortGrace
-	if r.server(0).Ready != orders.File {
-		limit += longGrace
-	}
-	r.server(0).Ready = orders.File
-	request := map[string]any{
-		"orders":   orders,
-		"timeout":  r.req.Timeout.Milliseconds(),
-		"settings": r.settings(),
-		"hasty":    r.req.Hasty,
-	}
-	var answer reply
-	events, err := r.logged(func() (transcript, error) {
-		exit, err := r.server(0).Ask(ctx, request, limit, &answer)
-		if answer.Refused != "" || answer.Ended {
-			r.server(0).Stop()
-		}
-		if answer.Refused != "" {
-			return transcript{}, warm.ErrRefused
-		}
-		if answer.Code != nil {
-			exit = scratch.Exit{Code: *answer.Code, Output: answer.Errors, TimedOut: answer.TimedOut, Elapsed: exit.Elapsed}
-		}
-		data, _ := r.copy.ReadFile(orders.Report) // With no report, no test has a result.
-		t := readMochaReport(data, orders.File, exit)
-		t.exit = exit
-		return t, err
-	})
-	if err == nil && warm.IsGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil {
-		return r.runCold(ctx) // A package may have kept a result of clean code.
-	}
-	return events, err
+	request := map[string]any{"orders": orders, "hasty": r.req.Hasty, "shares": shares}
+	exit, answer, err := r.askReloader(ctx, orders.File, request)
+	data, _ := r.copy.ReadFile(orders.Report) // With no report, no test has a result.
+	t := readMochaReport(data, orders.File, exit)
+	t.exit = exit
+	return t, answer, err
 }
 
 // openMocha makes sure that the server runs, and that there is no report of an earlier run.

@@ -8,11 +8,8 @@ const waiting = require("./mocha-waiting.cjs");
 const warm = require("./warm.cjs");
 
 const { Mocha, LINGER_MS, narrow, pkg, spell } = require(process.env.GUARDPROBE_MOCHA_SCRIPT);
-const { memoryUsage } = process;
 
 const FIRST_RUN_MS = 60_000; // A file's first run may have to compile it.
-const MOST_MEMORY = 400 << 20; // node never frees an ES module.
-const BUILT_IN = ["http", "https", "net", "dns", "crypto", "timers", "timers/promises", "assert", "module"];
 
 // What mocha's command has worked out: its instance, its interface, and the project's own files among --require.
 const command = { mocha: undefined, ui: undefined, requires: [] };
@@ -68,19 +65,19 @@ async function run({ orders, settings, timeout, hasty }, opened) {
 }
 
 async function answer(request, restore) {
-  const { orders, settings, timeout } = request;
+  const { orders, settings, timeout, shares } = request;
   const limit = timeout + (seen.has(orders.file) ? 1000 : FIRST_RUN_MS) + waiting.LEAST_PATIENCE * settings.tests;
   let report;
   seen.add(orders.file);
   hook.begin(settings);
-  modules.begin(settings);
+  modules.begin(settings, shares);
   const result = await waiting.within(limit, run(request, (opened) => (report = opened)));
   if (!result) return { code: 1, timedOut: true, ended: true };
-  if (!command.mocha.options.exit && !process.argv.includes("--exit")) await waiting.drained(LINGER_MS);
+  if (!command.mocha.options.exit && !process.argv.includes("--exit")) await warm.drained(LINGER_MS);
   report?.close();
   const shared = modules.forget();
   const restored = await restore();
-  return { ...result, shared, ended: !restored || memoryUsage.rss() > MOST_MEMORY };
+  return { ...result, shared, ended: !restored || modules.isFull() };
 }
 
 async function serve(mocha) {
@@ -91,7 +88,7 @@ async function serve(mocha) {
   let restore;
   await warm.serve(async (request) => {
     if (refusal) throw new Error(refusal);
-    restore ??= remember(BUILT_IN);
+    restore ??= remember(modules.BUILT_IN);
     return answer(request, restore);
   });
 }

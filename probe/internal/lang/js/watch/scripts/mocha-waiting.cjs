@@ -1,4 +1,4 @@
-// How long a warm mocha waits: for a test, for a run, and for what a run leaves behind.
+// How long a warm mocha waits: for a test, and for a run.
 "use strict";
 
 const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
@@ -53,19 +53,4 @@ function hurry(test, giveUp) {
   };
 }
 
-// drained waits until the process would end, as mocha does. An error in that time ends it, as it would mocha's.
-function drained(milliseconds) {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      process.off("beforeExit", end);
-      process.stdin.ref();
-      resolve();
-    };
-    const timer = setTimeout(end, milliseconds).unref();
-    process.on("beforeExit", end);
-    process.stdin.unref();
-  });
-}
-
-module.exports = { LEAST_PATIENCE, drained, limit, within };
+module.exports = { LEAST_PATIENCE, limit, within };

@@ -1,4 +1,5 @@
-// Gives each run of a warm process new modules, packages included. Only those that were loaded before the first stay.
+// Gives each run of a warm process new modules, packages included unless it may share those. What was loaded before
+// the first run stays.
 "use strict";
 const { existsSync, readFileSync } = require("node:fs");
 const Module = require("node:module");
@@ -10,6 +11,9 @@ const { MessageChannel } = require("node:worker_threads");
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 const COMPILED = "guardprobe.compiled";
+const MOST_MEMORY = 400 << 20; // node never frees an ES module.
+const BUILT_IN = ["http", "https", "net", "dns", "crypto", "timers", "timers/promises", "assert", "module"];
+const { memoryUsage } = process;
 const importModuleDynamically = constants?.USE_MAIN_CONTEXT_DEFAULT_LOADER;
 
 const kept = new Set();
@@ -42,6 +46,18 @@ function keepCompiled() {
   Module._extensions[".js"] = function (module, file) {
     const known = functions.get(file);
     return known?.compiled ? module._compile(known.text, file) : read.call(this, module, file);
+  };
+}
+
+// keepTranspiled saves ts-node from compiling and checking a file of the project again.
+function keepTranspiled() {
+  const service = process[Symbol.for("ts-node.register.instance")];
+  if (!service) return;
+  const { compile } = service;
+  const results = new Map();
+  service.compile = (text, file, ...more) => {
+    if (results.get(file)?.text !== text) results.set(file, { text, code: compile.call(service, text, file, ...more) });
+    return results.get(file).code;
   };
 }
 
@@ -96,13 +112,23 @@ function keepLoaded(pkg) {
   port1.unref();
   [runner, port] = [pkg, port1];
   if (importModuleDynamically) keepCompiled();
+  keepTranspiled();
   keepResolved();
   avoidShortCut();
   return "";
 }
 
-// begin starts a run with these settings.
-const begin = (settings) => port.postMessage(settings);
+const stays = ({ filename, exports }) => filename?.endsWith(".node") || isModuleNamespaceObject(exports);
+
+// begin starts a run with these settings, and says whether it shares the packages of the run before.
+function begin(settings, shares) {
+  port.postMessage({ settings, shares });
+  for (const [file, module] of shares ? [] : Object.entries(Module._cache)) {
+    if (!kept.has(module) && !stays(module)) delete Module._cache[file];
+  }
+}
+
+const isFull = () => memoryUsage.rss() > MOST_MEMORY;
 
 function isInModulePackage(folder) {
   if (!formats.has(folder)) {
@@ -121,20 +147,19 @@ async function load(file) {
   return exports.default ?? exports;
 }
 
-// forget drops the modules of a run, and reports whether it used a package that stays. It throws if a file of the
-// project has to stay.
+// forget drops the project's modules, and reports whether the run used a package that can't be loaded anew. It throws
+// if a file of the project has to stay.
 function forget() {
-  const stays = ({ filename, exports }) => filename?.endsWith(".node") || isModuleNamespaceObject(exports);
   const isShared = (inner) => (kept.has(inner) || stays(inner)) && !inner.filename?.startsWith(`${runner}/`);
   let shared = false;
   for (const [file, module] of Object.entries(Module._cache)) {
     if (kept.has(module)) continue;
     if (stays(module) && !isPackage(file)) throw new Error(`${file} cannot be loaded twice`);
     shared ||= Boolean(module.children?.some(isShared));
-    if (!stays(module)) delete Module._cache[file];
+    if (!isPackage(file)) delete Module._cache[file];
   }
   for (const module of kept) module.children = module.children.filter((inner) => kept.has(inner));
   return shared;
 }
 
-module.exports = { begin, forget, hideDependencies, keepLoaded, load };
+module.exports = { BUILT_IN, begin, forget, hideDependencies, isFull, keepLoaded, load };

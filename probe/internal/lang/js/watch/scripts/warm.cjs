@@ -4,7 +4,7 @@ const { subscribe } = require("node:diagnostics_channel");
 const readline = require("node:readline");
 
 const write = process.stdout.write.bind(process.stdout);
-const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
+const { setImmediate, setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const MARK = "\nguardprobe-reply ";
 
 // serve says that it is ready, and answers requests, one at a time, until the input ends.
@@ -24,6 +24,23 @@ function within(milliseconds, promise, fallback) {
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
+// drained waits until the process would end, and reports whether that was in time.
+function drained(milliseconds) {
+  return new Promise((resolve) => {
+    const end = (isIdle) => {
+      clearTimeout(timer);
+      process.off("beforeExit", idle);
+      process.stdin.ref();
+      resolve(isIdle);
+    };
+    const idle = () => end(true);
+    const timer = setTimeout(end, milliseconds, false).unref();
+    process.on("beforeExit", idle);
+    setImmediate(() => {}); // If node has just been idle, it says so again only after more work.
+    process.stdin.unref();
+  });
+}
+
 // dropMailToTheDead makes a message to a child that has ended go nowhere. Otherwise it raises an error, which the
 // pool of vitest 3 answers with another message, for ever.
 function dropMailToTheDead() {
@@ -41,4 +58,4 @@ function inFolder(folder, open) {
   return socket;
 }
 
-module.exports = { serve, within, inFolder, dropMailToTheDead };
+module.exports = { serve, within, drained, inFolder, dropMailToTheDead };
