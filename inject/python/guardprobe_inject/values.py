@@ -190,8 +190,19 @@ def constant(into: Collector, node: ast.Constant) -> None:
         into.replace("constant-changed", 4, node, ascii(f"~{value}~" if isinstance(value, str) else b"~" + value))
         if value:
             into.replace("constant-changed", 6, node, repr(value[:0]))
+        for near in with_other_digit(value) if isinstance(value, str) else ():
+            into.replace("constant-changed", DOUBTFUL, node, ascii(near))
     elif value is None:
         into.replace("constant-changed", 7, node, "1")
+
+
+def with_other_digit(text: str) -> list[str]:
+    """Return a text with its last digit one up and one down. A date or a version that is changed so still parses."""
+    found = re.search(r"[0-9](?=[^0-9]*$)", text)
+    if not found:
+        return []
+    digits = [digit for digit in (int(found[0]) + 1, int(found[0]) - 1) if 0 <= digit <= 9]
+    return [f"{text[: found.start()]}{digit}{text[found.end() :]}" for digit in digits]
 
 
 def call(into: Collector, node: ast.Call) -> None:

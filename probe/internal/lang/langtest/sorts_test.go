@@ -3,6 +3,7 @@ package langtest
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
@@ -70,4 +71,30 @@ func TestOnlyTheDefectsThatSuitAValueAreTried(t *testing.T) {
 	if none, number := tried("None"), tried("7"); number < none+5 {
 		t.Errorf("None gets %d defects, and a number %d", none, number)
 	}
+}
+
+func TestATextThatTheTestParsesIsMadeWrongAndStillParses(t *testing.T) {
+	declares := spelling{
+		"go":     "var Defaults = map[string]string{\"since\": \"2024.5\"}\n",
+		"python": "defaults = {'since': '2024.5'}\n",
+		"js":     "export const defaults = { since: '2024.5' };\n",
+	}
+	parses := spelling{
+		"go":     "if n, _ := strconv.ParseFloat(Defaults[\"since\"], 64); n != 2024.5 {\n\tt.Error(n)\n}",
+		"python": "since = float(defaults['since'])\nassert since == 2024.5",
+		"js":     "expect(Number(defaults.since)).toBe(2024.5);",
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
+		head := strings.Replace(fmt.Sprintf(d.header, "defaults"), "\t\"os\"\n", "\t\"os\"\n\t\"strconv\"\n", 1)
+		tests := head + d.spell("it", "", parses.in(t, d))
+		repo := d.repo(t, files{d.source: d.sourceHead + declares.in(t, d), d.testFile("shop"): tests})
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := outcome(r, "it"); got != "proven" {
+			t.Errorf("it is %s", got)
+		}
+	})
 }
