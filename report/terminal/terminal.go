@@ -112,9 +112,10 @@ func (p *printer) files(label string, files []string) {
 }
 
 // findings prints warnings first, so that errors end up next to the tally. A warning that comes by the dozen
-// takes one line, up to a number, and a long defect is shown once.
+// takes one line, up to a number, and a long defect is shown once. So is an error that took a whole file's tests.
 func (p *printer) findings(findings []report.Finding) {
 	shown, unproven := map[string]bool{}, 0
+	findings = p.withoutEchoes(findings)
 	for _, level := range []report.Level{report.LevelWarning, report.LevelError} {
 		for _, f := range findings {
 			if f.Level != level || f.Known && !p.Verbose {

@@ -113,3 +113,24 @@ func TestAFloodOfUnprovenAssertionsIsCounted(t *testing.T) {
 		t.Errorf("got %s", whole)
 	}
 }
+
+func TestAnErrorThatTookAWholeFileIsShownOnce(t *testing.T) {
+	r := &report.Report{Command: "audit", Exit: report.ExitFindings}
+	for i, file := range []string{"a.py", "a.py", "a.py", "b.py"} {
+		r.Findings = append(r.Findings, report.Finding{
+			Kind: report.KindFailing, Level: report.LevelError, File: file, Line: i + 1,
+			Message: "it does not start\nMend it.", Output: "ImportError",
+		})
+	}
+	got := written(t, r, terminal.Options{})
+	if strings.Count(got, "ImportError") != 2 || !strings.Contains(got, "a.py:1: it does not start\n    The same holds for 2 more") {
+		t.Errorf("it says:\n%s", got)
+	}
+	if got := written(t, r, terminal.Options{Verbose: true}); strings.Count(got, "ImportError") != 4 {
+		t.Errorf("with Verbose it says:\n%s", got)
+	}
+	r.Command = "review"
+	if got := written(t, r, terminal.Options{}); strings.Count(got, "--approve") != 4 {
+		t.Errorf("a review says:\n%s", got)
+	}
+}

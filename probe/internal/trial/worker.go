@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/guardprobe/guardprobe/controls"
@@ -202,6 +203,7 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 	for i, record := range j.records {
 		runs[i] = read(events, record, j.defect)
 		runs[i].Solitary, runs[i].Crowded = alone, crowded
+		runs[i].Output = w.fromRoot(runs[i].Output)
 		if hurried && runs[i].Result == report.ResultTimeout {
 			return nil, ErrTooSlow
 		}
@@ -214,6 +216,16 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 		}
 	}
 	return runs, ctx.Err()
+}
+
+// fromRoot has the copy's paths in some output start at its root, so that they are the same in each copy, and lead to
+// the user's files.
+func (w *Worker) fromRoot(output string) string {
+	if output == "" || w.Copy.Copy == nil {
+		return output
+	}
+	root := lang.RealPath(w.Copy.Root) + "/"
+	return strings.NewReplacer("file://"+root, "./", root, "./", w.Copy.Root+"/", "./").Replace(output)
 }
 
 // start builds the copy if need be, and hands a job to its runner. hurried says that Within shortened its time limit.

@@ -153,5 +153,8 @@ func TestAFileThatCannotLoadIsNotLoadedForEachOfItsTests(t *testing.T) {
 		if got := outcome(r, fmt.Sprint(count-1)); got != "failing !failing" || len(loads) == 0 || len(loads) >= count {
 			t.Errorf("the last test is %s, after %d loads", got, len(loads))
 		}
+		if output := r.Findings[0].Output; strings.Contains(output, "/copy/") || !strings.Contains(output, d.testFile("shop")) {
+			t.Errorf("its output does not name the file from the root:\n%s", output)
+		}
 	})
 }
