@@ -121,8 +121,8 @@ def assigned(into: Collector, value: ast.expr) -> None:
 
 def declared(into: Collector, node: ast.Call) -> None:
     """Add the defect that gives a declaration's call one more keyword, which a payload names."""
-    arguments = [*node.args, *node.keywords]
-    if any(isinstance(argument, ast.GeneratorExp) for argument in arguments):
+    arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+    if any(isinstance(argument, ast.GeneratorExp) for argument in node.args):
         return
     head = into.text(node)[:-1]
     if arguments:

@@ -71,6 +71,7 @@ type Trace struct {
 	Unwatched []string // The guarded files that may have run where no switch reaches.
 	Outward   bool     // It started a program.
 	Inward    bool     // It is known to have started none, even before its tests. That needs no recording.
+	Shared    bool     // It took a short cut with packages, so a run that Accuses may end otherwise.
 	Cold      bool     // Its process is known to hold nothing from an earlier run.
 
 	Inputs    []Input // What it asked the system for, in a language that is a lang.Itemizer.

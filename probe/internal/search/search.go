@@ -87,6 +87,7 @@ type Search struct {
 	rechecked bool              // Its values have been observed on clean code once more, after all defects.
 	stopped   []model.Candidate // Those that are to get more time.
 	followed  int               // How many screenings have been followed up.
+	unshared  int               // How many have been repeated if they took a short cut.
 	witnesses int               // How many checks had a witness at the last step.
 	observed  int               // How many clean runs were made to observe values.
 	firstCall uint32

@@ -25,7 +25,7 @@ func (s *Search) sift() (Step, bool) {
 	for len(s.unsifted) > 0 {
 		earlier := s.unsifted[0]
 		s.unsifted = s.unsifted[1:]
-		if s.endedBeforeQuietRow(earlier) {
+		if s.endedBeforeQuietRow(earlier) || earlier.Shared && earlier.Mutant != nil {
 			s.tries++
 			return Step{Candidate: earlier.Candidate, Accuses: true}, true
 		}

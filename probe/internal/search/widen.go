@@ -31,10 +31,24 @@ func (s *Search) widen() (Step, bool) {
 	}
 	candidate, ok := s.pick()
 	if !ok {
+		if step, ok := s.unshare(); ok {
+			return step, true
+		}
 		s.Coverage.Exhausted = s.written < mostWritten && s.mayBuild() || s.Thorough
 		return s.enter(weighing)
 	}
 	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
+}
+
+// unshare repeats the runs that took a short cut, before a warning can say that no defect fired an assertion.
+func (s *Search) unshare() (Step, bool) {
+	for _, earlier := range s.record.Screenings()[s.unshared:] {
+		s.unshared++
+		if earlier.Shared && earlier.Mutant != nil {
+			return Step{Candidate: earlier.Candidate, Lenient: true, Accuses: true}, true
+		}
+	}
+	return Step{}, false
 }
 
 // patience returns how many tries the open checks get, together, without a new witness.

@@ -33,20 +33,26 @@ func (w *Worker) Baseline(ctx context.Context, guard model.Guard) (*model.Record
 	return w.findCompany(ctx, record)
 }
 
+// An unloaded is a test that did not build or load, with the error.
+type unloaded struct {
+	id, output string
+}
+
 // begin returns a record with a guard's first clean run. Once one test of a group was seen not to build or load under
-// its own runner, the group runs as a whole, and that run stands for each test that it could not come to either.
+// its own runner, the group runs as a whole, and that run stands for each test that the same error kept from it.
 func (w *Worker) begin(ctx context.Context, guard model.Guard) (*model.Record, error) {
 	record, key := &model.Record{Guard: guard}, keyOf(guard, model.Group)
-	if first, isDoubted := w.project.unloaded.Load(key); isDoubted && first != guard.ID() {
+	known, _ := w.project.unloaded.Load(key)
+	if first, isDoubted := known.(unloaded); isDoubted && first.id != guard.ID() {
 		runs, err := w.together(ctx, guard, model.Group)
-		if run := runs[guard.ID()]; err != nil || run.Unloaded {
+		if run := runs[guard.ID()]; err != nil || run.Unloaded && run.Output == first.output {
 			record.AddClean(run)
 			return record, err
 		}
 	}
 	err := w.addClean(ctx, record, false)
 	if err == nil && guard.Profile == nil && guard.File != "" && record.Baseline().Unloaded {
-		w.project.unloaded.LoadOrStore(key, guard.ID())
+		w.project.unloaded.LoadOrStore(key, unloaded{guard.ID(), record.Baseline().Output})
 	}
 	return record, err
 }

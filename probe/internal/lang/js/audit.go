@@ -45,6 +45,7 @@ type audit struct {
 	paces    lang.Memo[string, *atomic.Pointer[pace]] // By the choice of tests.
 	sharers  lang.Memo[string, bool]                  // The same. Whether they are green on packages that earlier runs have used.
 
+	stuck      sync.Map                       // The files of jest in which the tear-down of a failed test was seen not to end.
 	timedWarm  sync.Map                       // The files of node:test whose time limits leave out the start of a process.
 	typeErrors lang.Memo[string, *transcript] // By test file.
 }

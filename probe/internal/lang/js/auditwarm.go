@@ -30,6 +30,7 @@ type reply struct {
 	Code     *int    // The exit code of a mocha or a node, whose report is in a file.
 	Shared   bool    // The worker held packages from earlier runs, which it can't load again.
 	Ended    bool    // The server is spoiled for other runs.
+	Stuck    bool    // The tear-down of a failed test did not end.
 	Unclear  bool    // Only a process of its own can tell how the run would end.
 	Projects int     // How many of vitest's run the file.
 	Elapsed  float64 // In milliseconds.
@@ -86,6 +87,7 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 	}
 	server.Ready = file
 	clean := r.cleanPace(pattern)
+	_, isStuck := r.stuck.Load(r.req.Tests[0].File)
 	request := map[string]any{
 		"file":     file,
 		"pattern":  pattern,
@@ -93,6 +95,7 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 		"settings": r.settings(),
 		"hasty":    r.req.Hasty,
 		"pace":     clean.Load(),
+		"stuck":    isStuck,
 		"fresh":    fresh,
 		"careful":  r.req.Careful, // The same, if the worker's packages were first used under a defect.
 	}
@@ -107,6 +110,9 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 	}
 	if r.req.Switch.Mutant == nil && !answer.TimedOut {
 		clean.Store(answer.Pace)
+	}
+	if answer.Stuck {
+		r.stuck.Store(r.req.Tests[0].File, nil)
 	}
 	return answer.transcript(file, r.req.Record), answer, nil
 }

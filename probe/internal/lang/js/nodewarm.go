@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -23,13 +21,7 @@ var (
 // suitsWarmNode reports whether a file's tests can run as a suite in a process that goes on. That is started for one
 // choice of tests, so a run of several would mostly be its last.
 func (r watchedRun) suitsWarmNode() bool {
-	flags := strings.Join(r.tool.nodeFlags, " ") + " " + os.Getenv("NODE_OPTIONS")
-	for _, variable := range r.tool.env {
-		if options, ok := strings.CutPrefix(variable, "NODE_OPTIONS="); ok {
-			flags += " " + options
-		}
-	}
-	return len(r.req.Tests) == 1 && len(r.req.Env) == 0 && !actsOnProcess.MatchString(flags) &&
+	return len(r.req.Tests) == 1 && len(r.req.Env) == 0 && !actsOnProcess.MatchString(r.tool.nodeOptions()) &&
 		!asksToBeAlone.MatchString(lang.Content(r.Tree, r.req.Tests[0].File))
 }
 
@@ -48,9 +40,10 @@ func (r watchedRun) askNode(ctx context.Context, pattern string, shares bool) (t
 		return transcript{}, answer, warm.ErrRefused
 	}
 	data, _ := r.copy.ReadFile(report) // With no report, no test has a result.
-	t := readNodeReport(data)
+	t := readNodeReport(runMark.ReplaceAll(data, nil))
 	t.exit = exit
-	if r.req.Record && answer.InTests > 0 { // Loading takes as long under any defect, and the server allows for it.
+	t.exit.Output = runMark.ReplaceAllString(exit.Output, "")
+	if r.req.Record && answer.InTests > 0 { // Its time is mostly that of the tests.
 		t.exit.Elapsed = time.Duration(answer.InTests * float64(time.Millisecond))
 		r.timedWarm.Store(r.req.Tests[0].File, nil)
 	}

@@ -20,6 +20,7 @@ func (r watchedRun) runReloading(ctx context.Context) (model.Events, error) {
 		return model.Events{}, err
 	}
 	events, answer, err := r.reload(ctx, pattern, shares)
+	events.Shared = shares
 	mayHaveKept := warm.IsGreen(events) && answer.Shared && r.req.Careful && r.req.Switch.Mutant != nil
 	if err == nil && (answer.Unclear || mayHaveKept) { // A package that can't be loaded anew may hold a clean result.
 		return r.runCold(ctx)
@@ -40,8 +41,8 @@ func (r watchedRun) reload(ctx context.Context, pattern string, shares bool) (mo
 	return events, answer, err
 }
 
-// mayShare reports whether a run may take the packages that earlier runs have loaded. Only a quick screening may, since
-// no proof and no finding rests on it, and only if its tests are green that way on clean code.
+// mayShare reports whether a run may take the packages that earlier runs have loaded. Only a quick screening may, which
+// no proof and no finding rests on, and only if its tests are green that way on clean code.
 func (r watchedRun) mayShare(ctx context.Context, pattern string) (bool, error) {
 	req := r.req
 	if req.Switch.Mutant == nil || !req.Hasty || req.Careful || req.Accuses || req.Record || req.Observe {

@@ -35,6 +35,17 @@ func (t tool) atLeast(version string) bool {
 	return semver.Compare("v"+release, "v"+version) >= 0
 }
 
+// nodeOptions returns all the flags that the project and the user give to node.
+func (t tool) nodeOptions() string {
+	options := append(slices.Clip(t.nodeFlags), os.Getenv("NODE_OPTIONS"))
+	for _, variable := range t.env {
+		if value, ok := strings.CutPrefix(variable, "NODE_OPTIONS="); ok {
+			options = append(options, value)
+		}
+	}
+	return strings.Join(options, " ")
+}
+
 // Tools names the runners of the project's tests.
 func (l *language) Tools(ctx context.Context, c *lang.Copy) ([]report.Tool, error) {
 	return lang.Tools(l.testFiles(), func(file string) ([]report.Tool, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -23,13 +24,15 @@ func (r watchedRun) typeError(ctx context.Context) (*transcript, error) {
 		return nil, nil
 	}
 	return r.typeErrors.Get(file, func() (*transcript, error) {
-		if r.installed(r.tool.dir, checker).pkg == "" {
+		req, t := r.req, r.tool
+		if r.installed(t.dir, checker).pkg == "" || t.kind == kindNode && !strings.Contains(t.nodeOptions(), checker) {
 			return nil, nil
 		}
-		req := r.req
-		req.Watch = lang.Watch{}
-		req.Timeout += longGrace
-		loading, err := r.start(ctx, r.copy, req, r.tool, noTest)
+		if t.kind == kindNode && t.atLeast("22") { // It runs a group's body, and drops the hooks that would undo that.
+			t.nodeFlags = append(slices.Clip(t.nodeFlags), "--test-force-exit")
+		}
+		req.Watch, req.Timeout = lang.Watch{}, longGrace
+		loading, err := r.start(ctx, r.copy, req, t, noTest)
 		if !loading.finished && loading.loadError == "" {
 			loading.loadError = colour.ReplaceAllString(loading.exit.Output, "")
 		}

@@ -74,7 +74,7 @@ func (r record) events(tests []model.Test) model.Events {
 		Failures: r.Failures,
 		Trace:    r.Trace,
 	}
-	events.Opened = r.Opened
+	events.Opened, events.Shared = r.Opened, r.outOfTurn
 	events.Cases = lang.Where(r.Uncollected, func(c model.Case) bool { return c.State == model.Unloadable })
 	for _, row := range slices.Sorted(maps.Keys(r.Cases)) {
 		for _, c := range r.Cases[row] {

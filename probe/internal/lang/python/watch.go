@@ -95,8 +95,8 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 		} else if done && doubted != nil && rec.exit.Code == 0 {
 			a.decline(*doubted, "a test fails if its session fixtures were set up earlier, in another process")
 		}
-		if done && later.cleaner != "" && req.Record && req.Switch.Mutant == nil && rec.ending().red {
-			return a.runBesideCleaner(ctx, c, req, r, later)
+		if done && later.cleaner != "" && req.Record && req.Switch.Mutant == nil {
+			rec, err = a.checkCleaner(ctx, c, req, r, later, rec)
 		}
 		if done || err != nil {
 			a.notePriming(req, start, rec)
@@ -109,27 +109,6 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 	}
 	r.Points = a.watched
 	return a.execute(ctx, c, req, r)
-}
-
-// runBesideCleaner repeats a red baseline without a host. If it is green so, a hook for the end of the session has
-// undone what the test needs, and no host that has such a hook is used again.
-func (a *audit) runBesideCleaner(
-	ctx context.Context, c *lang.Copy, req lang.Request, r request, doubted host,
-) (record, error) {
-	r.Points = a.watched
-	rec, err := a.execute(ctx, c, req, r)
-	if err == nil && !rec.ending().red {
-		a.spoiled.Store(r.Dir, nil)
-		a.Note(startUpNote, doubted.cleaner)
-	}
-	return rec, err
-}
-
-// mayHost reports whether a fork point has not been given up.
-func (a *audit) mayHost(start request) bool {
-	h := a.hostAt(start)
-	_, isSpoiled := a.spoiled.Load(start.Dir)
-	return !h.declined && (h.cleaner == "" || !isSpoiled)
 }
 
 func (a *audit) keyOf(start request) string {

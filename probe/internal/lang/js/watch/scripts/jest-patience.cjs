@@ -12,7 +12,7 @@ let present;
 // A Watch follows the events of one run, and sets the time limit before each test and each hook.
 class Watch {
   ranOut = false; // The patience, and not a limit of the project's, ended a test or a hook.
-  gaveUp = false; // It ended the tear-down of a test that had failed.
+  isStuck = false; // Any limit ended the tear-down of a test that had failed.
   pace = { longest: 0, tearDown: 0 }; // The longest time of any test or hook, and of a tear-down hook.
   #own;
   #began;
@@ -38,11 +38,12 @@ class Watch {
   }
 
   #patience(isAftermath) {
-    const { settings, timeout, hasty, pace: clean } = this.request;
+    const { settings, timeout, hasty, careful, stuck, pace: clean } = this.request;
     if (!settings.site) return Infinity;
     if (!clean) return timeout;
+    if (isAftermath && !stuck) return timeout; // It may only be slow, and have things to remove.
     if (isAftermath) return Math.min(timeout, TEAR_DOWN_ROOM_MS + Math.ceil(SLOWDOWN * clean.tearDown));
-    return hasty ? Math.min(timeout, HASTY_ROOM_MS + Math.ceil(SLOWDOWN * clean.longest)) : timeout;
+    return hasty && !careful ? Math.min(timeout, HASTY_ROOM_MS + Math.ceil(SLOWDOWN * clean.longest)) : timeout;
   }
 
   #ended(event, limit, isTearDown, isAftermath) {
@@ -50,7 +51,8 @@ class Watch {
     this.pace.longest = Math.max(this.pace.longest, elapsed);
     if (isTearDown) this.pace.tearDown = Math.max(this.pace.tearDown, elapsed);
     const isLate = typeof event.error === "string" && event.error.includes(`timeout of ${limit} ms`);
-    if (isLate && this.#isShortened) this[isAftermath ? "gaveUp" : "ranOut"] = true;
+    this.isStuck ||= isLate && isAftermath;
+    this.ranOut ||= isLate && !isAftermath && this.#isShortened;
     this.#hasFailed ||= event.name === "test_fn_failure";
   }
 }

@@ -44,11 +44,11 @@ module.exports = class {
       const room = reused ? KNOWN_FILE_MS : NEW_FILE_MS;
       const report = await warm.within(request.timeout + room, this.run(own[0], request, watcher));
       const timedOut = !report || waiting.ranOut;
-      const hasWaited = timedOut || waiting.gaveUp;
+      const hasWaited = timedOut || waiting.isStuck;
       const isSpoiled = !report || !(await isClear()) || process.cwd() !== folder;
       const ended = isSpoiled || (hasWaited && leftovers.timers() > idleTimers); // The code that waited may go on.
-      const elapsed = performance.now() - started;
-      return { report: timedOut ? undefined : report, ended, timedOut, elapsed, pace: waiting.pace };
+      const [elapsed, pace, stuck] = [performance.now() - started, waiting.pace, waiting.isStuck];
+      return { report: timedOut ? undefined : report, ended, timedOut, elapsed, pace, stuck };
     });
   }
 

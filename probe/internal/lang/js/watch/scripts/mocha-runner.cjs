@@ -71,13 +71,15 @@ async function answer(request, restore) {
   seen.add(orders.file);
   hook.begin(settings);
   modules.begin(settings, shares);
+  const exit = warm.watchExit();
   const result = await waiting.within(limit, run(request, (opened) => (report = opened)));
   if (!result) return { code: 1, timedOut: true, ended: true };
   if (!command.mocha.options.exit && !process.argv.includes("--exit")) await warm.drained(LINGER_MS);
   report?.close();
+  const unclear = !exit(result.code);
   const shared = modules.forget();
   const restored = await restore();
-  return { ...result, shared, ended: !restored || modules.isFull() };
+  return { ...result, shared, unclear, ended: !restored || modules.isFull() };
 }
 
 async function serve(mocha) {

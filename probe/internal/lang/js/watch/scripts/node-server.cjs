@@ -29,7 +29,7 @@ class Run {
   hasFailed = false;
   hasStrayError = false;
   isWhole = true; // All of its tests were in the suite.
-  inTests = 0;
+  elapsed = 0; // What later limits are a multiple of. Loading counts for little, since a defect seldom slows it.
   #stop = new AbortController();
   #descriptor;
   #timer;
@@ -63,7 +63,8 @@ class Run {
       this.#timer.ref();
       this.#stop.abort();
     };
-    let loaded = now();
+    const started = now();
+    let loaded = started;
     this.#limit(toLoad + toRun);
     process.once("beforeExit", cancel);
     process.stdin.unref();
@@ -74,7 +75,7 @@ class Run {
       this.#limit(toRun);
     });
     const hasEnded = await ended;
-    this.inTests = now() - loaded;
+    this.elapsed = now() - loaded + (loaded - started) / 5;
     clearTimeout(this.#timer);
     process.off("beforeExit", cancel);
     process.stdin.ref();
@@ -97,17 +98,17 @@ async function answer({ file, report, settings, timeout, shares }, toLoad, resto
   modules.begin(settings, shares);
   process.argv[1] = file;
   const run = (present = new Run(report));
+  const exit = warm.watchExit();
   if (!(await run.inTime(() => modules.load(file), toLoad, timeout))) return { code: 1, timedOut: true, ended: true };
   const isIdle = await warm.drained(run.hasFailed ? LINGER_MS.red : LINGER_MS.green);
   present = undefined;
   run.close();
   const code = Number(process.exitCode) || Number(run.hasFailed);
-  const unclear = !run.isWhole || (!run.hasFailed && (run.hasStrayError || !isIdle));
-  process.exitCode = undefined;
+  const unclear = !exit(code) || !run.isWhole || (!run.hasFailed && (run.hasStrayError || !isIdle));
   mock.reset();
   const shared = modules.forget();
-  const ended = !run.isWhole || !(await restore()) || modules.isFull();
-  return { code, shared, ended, unclear, inTests: run.inTests };
+  const isClean = run.isWhole && (await restore()) && (isIdle || (await warm.drained(LINGER_MS.red)));
+  return { code, shared, ended: !isClean || modules.isFull(), unclear, inTests: run.elapsed };
 }
 
 // startRoot runs an empty suite, so that the root and its reporter are among what stays. The root would end as soon as

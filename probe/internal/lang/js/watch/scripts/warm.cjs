@@ -41,6 +41,23 @@ function drained(milliseconds) {
   });
 }
 
+// watchExit returns a function that calls the listeners for the process's end which were added since, and reports
+// whether they left its exit code alone.
+function watchExit() {
+  const before = new Set(process.rawListeners("exit"));
+  return (code) => {
+    const { exitCode } = process;
+    try {
+      for (const listener of process.rawListeners("exit")) if (!before.has(listener)) listener.call(process, code);
+      return process.exitCode === exitCode;
+    } catch {
+      return false;
+    } finally {
+      process.exitCode = undefined;
+    }
+  };
+}
+
 // dropMailToTheDead makes a message to a child that has ended go nowhere. Otherwise it raises an error, which the
 // pool of vitest 3 answers with another message, for ever.
 function dropMailToTheDead() {
@@ -58,4 +75,4 @@ function inFolder(folder, open) {
   return socket;
 }
 
-module.exports = { serve, within, drained, inFolder, dropMailToTheDead };
+module.exports = { serve, within, drained, watchExit, inFolder, dropMailToTheDead };

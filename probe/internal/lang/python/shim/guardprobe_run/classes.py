@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import weakref
 from collections.abc import Callable
 from types import FrameType
 
@@ -24,7 +25,8 @@ class Classes:
     """The last step at which each class got an object."""
 
     def __init__(self) -> None:
-        self.lineages: dict[int, list[Record]] = {}  # By the type's id, so that no type is kept alive.
+        self.used: list[Record] = []
+        self.lineages: dict[int, tuple[weakref.ref[type], list[Record]]] = {}  # By the type's id, which may be reused.
 
     def note(self, frame: FrameType, step: Callable[[], int]) -> None:
         """Note the object that a library's __init__ is called for."""
@@ -32,10 +34,9 @@ class Classes:
         if code.co_argcount == 0:
             return
         kind = type(frame.f_locals.get(code.co_varnames[0]))
-        if id(kind) not in self.lineages:
-            self.lineages[id(kind)] = lineage(kind)
-        for record in self.lineages[id(kind)]:
+        known = self.lineages.get(id(kind))
+        if not known or known[0]() is not kind:
+            known = self.lineages[id(kind)] = weakref.ref(kind), lineage(kind)
+            self.used += known[1]
+        for record in known[1]:
             record["step"] = step()
-
-    def used(self) -> list[Record]:
-        return [record for records in list(self.lineages.values()) for record in records]

@@ -199,7 +199,7 @@ class Watch:
         visits = [visit for lines in list(self.lines.values()) for visit in list(lines.values())]
         emit(visits=visits, early=self.early, lost=lost, unhooked=self.unhooked, opened=self.opened)
         emit(met=[met for sorts in list(self.sorts.values()) for met in list(sorts.met.values())])
-        emit(used=self.classes.used())
+        emit(used=list(self.classes.used))
         emit(steps=self.step(), work=work, outward=self.spawned, twins=redirect.twins)
 
 
