@@ -25,6 +25,7 @@ type language struct {
 	selfContained func() []string // Those of mocha that do not act on the others.
 	preloaded     func() []string
 	hasPackages   func() bool
+	viteConfigs   func() []string
 	packageHomes  func() []string // The folders in which code of the checkout may find a package.
 	realPrograms  lang.Memo[string, []byte]
 	findable      lang.Memo[bool, string]
@@ -46,6 +47,7 @@ func New(project lang.Project) lang.Language {
 	l.selfContained = sync.OnceValue(l.findSelfContained)
 	l.preloaded = sync.OnceValue(l.findPreloaded)
 	l.hasPackages = sync.OnceValue(l.findPackages)
+	l.viteConfigs = sync.OnceValue(l.findViteConfigs)
 	l.packageHomes = sync.OnceValue(l.findPackageHomes)
 	return l
 }

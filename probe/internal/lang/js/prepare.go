@@ -27,7 +27,7 @@ func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, er
 	script := filepath.Join(c.Store, "node_modules", "redirect.cjs")
 	options := strings.TrimSpace("--require " + strconv.Quote(script) + " " + c.Getenv("NODE_OPTIONS"))
 	err := c.Ensure(script, []byte(strings.Replace(redirect, "$FOLDERS", string(folders), 1)))
-	return lang.Adaptation{Env: []string{"NODE_OPTIONS=" + options}}, err
+	return lang.Adaptation{Env: []string{"NODE_OPTIONS=" + options}, Files: l.openedConfigs(c)}, err
 }
 
 // findPackages reports whether some package of the checkout has dependencies installed.
