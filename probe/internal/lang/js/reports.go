@@ -37,6 +37,8 @@ var (
 	assertion = regexp.MustCompile(`^(\w*Assertion(Error)?|AssertError|JestExtendError|TestingLibraryElementError)\b|` +
 		`^(Error: )?(expect[.(]|assert[.(]|Snapshot |expected |promise (resolved|rejected) |Property failed |` +
 		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
+	// nodesAssertion matches an error of node:assert. The group holds the frame that called that.
+	nodesAssertion = regexp.MustCompile(`^AssertionError \[ERR_ASSERTION\](?:.*\n)+?\s+at (.*)`)
 	// vitest reports a time-out with the stack of the test's declaration, under the name STACK_TRACE_ERROR.
 	lateness = regexp.MustCompile(`^TimeoutError: (test|this test|a \S+ hook) timed out|` +
 		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of|Timeout of \d+ms exceeded)`)
@@ -48,10 +50,16 @@ func failure(message string) model.State {
 	switch {
 	case lateness.MatchString(message):
 		return model.Late
-	case assertion.MatchString(message):
+	case assertion.MatchString(message) && !isInvariant(message):
 		return model.Failed
 	}
 	return model.Crashed
+}
+
+// isInvariant reports an assertion by which a package checks itself, or what the code has handed to it.
+func isInvariant(message string) bool {
+	found := nodesAssertion.FindStringSubmatch(message)
+	return found != nil && strings.Contains(found[1], "/node_modules/")
 }
 
 func readReport(k kind, data []byte, file, dir string, exit scratch.Exit) transcript {

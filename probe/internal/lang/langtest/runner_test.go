@@ -21,22 +21,24 @@ import (
 // runnerHazards are the ways in which a runner can change a test's identity, its result or the exit code. Each is a
 // folder under testdata, with at least one form for every language. testdata/README.md has the format.
 var runnerHazards = []string{
-	"namesake",         // Another test has the same name, or one that starts with it.
-	"library-namesake", // A folder of the project has the name of a library that it uses.
-	"odd-name",         // The name has characters that the runner escapes, formats or matches as a pattern.
-	"left-out",         // Settings, tags or marks keep a test of the source from running.
-	"uninstalled",      // An inner package has tests of its own, and nobody has installed its dependencies.
-	"only-compiled",    // The compiler reads code that the test never runs.
-	"unloadable",       // One file of tests does not build or load, so the runner comes to none of its tests.
-	"retry",            // The runner gives a test several tries.
-	"expected-failure", // The runner turns a result into its opposite, or into a skip.
-	"hook-crash",       // A hook or a fixture goes wrong, and not the test.
-	"suite-failure",    // Every test passes, and the runner exits non-zero.
-	"result-discarded", // A test is red, and the runner exits 0.
-	"early-exit",       // The process ends in the middle of a test.
-	"forks",            // Tests run in other processes, or side by side.
-	"order",            // Tests are shuffled, need each other, or stop at the first failure.
-	"surroundings",     // A test looks at its streams, its deadline or its environment.
+	"namesake",          // Another test has the same name, or one that starts with it.
+	"library-namesake",  // A folder of the project has the name of a library that it uses.
+	"odd-name",          // The name has characters that the runner escapes, formats or matches as a pattern.
+	"left-out",          // Settings, tags or marks keep a test of the source from running.
+	"uninstalled",       // An inner package has tests of its own, and nobody has installed its dependencies.
+	"only-compiled",     // The compiler reads code that the test never runs.
+	"unloadable",        // One file of tests does not build or load, so the runner comes to none of its tests.
+	"package-set-up",    // The settings have the runner load a file of an installed package before the tests.
+	"retry",             // The runner gives a test several tries.
+	"expected-failure",  // The runner turns a result into its opposite, or into a skip.
+	"hook-crash",        // A hook or a fixture goes wrong, and not the test.
+	"library-assertion", // A library checks itself or the code, with the same error that a test's check raises.
+	"suite-failure",     // Every test passes, and the runner exits non-zero.
+	"result-discarded",  // A test is red, and the runner exits 0.
+	"early-exit",        // The process ends in the middle of a test.
+	"forks",             // Tests run in other processes, or side by side.
+	"order",             // Tests are shuffled, need each other, or stop at the first failure.
+	"surroundings",      // A test looks at its streams, its deadline or its environment.
 }
 
 // A form is one hazard as one runner shows it.

@@ -33,7 +33,9 @@ class Check:
             self.note(sys._getframe(1), None)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
-        if error is None or self.kind == "log" or (self.kind == "check" and not failure.is_assertion(error)):
+        if error is None or self.kind == "log":
+            return False
+        if self.kind == "check" and (not failure.is_assertion(error) or failure.is_invariant(error)):
             return False
         frame = sys._getframe(1)
         self.note(frame.f_back, error)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import itertools
 import linecache
 import os
@@ -18,6 +19,7 @@ MOST_TEXT = 4000
 # Runners call these as part of the test.
 HOOKS = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "doCleanups", "_callCleanup"}
 HOOKS |= {"_pre_setup", "_post_teardown"}  # Django's.
+ASSERT_LOADS = {("LOAD_ASSERTION_ERROR", 0), ("LOAD_COMMON_CONSTANT", 0)}  # How an assert statement gets its class.
 
 tests: list[str] = []  # The requested tests that the present row belongs to.
 reported: set[str] = set()  # Its failures so far.
@@ -50,7 +52,28 @@ def is_own(frames: list[Record]) -> bool:
     """Report whether an assertion is the test's. One in the guarded code is a crash, unless it is in one of the
     assertion functions that a library offers to tests."""
     inner = list(itertools.takewhile(lambda frame: frame["file"] not in TEST_SIDE, frames))
-    return not inner or (len(inner) < len(frames) and inner[-1]["function"].lstrip("_").startswith("assert"))
+    return not inner or (len(inner) < len(frames) and is_for_tests(inner[-1]["function"]))
+
+
+def is_invariant(error: BaseException) -> bool:
+    """Report an assert statement by which a library checks itself or the code, as a web framework checks what a view
+    returns. A library that checks for a test raises its error outright, or does so in an assertion function."""
+    passed = []
+    trace = error.__traceback__
+    while trace:
+        passed.append((trace.tb_frame.f_code, trace.tb_lasti))
+        trace = trace.tb_next
+    inner = list(itertools.takewhile(lambda at: not local(at[0].co_filename), reversed(passed)))
+    if not inner or len(inner) == len(passed) or any(is_for_tests(code.co_name) for code, _ in inner):
+        return False
+    code, end = inner[0]
+    before = [instruction for instruction in dis.get_instructions(code) if instruction.offset < end]
+    statement = itertools.takewhile(lambda instruction: instruction.opname != "RAISE_VARARGS", reversed(before))
+    return any((instruction.opname, instruction.arg or 0) in ASSERT_LOADS for instruction in statement)
+
+
+def is_for_tests(function: str) -> bool:
+    return function.lstrip("_").startswith("assert")
 
 
 def point_at(frames: list[Record], points: dict[str, list[Record]]) -> Record:
@@ -90,7 +113,7 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     broken = isinstance(error, SyntaxError) and str(error.filename).endswith(".py") and local(str(error.filename))
     if isinstance(error, ImportError) or broken or any(frame["function"] == "<module>" for frame in frames):
         return {**case, "state": "unloadable", "kind": ""}
-    asserts, point = is_assertion(error) and is_own(frames), point_at(frames, points)
+    asserts, point = is_assertion(error) and is_own(frames) and not is_invariant(error), point_at(frames, points)
     if isinstance(error, (NameError, AttributeError, TypeError)) and point.get("Raises") != type(error).__name__:
         point = {}  # A missing name or a wrong type is a crash, unless the line raises that very error.
     if point.get("OnObject") and local(stack[-1].f_code.co_filename):
