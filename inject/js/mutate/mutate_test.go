@@ -194,3 +194,22 @@ func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastCallOfAChainOverManyLinesCanBeDropped(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		"user = z.object({\n  age: z.number,\n}).strict()\n":          true,
+		"user = z.object({\n  age: z.number, // years\n}).strict()\n": false,
+	} {
+		file, found := sitesOf(t, "a.js", text), false
+		for i := range file.Sites {
+			for _, m := range file.Mutants(i, 0) {
+				edited := written(text, m.Defect(""))
+				found = found || strings.Contains(edited, "z.number") && !strings.Contains(edited, "strict")
+			}
+		}
+		if found != want {
+			t.Errorf("in %q it can be dropped: %t", text, found)
+		}
+	}
+}

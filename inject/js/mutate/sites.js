@@ -133,8 +133,9 @@ class Sites {
       this.splice.wrap(node.start, node.end, ` ${before}__gp.v(${n},__gp.at(${n})?0:(`, "))");
     }
     const inner = key === "callee" || parent.type === "ExpressionStatement" ? undefined : wrapped(node);
-    if (inner && inner.loc.start.line === inner.loc.end.line && inner.end - inner.start < 200) {
-      const code = inner.extra?.parenthesized ? `(${this.source(inner)})` : this.source(inner);
+    const line = inner && oneLine(this.source(inner));
+    if (line) {
+      const code = inner.extra?.parenthesized ? `(${line})` : line;
       const n = this.add("wrapper", node, scope, { code, simple: true });
       this.splice.wrap(node.start, node.end, ` __gp.id(__gp.at(${n})?(${code}):`, ")");
     }
@@ -181,6 +182,13 @@ function formOf(node, parent, key) {
   if (isFunction(bare) || bare.type === "ClassExpression" || bare.callee?.name === "require") return "";
   if (exportsObject(parent) || (parent.exported === true && node.type === "Identifier")) return "";
   return VALUE_PLACES.has(place) ? "value" : "";
+}
+
+// oneLine returns short code without its line breaks, or "" if a comment, a template or a statement may need those.
+function oneLine(code) {
+  if (!code.includes("\n")) return code.length < 200 ? code : "";
+  const isPlain = code.length < 800 && !/\/\/|`|\\\r?\n|(=>|\))\s*\{|\bclass\b|<\w/.test(code);
+  return isPlain ? code.replace(/\s*\n\s*/g, " ") : "";
 }
 
 // wrapped returns what a call or a copy is made from, if that could take its place.
