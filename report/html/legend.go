@@ -57,7 +57,7 @@ var operators = []entry{
 	{"error-replaced", "An error is of another class"},
 	{"error-escapes", "A handled error is passed on"},
 	{"statement-dropped", "A statement or a JSX element is left out"},
-	{"declaration-changed", "A decorator or a base is lost"},
+	{"declaration-changed", "A decorator, base or type is lost"},
 	{"call-added", "A function is called once more"},
 	{"call-unwrapped", "A call gives way to its argument: no copy, no escaping"},
 	{"argument-overwritten", "An argument, or the caller's data in it, is changed"},

@@ -56,6 +56,8 @@ class Walker(values.Collector):
                 self.header(statement)
                 self.block(statement.body, self.scope, function)
             else:
+                if isinstance(statement, ast.AnnAssign) and scope and not function:
+                    values.annotated(self, statement)
                 self.statement(statement, function)
                 for child in inner:
                     self.block(child, scope, function)
@@ -64,6 +66,9 @@ class Walker(values.Collector):
         for decorator in node.decorator_list:
             first, last = self.source.starts[decorator.lineno - 1], self.source.starts[last_line(decorator)]
             self.add("decorator-dropped", FAR, decorator.lineno, (first, last), "")
+            for keyword in decorator.keywords if isinstance(decorator, ast.Call) else ():
+                if keyword.arg and not isinstance(keyword.value, ast.Constant):
+                    self.replace("declaration-changed", FAR, keyword.value, "None")
             values.visit(self, decorator)
         if isinstance(node, ast.ClassDef):
             for base in node.bases:

@@ -132,6 +132,13 @@ def declared(into: Collector, node: ast.Call) -> None:
     into.replace("fields-changed", DOUBTFUL, node, f"{head}other=None)", f"{head}\0)")
 
 
+def annotated(into: Collector, node: ast.AnnAssign) -> None:
+    """Add the defects of a class's field, which a library may check against its annotation."""
+    into.replace("declaration-changed", DOUBTFUL, node.annotation, "object")
+    if not node.value:
+        into.replace("declaration-changed", DOUBTFUL, node, f"{into.text(node)} = None")
+
+
 def swap_operator(into: Collector, left: ast.expr, right: ast.expr, suffix: str = "") -> None:
     start, end = into.source.end(left), into.source.start(right)
     between = re.sub(rb"#[^\r\n]*", lambda comment: b" " * len(comment[0]), into.source.data[start:end])
@@ -190,19 +197,20 @@ def constant(into: Collector, node: ast.Constant) -> None:
         into.replace("constant-changed", 4, node, ascii(f"~{value}~" if isinstance(value, str) else b"~" + value))
         if value:
             into.replace("constant-changed", 6, node, repr(value[:0]))
-        for near in with_other_digit(value) if isinstance(value, str) else ():
+        for near in near_texts(value) if isinstance(value, str) else ():
             into.replace("constant-changed", DOUBTFUL, node, ascii(near))
     elif value is None:
         into.replace("constant-changed", 7, node, "1")
 
 
-def with_other_digit(text: str) -> list[str]:
-    """Return a text with its last digit one up and one down. A date or a version that is changed so still parses."""
-    found = re.search(r"[0-9](?=[^0-9]*$)", text)
-    if not found:
-        return []
-    digits = [digit for digit in (int(found[0]) + 1, int(found[0]) - 1) if 0 <= digit <= 9]
-    return [f"{text[: found.start()]}{digit}{text[found.end() :]}" for digit in digits]
+def near_texts(text: str) -> Iterator[str]:
+    """Yield a text without its sign, and with its last digit one up and one down. Changed so, it may still parse."""
+    if re.fullmatch(r"-\w+", text):
+        yield text[1:]
+    if found := re.search(r"[0-9](?=[^0-9]*$)", text):
+        for digit in (int(found[0]) + 1, int(found[0]) - 1):
+            if 0 <= digit <= 9:
+                yield f"{text[: found.start()]}{digit}{text[found.end() :]}"
 
 
 def call(into: Collector, node: ast.Call) -> None:

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // A Claim is what a test framework knows about one of its calls or statements.
 type Claim struct {
 	Form     Form
@@ -80,7 +82,7 @@ type Check struct {
 	Bans, Numbers []string // The texts and the whole numbers that it forbids, as far as they are spelled out.
 	Errors        []string // The classes of error that it forbids.
 	Names         []string // The names that it has, and those that its variables get their values from.
-	Fields        []string // The fields whose values it looks at.
+	Fields        []Field  // Those whose values it looks at.
 	Inner         []*Check // The checks of its helper.
 	Recorders     []*Node  // If it forbids a call of a mock by name: the calls by which mocks record one of that name.
 	Twins         []*Check // Others that cannot be told from it in a stack, and count as part of it.
@@ -89,6 +91,12 @@ type Check struct {
 	Values []*Point // Where what it looks at can be seen.
 
 	Suspicion Suspicion
+}
+
+// A Field is a member of an object that a test has reached by some names and keys.
+type Field struct {
+	Name string
+	Path []string
 }
 
 // A Suspicion is a rule's reason to think that a check cannot fire. Runs decide whether it stands.
@@ -147,4 +155,16 @@ type Profile struct {
 	Survives   bool     // A comment after its last check says that the code only must not crash.
 	Delegates  bool     // It holds other tests, whose checks may look at what it did.
 	Smoke      bool     // It is there only to show that the code gets through, so any result will do.
+}
+
+// FieldsOf returns the fields that the test looks at in a mutant's declared object, and that the mutant can set.
+func (p *Profile) FieldsOf(m *Mutant) (names []string) {
+	for _, check := range p.Checks {
+		for _, field := range check.Fields {
+			if slices.Contains(field.Path, m.Function()) && m.Sets(field.Name) && !slices.Contains(names, field.Name) {
+				names = append(names, field.Name)
+			}
+		}
+	}
+	return names
 }

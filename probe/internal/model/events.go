@@ -92,8 +92,8 @@ type Reach struct {
 	Reloads bool // A run under it has to load the project anew, where other runs need not.
 	Apt     bool // The run showed that it makes a wrong result of the right type.
 	Costly  bool // A run under it has to repeat a long start-up, such as building a database.
-	// Used is for a class's declarations, which may act without running: the last step at which a library made an
-	// object of that class. It is zero if none did.
+	// Used is for declarations, which act without running again: the last step at which a library made an object of
+	// their class, or at which their function ran. It is zero if there is none.
 	Used uint32
 }
 

@@ -88,6 +88,7 @@ type Lead struct {
 	Reserve bool   // It is costly or far-fetched, so it waits until nothing else is left.
 	Reloads bool   // A run under it has to load the project anew.
 	Spelled bool   // It ran only while files were loaded, and the test spells out its declaration's name.
+	Kin     bool   // The same for some field of its class.
 	Apt     bool   // The clean run showed that it makes a wrong result of the right type.
 	Used    uint32 // As in its Reach.
 

@@ -65,7 +65,7 @@ var Operations = []Operation{
 	{"error-replaced", Plausible, nil, "An error is of another class"},
 	{"error-escapes", Plausible, nil, "A handled error is passed on"},
 	{StatementDropped, Plausible, []string{"element-dropped"}, "A statement or a JSX element is left out"},
-	{"declaration-changed", Plausible, []string{"decorator-dropped", "base-changed"}, "A decorator or a base is lost"},
+	{"declaration-changed", Plausible, []string{"decorator-dropped", "base-changed"}, "A decorator, base or type is lost"},
 	{"call-added", Plausible, []string{"call-repeated", "callback-called"}, "A function is called once more"},
 	{"call-unwrapped", Plausible, []string{"call-skipped"}, "A call gives way to its argument: no copy, no escaping"},
 	{ArgumentOverwritten, Plausible, nil, "An argument, or the caller's data in it, is changed"},

@@ -41,7 +41,7 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		for _, value := range looksAt(operand) {
 			check.Values = append(check.Values, r.point(model.ValuePoint, value))
 			if field := latest(value); field.Has(model.Member) && field.Text != "" {
-				check.Fields = append(check.Fields, field.Text)
+				check.Fields = append(check.Fields, model.Field{Name: field.Text, Path: pathTo(field.Kids[0])})
 			}
 			if root := value.Root(); root != nil {
 				given, _ := mentions(latest(root))
@@ -53,6 +53,33 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	if check.Must != nil && check.Gate != nil {
 		check.Apart = r.standsApart(operands, check.Gate.Node)
 	}
+}
+
+// pathTo returns the names and the texts by which an expression gets to its object, through variables too.
+func pathTo(n *model.Node) (path []string) {
+	const longest = 12
+	for ; n != nil && len(path) < longest; n = stepBack(n) {
+		path = append(path, n.Text)
+		for _, kid := range n.Kids {
+			if isText(kid) {
+				path = append(path, spellings(kid)...)
+			}
+		}
+	}
+	return path
+}
+
+// stepBack returns the expression that another takes its value from, or nil.
+func stepBack(n *model.Node) *model.Node {
+	switch n.Kind {
+	case model.Member:
+		return n.Kids[0]
+	case model.Call:
+		return n.Kid(model.Callee)
+	case model.Name:
+		return latest(n)
+	}
+	return nil
 }
 
 // recorders returns, for a check that forbids the call of a mock's method, where those of that name record their calls.

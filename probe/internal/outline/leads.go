@@ -21,6 +21,7 @@ const mostUnnamed = 40
 func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Lead) {
 	named := x.namedBy(p, reached)
 	wantsNaN := slices.ContainsFunc(slices.Concat(p.Checks, p.Hidden), asksForNumber)
+	filled := filledBy(p, reached)
 	var unnamed []model.Lead
 	for _, reach := range reached {
 		owner, _, _ := strings.Cut(reach.Scope, ".")
@@ -28,17 +29,17 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 		lead := model.Lead{Mutant: reach.Mutant, Visit: reach.Visit, Written: reach.Written, Reloads: reach.Reloads}
 		lead.Apt, lead.Used = reach.Apt, reach.Used
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
-		isKnown := owner == name || p.Names[owner] || reach.Used > 0
+		isKnown := owner == name || p.Names[owner] || reach.Used > 0 || filled[owner]
 		lead.Spelled = reach.Loading && isKnown && (p.Direct[name] || slices.Contains(p.Literals, name))
-		setsField := func(check *model.Check) bool { return slices.ContainsFunc(check.Fields, reach.Sets) }
+		lead.Kin = reach.Loading && filled[owner]
 		switch {
 		case reach.Kind == model.NaNReturned && !wantsNaN:
-		case reach.Sets != nil && (!lead.Spelled || !slices.ContainsFunc(p.Checks, setsField)):
+		case reach.Sets != nil && len(p.FieldsOf(reach.Mutant)) == 0:
 		case !reach.Loading:
 			lead.Reserve = reach.Written || reach.Costly
 			x.readClauses(p, &lead, reached)
 			leads = append(leads, lead)
-		case named[name] || named[owner] || reach.Used > 0:
+		case named[name] || named[owner] || reach.Used > 0 || reach.Reloads && filled[owner]:
 			lead.Reserve = reach.Written || reach.Costly || !lead.Direct
 			leads = append(leads, lead)
 		case !reach.Written && (len(unnamed) == 0 || unnamed[len(unnamed)-1].Place != lead.Place):
@@ -48,6 +49,18 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 	}
 	slices.SortStableFunc(unnamed, func(a, b model.Lead) int { return cmp.Compare(a.Rank, b.Rank) })
 	return append(leads, unnamed[:min(len(unnamed), mostUnnamed)]...)
+}
+
+// filledBy returns the classes with a field whose name a test spells out as a text, as it does in a request's body.
+// A library may check that against the class, and run none of the project's code.
+func filledBy(p *model.Profile, reached []model.Reach) map[string]bool {
+	filled := map[string]bool{}
+	for _, reach := range reached {
+		if reach.Loading && reach.Reloads && reach.Owner() != "" && slices.Contains(p.Literals, reach.Function()) {
+			filled[reach.Owner()] = true
+		}
+	}
+	return filled
 }
 
 // numberTests matches the library functions that tell a number from NaN.

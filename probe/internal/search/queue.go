@@ -104,16 +104,9 @@ func (q *queue) fill(admit func(model.Lead) bool) {
 
 // settings returns a lead that sets a field, with each field that a check looks at.
 func (q *queue) settings(lead model.Lead) (entries []entry) {
-	var fields []string
-	for _, check := range q.profile.Checks {
-		fields = append(fields, check.Fields...)
-	}
-	slices.Sort(fields)
-	for _, field := range slices.Compact(fields) {
+	for _, field := range q.profile.FieldsOf(lead.Mutant) {
 		for _, kind := range []model.PayloadKind{model.FilledPayload, model.ClearedPayload} {
-			if lead.Sets(field) {
-				entries = append(entries, entry{Lead: lead, payload: model.Payload{Kind: kind, Value: field}})
-			}
+			entries = append(entries, entry{Lead: lead, payload: model.Payload{Kind: kind, Value: field}})
 		}
 	}
 	return entries

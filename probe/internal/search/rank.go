@@ -157,7 +157,7 @@ func (c *clue) payloadPoints(e entry) float64 {
 	switch {
 	case e.payload == model.Payload{}:
 		return 0
-	case slices.Contains(c.forbidden, e.payload), e.Sets != nil && slices.Contains(c.check.Fields, e.payload.Value):
+	case slices.Contains(c.forbidden, e.payload), e.Sets != nil:
 		return -10
 	}
 	return 6
@@ -169,6 +169,8 @@ func (c *clue) namePoints(e entry) (points float64) {
 	}
 	if e.Spelled {
 		points -= 10
+	} else if e.Kin {
+		points -= 5
 	}
 	if e.Used > 0 { // The last object before a check is the likeliest to be what it is about.
 		points -= 12 / (1 + math.Log1p(math.Abs(float64(c.at)-float64(e.Used))))

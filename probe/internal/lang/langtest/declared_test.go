@@ -29,6 +29,27 @@ class View:
 
 def get(route):
     return ROUTES[route]().status
+
+
+def accepts(model):
+    ROUTES["model"] = model
+    return model
+
+
+def post(body):
+    model = ROUTES["model"]
+    for name, kind in model.__annotations__.items():
+        if not (isinstance(body[name], kind) if name in body else hasattr(model, name)):
+            return 422
+    return 200
+
+
+def route(path, status, order):
+    def register(handler):
+        ROUTES[path] = lambda: (handler(), status, order.startswith("-") if order.strip("-") == "id" else 1 / 0)
+        return handler
+
+    return register
 `
 
 func TestWhatAProjectOnlyDeclaresIsMadeWrong(t *testing.T) {
@@ -40,10 +61,16 @@ func TestWhatAProjectOnlyDeclaresIsMadeWrong(t *testing.T) {
 		code += fmt.Sprintf("LIMIT_%d = %[1]d\n", i)
 	}
 	code += "\nclass Welcome(frame.View, route='/'):\n    role = 'guest'\n"
+	code += "\n@frame.accepts\nclass Order:\n    item: str\n    amount: int\n"
+	code += "\n@frame.route('/new', status=201, order='-id')\ndef create():\n    return 'made'\n"
 	tests := "import frame\nimport shop\n" +
 		d.spell("label", "", "label = getattr(shop.Author, 'name').label\nassert label == 'plain'") +
 		d.spell("required", "", "assert shop.Author.town.required") +
-		d.spell("view", "", "assert frame.get('/') == 200")
+		d.spell("view", "", "assert frame.get('/') == 200") +
+		d.spell("missing", "", "assert frame.post({'item': 'x'}) == 422") +
+		d.spell("mistyped", "", "assert frame.post({'item': 'x', 'amount': 'many'}) == 422") +
+		d.spell("status", "", "assert frame.ROUTES['/new']()[1] == 201") +
+		d.spell("order", "", "assert frame.ROUTES['/new']()[2]")
 	repo := d.repo(t, files{
 		d.source:                 code,
 		d.testFile("shop"):       tests,
@@ -54,7 +81,10 @@ func TestWhatAProjectOnlyDeclaresIsMadeWrong(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	witnesses := map[string]string{"label": `label="~")`, "required": "Field(required=False)", "view": "-    role = "}
+	witnesses := map[string]string{
+		"label": `label="~")`, "required": "Field(required=False)", "view": "-    role = ",
+		"missing": "amount: int = None", "mistyped": "amount: object", "status": "-@frame.route", "order": "order='id'",
+	}
 	for _, guard := range r.Guards {
 		name := nameOf(guard.ID)
 		if outcome(r, name) != "proven" || !strings.Contains(guard.Trials[0].Defect.Diff, witnesses[name]) {

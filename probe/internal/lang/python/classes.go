@@ -3,6 +3,8 @@ package python
 import (
 	"strings"
 
+	"github.com/guardprobe/guardprobe/inject/python"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -20,4 +22,16 @@ func lastUse(uses []use, mutant *model.Mutant) (step uint32) {
 		}
 	}
 	return step
+}
+
+// lastCalls returns the last step in each function of a file, whose decorators and defaults act whenever it is called.
+func lastCalls(lines lang.Lines, mutants []*model.Mutant) map[string]uint32 {
+	steps := map[string]uint32{}
+	for _, mutant := range mutants {
+		if edit := mutant.Handle.(*python.Mutant); mutant.Kind == model.ErrorForced { // Each function has one.
+			visit, _ := lines.Span(mutant.File, edit.From, edit.To)
+			steps[mutant.Scope] = max(steps[mutant.Scope], visit.Last)
+		}
+	}
+	return steps
 }

@@ -202,6 +202,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 			into.Unwatched = append(into.Unwatched, file)
 		}
 		written := slices.Contains(t.Unhooked, file)
+		calls := lastCalls(lines, mutants)
 		for _, mutant := range mutants {
 			edit := mutant.Handle.(*python.Mutant)
 			visit, early := lines.Span(file, edit.From, edit.To)
@@ -211,7 +212,7 @@ func (a *audit) addReach(into *model.Trace, t record) {
 				reach.Reloads, reach.Costly = early || edit.Unit[0] == 0, early && t.Database
 				reach.Apt = sorts.fitResult(file, edit)
 				if !ran && edit.Unit[0] == 0 {
-					reach.Used = lastUse(t.Used, mutant)
+					reach.Used = max(lastUse(t.Used, mutant), calls[mutant.Scope])
 				}
 				into.Reached = append(into.Reached, reach)
 			}
