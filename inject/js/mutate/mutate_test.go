@@ -198,10 +198,11 @@ func TestADefectIsShownAsAPersonWouldWriteIt(t *testing.T) {
 func TestTheLastCallOfAChainOverManyLinesCanBeDropped(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]bool{
-		"user = z.object({\n  age: z.number,\n}).strict()\n":          true,
-		"user = z.object({\n  age: z.number, // years\n}).strict()\n": false,
+		"user = z.object({\n  age: z.number,\n}).strict()\n":                          true,
+		"user = z.object({ age(): number {\n  f()\n  return z.number } }).strict()\n": false,
+		"user = z.object({\n  age: z.number, // years\n}).strict()\n":                 false,
 	} {
-		file, found := sitesOf(t, "a.js", text), false
+		file, found := sitesOf(t, "a.ts", text), false
 		for i := range file.Sites {
 			for _, m := range file.Mutants(i, 0) {
 				edited := written(text, m.Defect(""))

@@ -187,7 +187,7 @@ function formOf(node, parent, key) {
 // oneLine returns short code without its line breaks, or "" if a comment, a template or a statement may need those.
 function oneLine(code) {
   if (!code.includes("\n")) return code.length < 200 ? code : "";
-  const isPlain = code.length < 800 && !/\/\/|`|\\\r?\n|(=>|\))\s*\{|\bclass\b|<\w/.test(code);
+  const isPlain = code.length < 800 && !/\/\/|`|\\\r?\n|(=>|\))\s*[{:]|\b(class|function)\b|\bas\s*\{|<\w/.test(code);
   return isPlain ? code.replace(/\s*\n\s*/g, " ") : "";
 }
 

@@ -37,8 +37,6 @@ var (
 	assertion = regexp.MustCompile(`^(\w*Assertion(Error)?|AssertError|JestExtendError|TestingLibraryElementError)\b|` +
 		`^(Error: )?(expect[.(]|assert[.(]|Snapshot |expected |promise (resolved|rejected) |Property failed |` +
 		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
-	// nodesAssertion matches an error of node:assert. The group holds the frame that called that.
-	nodesAssertion = regexp.MustCompile(`^AssertionError \[ERR_ASSERTION\](?:.*\n)+?\s+at (.*)`)
 	// vitest reports a time-out with the stack of the test's declaration, under the name STACK_TRACE_ERROR.
 	lateness = regexp.MustCompile(`^TimeoutError: (test|this test|a \S+ hook) timed out|` +
 		`^(Error: )?((Test|Hook) timed out in|STACK_TRACE_ERROR|thrown: "Exceeded timeout of|Timeout of \d+ms exceeded)`)
@@ -56,10 +54,23 @@ func failure(message string) model.State {
 	return model.Crashed
 }
 
-// isInvariant reports an assertion by which a package checks itself, or what the code has handed to it.
+// isInvariant reports an assertion by which a package checks itself, or what the code has handed to it. A package that
+// checks for a test does so in the very file that the test has called.
 func isInvariant(message string) bool {
-	found := nodesAssertion.FindStringSubmatch(message)
-	return found != nil && strings.Contains(found[1], "/node_modules/")
+	if !strings.HasPrefix(message, "AssertionError [ERR_ASSERTION]") {
+		return false
+	}
+	files := map[string]bool{}
+	for _, frame := range stackFrame.FindAllStringSubmatch(message, -1) {
+		if strings.HasPrefix(frame[1], "node:") {
+			continue
+		}
+		if !strings.Contains(frame[1], "/node_modules/") {
+			break
+		}
+		files[frame[1]] = true
+	}
+	return len(files) > 1
 }
 
 func readReport(k kind, data []byte, file, dir string, exit scratch.Exit) transcript {

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -13,9 +14,22 @@ import (
 var (
 	setupFiles  = regexp.MustCompile(`\bsetupFiles\s*:\s*(?:\[[^\]]*\]|.*)`)
 	packageName = regexp.MustCompile("['\"`]((?:\\./)?node_modules/)?((?:@[\\w.-]+/)?\\w[\\w.-]*)")
-	testKey     = regexp.MustCompile(`\btest\s*:\s*\{`)
-	serverKey   = regexp.MustCompile(`\bserver\s*:\s*\{`)
+	mainExport  = regexp.MustCompile(`(?m)^\x{FEFF}?(export default\b|module\.exports\s*=)`)
 )
+
+// opener follows a file of settings, whose export has become a constant. It exports that with vite's check turned off.
+const opener = `
+;function guardprobeOpen(config) {
+  if (typeof config === "function") return (...args) => guardprobeOpen(config(...args));
+  if (typeof config !== "object" || !config) return config;
+  if (config.then) return config.then(guardprobeOpen);
+  if (Array.isArray(config)) return config.map(guardprobeOpen);
+  const test = { ...config.test };
+  for (const key of ["projects", "workspace"]) if (test[key]) test[key] = guardprobeOpen(test[key]);
+  return { ...config, test, server: { ...config.server, fs: { ...config.server?.fs, strict: false } } };
+}
+%s guardprobeOpen(guardprobeConfig);
+`
 
 // findViteConfigs returns the settings of vitest that name a package's file in setupFiles.
 func (l *language) findViteConfigs() []string {
@@ -33,14 +47,13 @@ func (l *language) findViteConfigs() []string {
 // openedConfigs lets vite load such a set-up file. It really lies in the checkout, and for a browser-like environment
 // vite refuses a file outside the project that no import has led to. No flag changes that.
 func (l *language) openedConfigs(c *lang.Copy) (files []inject.File) {
-	const open = "fs: { strict: false },"
 	for _, config := range l.viteConfigs() {
 		f, err := inject.Read(c.Tree, config)
-		if err != nil || f.Absent {
+		exports := mainExport.FindAll(f.Data, -1)
+		if err != nil || len(exports) != 1 {
 			continue
 		}
-		f.Data = serverKey.ReplaceAll(f.Data, []byte("$0 "+open)) // Of two such keys, the later one holds.
-		f.Data = testKey.ReplaceAll(f.Data, []byte("server: { "+open+" }, $0"))
+		f.Data = fmt.Appendf(mainExport.ReplaceAll(f.Data, []byte("const guardprobeConfig =")), opener, exports[0])
 		files = append(files, f)
 	}
 	return files

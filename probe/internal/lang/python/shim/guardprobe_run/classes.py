@@ -6,12 +6,14 @@ import sys
 import weakref
 from collections.abc import Callable
 from types import FrameType
+from typing import Any
 
 from . import local
-from .failure import Record
+
+Use = dict[str, Any]
 
 
-def lineage(kind: type) -> list[Record]:
+def lineage(kind: type) -> list[Use]:
     """Return a record for each of the project's classes among a type's ancestors."""
     found = []
     for ancestor in kind.__mro__:
@@ -25,8 +27,8 @@ class Classes:
     """The last step at which each class got an object."""
 
     def __init__(self) -> None:
-        self.used: list[Record] = []
-        self.lineages: dict[int, tuple[weakref.ref[type], list[Record]]] = {}  # By the type's id, which may be reused.
+        self.used: list[Use] = []
+        self.lineages: dict[int, tuple[weakref.ref[type], list[Use]]] = {}  # By the type's id, which may be reused.
 
     def note(self, frame: FrameType, step: Callable[[], int]) -> None:
         """Note the object that a library's __init__ is called for."""

@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from . import ROOT, TEST_SIDE, emit, local
+from .classes import lineage
 
 Record = dict[str, Any]
 MOST_FRAMES = 24
@@ -57,19 +58,29 @@ def is_own(frames: list[Record]) -> bool:
 
 def is_invariant(error: BaseException) -> bool:
     """Report an assert statement by which a library checks itself or the code, as a web framework checks what a view
-    returns. A library that checks for a test raises its error outright, or does so in an assertion function."""
+    returns."""
     passed = []
     trace = error.__traceback__
     while trace:
-        passed.append((trace.tb_frame.f_code, trace.tb_lasti))
+        passed.append((trace.tb_frame, trace.tb_lasti))
         trace = trace.tb_next
-    inner = list(itertools.takewhile(lambda at: not local(at[0].co_filename), reversed(passed)))
-    if not inner or len(inner) == len(passed) or any(is_for_tests(code.co_name) for code, _ in inner):
+    inner = list(itertools.takewhile(lambda at: not local(at[0].f_code.co_filename), reversed(passed)))
+    if not inner or len(inner) == len(passed) or checks_for_test([frame for frame, _ in inner]):
         return False
-    code, end = inner[0]
-    before = [instruction for instruction in dis.get_instructions(code) if instruction.offset < end]
+    frame, end = inner[0]
+    before = [instruction for instruction in dis.get_instructions(frame.f_code) if instruction.offset < end]
     statement = itertools.takewhile(lambda instruction: instruction.opname != "RAISE_VARARGS", reversed(before))
     return any((instruction.opname, instruction.arg or 0) in ASSERT_LOADS for instruction in statement)
+
+
+def checks_for_test(frames: list[FrameType]) -> bool:
+    """Report whether a library's frames, the innermost first, make a check that was asked for: one of pytest's, one in
+    an assertion function, or one in the very file that was called, unless the guarded code has inherited that."""
+    files = {frame.f_code.co_filename for frame in frames}
+    if "/_pytest/" in frames[0].f_code.co_filename or any(is_for_tests(frame.f_code.co_name) for frame in frames):
+        return True
+    owners = lineage(type(frames[0].f_locals.get("self")))
+    return len(files) == 1 and all(owner["file"] in TEST_SIDE for owner in owners)
 
 
 def is_for_tests(function: str) -> bool:
