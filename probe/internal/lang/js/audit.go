@@ -42,12 +42,15 @@ type audit struct {
 	mutants  lang.Memo[[2]int, *model.Mutant] // By site and variant. Each is made when it is first asked for.
 	hosts    lang.Memo[hostKey, *host]
 	habits   warm.Habits
-	paces    lang.Memo[string, *atomic.Pointer[pace]] // By the choice of tests.
-	sharers  lang.Memo[string, bool]                  // The same. Whether they are green on packages that earlier runs have used.
 
-	stuck      sync.Map                       // The files of jest in which the tear-down of a failed test was seen not to end.
-	timedWarm  sync.Map                       // The files of node:test whose time limits leave out the start of a process.
-	typeErrors lang.Memo[string, *transcript] // By test file.
+	// What runs have shown of a choice of tests.
+	paces   lang.Memo[string, *atomic.Pointer[pace]]
+	sharers lang.Memo[string, bool] // Whether they are green on packages that earlier runs have used.
+
+	// And of a file.
+	stuck      sync.Map // Under jest, the tear-down of a failed test did not end.
+	timedWarm  sync.Map // Under node, its time limits leave out the start of a process.
+	typeErrors lang.Memo[string, *transcript]
 }
 
 // Audit finds the sites of the defects in the code that the tests may load.

@@ -149,7 +149,8 @@ func (a *audit) runFrom(
 	if !s.Hosts(key) {
 		log, exit, err := startHost(ctx, c, s, key, start)
 		told := readRecord(log, exit)
-		a.hosts.Store(key, host{cleaner: told.Cleaner, prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed})
+		shown := host{cleaner: told.Cleaner, prepared: told.Prepared, libraries: told.Libraries, cost: exit.Elapsed}
+		a.hosts.Store(key, shown)
 		if !s.Hosts(key) {
 			if start.Host == stocked || start.Primed { // It only saves some time.
 				told.Declined = ""
