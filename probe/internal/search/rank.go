@@ -108,7 +108,7 @@ func (c *clue) score(e entry) float64 {
 	case e.Written:
 		points += 16
 	case e.Reserve:
-		points += 24
+		points += 24 + c.declarationPoints(e)
 	case e.Reloads:
 		points += 10
 	}
@@ -167,14 +167,6 @@ func (c *clue) namePoints(e entry) (points float64) {
 	if !e.Direct {
 		points += 4
 	}
-	if e.Spelled {
-		points -= 10
-	} else if e.Kin {
-		points -= 5
-	}
-	if e.Used > 0 { // The last object before a check is the likeliest to be what it is about.
-		points -= 12 / (1 + math.Log1p(math.Abs(float64(c.at)-float64(e.Used))))
-	}
 	if c.names[folded(e.Function())] {
 		points -= 3
 	}
@@ -187,6 +179,19 @@ func (c *clue) namePoints(e entry) (points float64) {
 		}
 	}
 	return points - shared
+}
+
+// declarationPoints order the costly defects, of which a test gets few.
+func (c *clue) declarationPoints(e entry) (points float64) {
+	if e.Spelled {
+		points -= 10
+	} else if e.Kin {
+		points -= 5
+	}
+	if e.Used > 0 { // The last object before a check is the likeliest to be what it is about.
+		points -= 12 / (1 + math.Log1p(math.Abs(float64(c.at)-float64(e.Used))))
+	}
+	return points
 }
 
 // isRare reports whether so few of the reached lines have a word that it points to them.

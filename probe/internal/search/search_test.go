@@ -202,8 +202,13 @@ func TestADeclarationThatTheTestSpellsOrUsesGoesFirst(t *testing.T) {
 	for _, lead := range []model.Lead{{Spelled: true}, {Used: 1}} {
 		w := newWorld(1, 2, fires(nil))
 		w.leads[1].Spelled, w.leads[1].Used = lead.Spelled, lead.Used
-		if w.search(search.Input{}); w.steps[0] != fmt.Sprint(search.Screen, ":2") {
-			t.Errorf("it took the steps %s", w.steps)
+		if w.search(search.Input{}); w.steps[0] != fmt.Sprint(search.Screen, ":1") {
+			t.Errorf("among cheap defects it took the steps %s", w.steps)
+		}
+		w.leads[0].Reserve, w.leads[1].Reserve, w.steps = true, true, nil
+		w.search(search.Input{})
+		if slices.Index(w.steps, fmt.Sprint(search.Screen, ":2")) > slices.Index(w.steps, fmt.Sprint(search.Screen, ":1")) {
+			t.Errorf("among costly ones it took the steps %s", w.steps)
 		}
 	}
 }
