@@ -286,6 +286,15 @@ var auditHazards = []auditHazard{
 		want: "inconclusive/external",
 	},
 	{
+		name: "calls_the_mock_that_it_put_in_by_a_path",
+		body: spelling{
+			"go":     cannot,
+			"python": "with mock.patch('shop.double', return_value=6) as stand_in:\n    assert stand_in(os.getpid()) == 6",
+			"js":     cannot,
+		},
+		want: "vacuous/reaches-no-code !vacuous", statuses: "unproven",
+	},
+	{
 		name: "skips",
 		body: spelling{
 			"go":     "t.Skip()\n" + checksDouble["go"],
