@@ -15,8 +15,9 @@ var diagnostic = regexp.MustCompile(`\bTS\d{4,5}\b`)
 // typeCheckers are the packages with which a runner refuses a file for its types.
 var typeCheckers = map[kind]string{kindJest: "ts-jest", kindMocha: "ts-node", kindNode: "ts-node"}
 
-// typeError returns the run in which the real runner refused the request's file on clean code for a type, or nil.
-// Watched runs check no types, since the compiler knows nothing of the watch. So each file is loaded once without it.
+// typeError returns the run in which the real runner refused the request's file on clean code for a type, or ran out of
+// time to say, or nil. Watched runs check no types, since the compiler knows nothing of the watch. So each file is
+// loaded once without it.
 func (r watchedRun) typeError(ctx context.Context) (*transcript, error) {
 	file, checker := r.req.Tests[0].File, typeCheckers[r.tool.kind]
 	isClean := r.req.Switch.Mutant == nil && len(r.copy.Defect) == 0
@@ -33,6 +34,9 @@ func (r watchedRun) typeError(ctx context.Context) (*transcript, error) {
 		}
 		req.Watch, req.Timeout = lang.Watch{}, longGrace
 		loading, err := r.start(ctx, r.copy, req, t, noTest)
+		if loading.exit.TimedOut {
+			return &loading, err
+		}
 		if !loading.finished && loading.loadError == "" {
 			loading.loadError = colour.ReplaceAllString(loading.exit.Output, "")
 		}
