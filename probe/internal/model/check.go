@@ -132,6 +132,7 @@ type Profile struct {
 	Place   Place // Where its code starts.
 	Checks  []*Check
 	Results []*Point // Where it receives results from the guarded code.
+	Fetches []*Node  // The statements that keep what a library gives, and check nothing.
 
 	Names      map[string]bool // Every name that it, its helpers and its hooks mention.
 	Direct     map[string]bool // Those that it mentions itself.

@@ -176,6 +176,9 @@ func (r *Reader) survey(p *model.Profile, c closure, parts map[*model.Node]bool)
 				return false
 			}
 			origin := r.originOf(n)
+			if r.fetches(n) {
+				p.Fetches = append(p.Fetches, n)
+			}
 			p.Outward = p.Outward || origin == outside || origin == guarded && !isCalled(n) && n.Kind != model.Import
 			switch {
 			case !isOwn:
@@ -191,6 +194,22 @@ func (r *Reader) survey(p *model.Profile, c closure, parts map[*model.Node]bool)
 			return true
 		})
 	}
+}
+
+// fetches reports a statement that keeps the result of a call which may be a library's, and that holds no check.
+func (r *Reader) fetches(n *model.Node) bool {
+	if n.Kind != model.Assign {
+		return false
+	}
+	isCall := func(inner *model.Node) bool { return inner.Kind == model.Call }
+	mayCheck := func(inner *model.Node) bool {
+		return inner.Claim != nil || inner.Kind == model.Function || isCall(inner) && len(helpersOf(inner)) > 0
+	}
+	outermost := n.Kid(model.Value)
+	for outermost.Has(model.Await) {
+		outermost = outermost.Kids[0]
+	}
+	return outermost.Has(model.Call) && !r.callsGuarded(outermost) && !n.Holds(mayCheck)
 }
 
 func (r *Reader) surveyCall(p *model.Profile, call *model.Node) {

@@ -133,7 +133,7 @@ func onlyTripsOverNames(own []model.Case, defect model.Defect) bool {
 func readFailures(run *model.Run, failures []model.Failure, record *model.Record) {
 	profile, asserted := record.Guard.Profile, false
 	for _, failure := range failures {
-		if failure.Test != profile.Name {
+		if failure.Test != profile.Name || isLibrarys(failure, profile) {
 			continue
 		}
 		if failure.Kind == model.RaisePoint && len(failure.Frames) > 0 {
@@ -160,6 +160,18 @@ func readFailures(run *model.Run, failures []model.Failure, record *model.Record
 	case run.Result == report.ResultFail:
 		run.Result = report.ResultCrash
 	}
+}
+
+// isLibrarys reports an assertion that a library failed while the test asked it for a value. It is that library's check
+// of itself or of the code, however it is raised and whatever it is named, unless the library was handed the test.
+func isLibrarys(failure model.Failure, profile *model.Profile) bool {
+	if profile.Opaque || len(failure.Frames) == 0 {
+		return false
+	}
+	innermost := failure.Frames[:1]
+	holds := func(n *model.Node) bool { return spans(n, innermost[0]) }
+	return slices.ContainsFunc(profile.Fetches, holds) &&
+		locate(innermost, profile.Checks) < 0 && locate(innermost, profile.Hidden) < 0
 }
 
 // locate returns the check that a failure belongs to, or -1: the narrowest around the innermost frame that is in one.
@@ -190,10 +202,12 @@ func locate(frames []model.Place, checks []*model.Check) int {
 }
 
 func covers(check *model.Check, frame model.Place) bool {
-	n := check.Node
-	within := n.File.Path == frame.File && n.Line <= frame.Line && frame.Line <= n.EndLine
-	return within && check.Form != model.Compiles ||
+	return spans(check.Node, frame) && check.Form != model.Compiles ||
 		slices.ContainsFunc(check.Twins, func(twin *model.Check) bool { return covers(twin, frame) })
+}
+
+func spans(n *model.Node, frame model.Place) bool {
+	return n.File.Path == frame.File && n.Line <= frame.Line && frame.Line <= n.EndLine
 }
 
 func length(check *model.Check) int { return check.Node.EndLine - check.Node.Line }
