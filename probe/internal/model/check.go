@@ -129,7 +129,8 @@ const (
 // A Profile is what reading a test shows.
 type Profile struct {
 	Test
-	Place   Place // Where its code starts.
+	Place   Place  // Where its code starts.
+	Opening *Point // Its first statement, if it has hidden checks.
 	Checks  []*Check
 	Results []*Point // Where it receives results from the guarded code.
 	Fetches []*Node  // The statements that keep what a library gives, and check nothing.

@@ -62,6 +62,9 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	p.Hidden = slices.Concat(found.hidden, around.checks, around.hidden)
+	if len(p.Hidden) > 0 {
+		p.Opening = r.point(model.GatePoint, firstStatement(c.bodies[0]))
+	}
 	p.Opaque = found.opaque || around.opaque
 	p.CrashGuard = found.survives || test.Fuzzes || r.saysCrashGuard(test, c.bodies)
 	p.Gated = test.Fuzzes || slices.ContainsFunc(c.used, func(piece *model.Node) bool { return r.gates(piece, c.bodies) })
@@ -79,6 +82,29 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 		p.Given = r.given(p, c.all())
 	}
 	return p
+}
+
+// firstStatement returns where the code of a test begins, or nil if it is not written in the test's declaration.
+func firstStatement(test *model.Node) *model.Node {
+	function := test
+	for _, argument := range test.All(model.Value) {
+		if test.Kind != model.Function && argument.Kind == model.Function {
+			function = argument
+		}
+	}
+	body := function.Kid(model.Body)
+	if function.Kind != model.Function || body == nil {
+		return nil
+	}
+	if body.Kind != model.Block {
+		return body
+	}
+	for _, statement := range body.Kids {
+		if statement.Kind != model.Literal { // A docstring does not run.
+			return statement
+		}
+	}
+	return nil
 }
 
 // isHelperOf reports whether a piece is a function whose checks are counted where it is called.

@@ -131,7 +131,7 @@ func onlyTripsOverNames(own []model.Case, defect model.Defect) bool {
 // readFailures adds what the watch saw. A watched run fails only through a check, and anything else is a crash.
 // What the test side raises on clean code too is part of the test, and no check.
 func readFailures(run *model.Run, failures []model.Failure, record *model.Record) {
-	profile, asserted := record.Guard.Profile, false
+	profile, asserted, unprepared := record.Guard.Profile, false, false
 	for _, failure := range failures {
 		if failure.Test != profile.Name || isLibrarys(failure, profile) {
 			continue
@@ -141,6 +141,10 @@ func readFailures(run *model.Run, failures []model.Failure, record *model.Record
 			if slices.Contains(record.Baseline().Raised, failure.Frames[0]) {
 				continue
 			}
+		}
+		if isOfSetUp(failure, record) {
+			unprepared = true
+			continue
 		}
 		list := &run.Lost
 		if failure.Masked {
@@ -155,6 +159,8 @@ func readFailures(run *model.Run, failures []model.Failure, record *model.Record
 	switch {
 	case run.Result == report.ResultTimeout || run.Result == report.ResultOutOfMemory:
 		run.Fired = nil
+	case unprepared && run.Result.Red() && len(run.Fired) == 0:
+		run.Result, run.Why = report.ResultNotRun, report.WrongReason
 	case asserted:
 		run.Result = report.ResultFail
 	case run.Result == report.ResultFail:
@@ -172,6 +178,20 @@ func isLibrarys(failure model.Failure, profile *model.Profile) bool {
 	holds := func(n *model.Node) bool { return spans(n, innermost[0]) }
 	return slices.ContainsFunc(profile.Fetches, holds) &&
 		locate(innermost, profile.Checks) < 0 && locate(innermost, profile.Hidden) < 0
+}
+
+// isOfSetUp reports the failure of a check that a hook or a fixture makes before the test begins.
+func isOfSetUp(failure model.Failure, record *model.Record) bool {
+	profile := record.Guard.Profile
+	failed := func(check *model.Check) bool {
+		isAt := func(frame model.Place) bool { return covers(check, frame) }
+		return profile.Prepares(check, record.Baseline().Trace) && slices.ContainsFunc(failure.Frames, isAt)
+	}
+	if !slices.ContainsFunc(profile.Hidden, failed) {
+		return false
+	}
+	code := profile.Opening.Node.Around(model.Function)
+	return !slices.ContainsFunc(failure.Frames, func(frame model.Place) bool { return spans(code, frame) })
 }
 
 // locate returns the check that a failure belongs to, or -1: the narrowest around the innermost frame that is in one.

@@ -32,6 +32,7 @@ var runnerHazards = []string{
 	"retry",             // The runner gives a test several tries.
 	"expected-failure",  // The runner turns a result into its opposite, or into a skip.
 	"hook-crash",        // A hook or a fixture goes wrong, and not the test.
+	"hook-check",        // A hook or a fixture asserts, for every test around it alike.
 	"library-assertion", // A library checks itself or the code, with the same error that a test's check raises.
 	"suite-failure",     // Every test passes, and the runner exits non-zero.
 	"result-discarded",  // A test is red, and the runner exits 0.
