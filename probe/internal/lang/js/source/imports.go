@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -44,7 +45,7 @@ func (x *Index) Modules(file string) []string {
 func (x *Index) Resolve(importer, module string) string {
 	module, _, _ = strings.Cut(module, "?")
 	if strings.HasPrefix(module, ".") {
-		return x.complete(path.Join(path.Dir(importer), module))
+		return x.entry(path.Join(path.Dir(importer), module))
 	}
 	if x.External(module) || x.packages()[PackageName(module)] != "" {
 		return ""
@@ -69,6 +70,14 @@ func (x *Index) Resolve(importer, module string) string {
 func (x *Index) External(module string) bool {
 	dir, known := x.packages()[PackageName(module)]
 	return builtin.MatchString(module) || Framework(module) != "" || known && dir == ""
+}
+
+// entry returns the file that a path loads. For the folder of a package, that may be the main one of its manifest.
+func (x *Index) entry(name string) string {
+	if main := x.Manifest(name).Main; main != "" {
+		return cmp.Or(x.complete(path.Join(name, main)), x.complete(name))
+	}
+	return x.complete(name)
 }
 
 // complete adds what an import may leave out: an extension, or /index. TypeScript's imports name the built file.

@@ -98,6 +98,14 @@ func TestImportsAreFollowedThroughPathsAliasesAndPackages(t *testing.T) {
 	}
 }
 
+func TestTheFolderOfAPackageStandsForItsMainFile(t *testing.T) {
+	t.Parallel()
+	x := NewIndex(project{"package.json": `{"main": "lib/kit"}`, "lib/kit.js": "", "index.js": ""})
+	if got := x.Resolve("test/a.js", ".."); got != "lib/kit.js" {
+		t.Errorf("it is %q", got)
+	}
+}
+
 func TestAFrameworksNameInAStringPutsNoFileOnTheTestSide(t *testing.T) {
 	t.Parallel()
 	x := NewIndex(project{
