@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
@@ -157,4 +158,33 @@ func TestAFileThatCannotLoadIsNotLoadedForEachOfItsTests(t *testing.T) {
 			t.Errorf("its output does not name the file from the root:\n%s", output)
 		}
 	})
+}
+
+// Only Python forks, so only there does the runner outlive a test that hangs.
+func TestARunThatIsStoppedCostsNoNewStartOfPython(t *testing.T) {
+	t.Parallel()
+	d, parents := dialects[1], filepath.Join(t.TempDir(), "parents")
+	const test = `import os, time
+from shop import double
+
+def test_waits():
+    with open(%q, "a") as parents:
+        print(os.getppid(), file=parents)
+    time.sleep(0 if double(2) == 4 else 600)
+`
+	const guards = "guards: [{test: test_shop.py::test_waits, defects: [{edit: {file: shop.py, find: n * 2, replace: n}}]}]"
+	repo := d.repo(t, files{
+		d.source: shop.in(t, d), "test_shop.py": fmt.Sprintf(test, parents), "guardprobe.yaml": guards,
+	})
+	options := briefly(repo)
+	options.Timeout = 5 * time.Second
+	r, err := probe.Run(t.Context(), probe.RunOptions{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	noted, _ := os.ReadFile(parents)
+	runs := strings.Fields(string(noted))
+	if r.Guards[0].Verdict != report.Proven || len(runs) < 4 || len(slices.Compact(runs)) != 1 {
+		t.Errorf("it is %s, in forks of\n%s", r.Guards[0].Verdict, noted)
+	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A Forker is a server that meets each request in a fork of itself. The fork writes what it has to tell to a log, and
-// the server replies with its exit code.
+// the server replies with its exit code. The server kills a fork that passes its limit, and so outlives it.
 //
 // A fork may instead become a host. It then does work that many requests share, such as loading a file of tests, and
 // answers in the server's place with forks of its own, until it gets the request {"Op": "leave"}.
@@ -32,17 +32,22 @@ func (f *Forkers) Open(ctx context.Context, c *lang.Copy, use string, cmd scratc
 	return forker, forker.slot.Open(ctx, c.Copy, cmd, "")
 }
 
+// grace is the time that a server has to end a late fork, before it is stopped itself.
+const grace = 2 * time.Second
+
 // Meet returns the log of a request's fork, and how that ended. A zero limit is that of a tool.
 func (f *Forker) Meet(ctx context.Context, request any, limit time.Duration) ([]byte, scratch.Exit, error) {
 	if err := f.copy.WriteFile(f.log, nil); err != nil {
 		return nil, scratch.Exit{}, err
 	}
 	var reply struct {
-		Code    int
-		Hosting bool
+		Code          int
+		Hosting, Late bool
 	}
-	exit, err := f.slot.Ask(ctx, request, cmp.Or(limit, lang.ToolLimit), &reply)
+	order := map[string]any{"Request": request, "Seconds": limit.Seconds()}
+	exit, err := f.slot.Ask(ctx, order, cmp.Or(limit, lang.ToolLimit)+grace, &reply)
 	exit.Code = cmp.Or(reply.Code, exit.Code)
+	exit.TimedOut = exit.TimedOut || reply.Late
 	if !reply.Hosting {
 		f.slot.Ready = ""
 	}

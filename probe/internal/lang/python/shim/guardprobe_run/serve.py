@@ -13,6 +13,24 @@ from . import CACHE, patterns
 from .failure import Record
 
 
+def wait(pid: int, seconds: float) -> tuple[int, bool]:
+    """Return a fork's exit code, and whether it had to be killed after so many seconds. Zero is no limit."""
+    late = False
+
+    def kill(*_: object) -> None:
+        nonlocal late
+        late = True
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+
+    handler = signal.signal(signal.SIGALRM, kill)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)  # The next fork inherits the project's own.
+    return code, late and code == -signal.SIGKILL
+
+
 class Channel:
     """The line to guardprobe: one JSON value in, one out. It is moved out of the tests' way."""
 
@@ -26,11 +44,12 @@ class Channel:
 
         A host gives a function for the work that is cheaper before the fork than after it.
         """
-        code, hosting = 0, prepare is not None
+        code, late, hosting = 0, False, prepare is not None
         while True:
-            reply = {"code": 128 - code if code < 0 else code, "hosting": hosting}
+            reply = {"code": 128 - code if code < 0 else code, "hosting": hosting, "late": late}
             os.write(self.replies, f"\nguardprobe-reply {json.dumps(reply)}\n".encode())
-            request: Record = json.loads(self.requests.readline() or os._exit(0))
+            order = json.loads(self.requests.readline() or os._exit(0))
+            request: Record = order["Request"]
             if request["Op"] == "leave":
                 os._exit(0)
             shutil.rmtree(CACHE, ignore_errors=True)
@@ -44,6 +63,6 @@ class Channel:
                     self.requests.close()
                     os.close(self.replies)
                 return request
-            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            code, late = wait(pid, order["Seconds"])
             with contextlib.suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)  # Whatever it has left behind.
