@@ -8,7 +8,7 @@ type Claim struct {
 	Relation Relation // What it demands of its operands.
 	Negated  bool     // It demands the opposite.
 	Operands []*Node  // What it looks at. For Contains, AtLeast and Above, the whole or the larger comes first.
-	Flaw     string   // For an Unfinished one, what it lacks.
+	Flaw     string   // For an Unfinished one, what it lacks. For another, why the types of its operands let it pass.
 	Bars     string   // The method of a mock whose call it forbids.
 }
 

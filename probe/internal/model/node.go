@@ -120,6 +120,7 @@ const (
 	Constructs Fact = "constructs" // The call is of an ordinary function that stands for a constructor, by its name.
 	Prints     Fact = "prints"     // The call only prints or logs.
 	Useless    Fact = "useless"    // The call only builds an error or a message.
+	Void       Fact = "void"       // The call is named like a method of the language that works in place and gives nothing.
 	Later      Fact = "later"      // It runs after the statement that holds it has ended, unless that waits for it.
 	Waits      Fact = "waits"      // The call lets timers or promises run.
 	Polls      Fact = "polls"      // The call tries something until it holds, and tells of a failure only through its promise.

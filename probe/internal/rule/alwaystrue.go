@@ -1,7 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -9,7 +12,8 @@ import (
 var alwaysTrue = &Rule{
 	ID: "always-true",
 	Explanation: "The condition holds whatever the code does: it is a constant or a tuple, or asks that a length is not " +
-		"negative, or that a value whose type has no nil is not nil.",
+		"negative, or that a value whose type has no nil is not nil. Or it takes a thing and its opposite, forbids a " +
+		"value of another type or the very object that it has just made, or compares two calls that give nothing.",
 	Cure: "Check for the value that you expect.",
 	Fixtures: map[string]string{
 		"go":     "if len(make([]int, Double(2))) < 0 {\n\tt.Error(\"short\")\n}",
@@ -20,8 +24,51 @@ var alwaysTrue = &Rule{
 		if countsAssertions(check.Node) {
 			return ""
 		}
-		return never(check.Must, false, isFixed)
+		if claim := check.Node.Claim; claim != nil && claim.Flaw != "" {
+			return claim.Flaw
+		}
+		return cmp.Or(never(check.Must, false, isFixed), comparesNothing(check.Must), takesBoth(check.Must, true))
 	},
+	Stands: func(check *model.Check, seen Seen) bool {
+		return comparesNothing(check.Must) == "" || slices.Equal(seen.Sorts, []model.Sort{model.Nothing, model.Nothing})
+	},
+}
+
+// comparesNothing returns why a condition seems to compare the results of two calls that have none.
+func comparesNothing(must *model.Node) string {
+	return never(must, false, func(n *model.Node, value bool) string {
+		if needsUnequal(n, value) && n.Kids[0].Resolved().Is(model.Void) && n.Kids[1].Resolved().Is(model.Void) {
+			return fmt.Sprintf("%s works in place and gives nothing, and so does the other side", n.Kids[0].Resolved().Source())
+		}
+		return ""
+	})
+}
+
+// takesBoth returns why a condition has the wanted value whichever way one of its parts goes, as "a or not a" does.
+func takesBoth(condition *model.Node, want bool) string {
+	if !condition.Has(model.Operator) {
+		return ""
+	}
+	if condition.Text == "!" {
+		return takesBoth(condition.Kids[0], !want)
+	}
+	if condition.Text != map[bool]string{true: "||", false: "&&"}[want] {
+		return ""
+	}
+	for i, a := range condition.Kids {
+		if !a.Holds(isCall) && slices.ContainsFunc(condition.Kids[:i], func(b *model.Node) bool { return opposes(a, b) }) {
+			return fmt.Sprintf("it passes whether %s holds or not", a.Source())
+		}
+	}
+	return ""
+}
+
+func opposes(a, b *model.Node) bool {
+	denies := func(a, b *model.Node) bool {
+		return a.Has(model.Operator) && (a.Text == "!" && sameShape(a.Kids[0], b) ||
+			a.Text == "!=" && b.Has(model.Operator) && b.Text == "==" && slices.EqualFunc(a.Kids, b.Kids, sameShape))
+	}
+	return denies(a, b) || denies(b, a)
 }
 
 // isFixed returns why an operand or a comparison cannot have a value.
@@ -42,11 +89,16 @@ func isFixed(n *model.Node, value bool) string {
 		return fmt.Sprintf("%s is never negative, so the check always passes", left.Source())
 	case comparesEqual && equal && right.Is(model.Nil) && isNeverNil(left):
 		return fmt.Sprintf("%s is never nil, so the check always passes", left.Source())
+	case operator == "is" && equal && (isFresh(left) || isFresh(right)):
+		return "it compares by identity with an object that it has just made, so the two always differ"
 	case comparesEqual && !equal && left.Kind == model.Literal && sameShape(left, right):
 		return fmt.Sprintf("it compares %s with itself, which always passes", left.Source())
 	}
 	return ""
 }
+
+// isFresh reports a literal list or record. Python may share its tuples.
+func isFresh(n *model.Node) bool { return n.Kind == model.List && !strings.HasPrefix(n.Source(), "(") }
 
 func isNeverNil(n *model.Node) bool {
 	return n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Resolved().Is(model.NeverNil)

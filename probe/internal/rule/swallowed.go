@@ -7,15 +7,22 @@ import (
 )
 
 var swallowed = &Rule{
-	ID:          "swallowed",
-	Explanation: "The check was seen to fail while the test passed, because a handler around it discards the failure.",
-	Cure:        "Take it out of the handler, or let the handler pass the failure on.",
+	ID: "swallowed",
+	Explanation: "The check was seen to fail while the test passed, because a handler around it discards the failure, " +
+		"or takes it for the error that the test expects.",
+	Cure: "Take it out of the handler, or let the handler pass the failure on, or have it check which error came.",
 	Fixtures: map[string]string{
 		"python": "try:\n    assert double(2) == 4\nexcept Exception:\n    pass",
 		"js":     "try {\n  expect(double(2)).toBe(4);\n} catch (error) {\n  console.log(error);\n}",
 	},
 	Propose: func(check *model.Check) string {
-		if check.Form == model.Raises || check.Form == model.Tentative || countsAssertions(check.Node) {
+		if check.Form == model.Tentative || countsAssertions(check.Node) {
+			return ""
+		}
+		if demandsError(check) {
+			return "the handler takes its failure for the expected error, so the test passes when no error comes"
+		}
+		if check.Form == model.Raises {
 			return ""
 		}
 		for inner := range check.Node.Upward() {
@@ -28,7 +35,24 @@ var swallowed = &Rule{
 		}
 		return ""
 	},
-	Stands: func(_ *model.Check, seen Seen) bool { return seen.Lost || seen.Staged },
+	Stands: func(check *model.Check, seen Seen) bool {
+		return seen.Lost || seen.Staged && check.Form != model.Raises
+	},
+}
+
+// demandsError reports a statement that always fails, at the end of a try whose handler checks the error. It is there
+// for the case that what comes before it raises nothing.
+func demandsError(check *model.Check) bool {
+	statement := check.Node.Statement()
+	body := statement.Parent
+	if check.Form != model.Fails && check.Form != model.Raises || body == nil || body.Role != model.Body {
+		return false
+	}
+	isLast := len(body.Kids) > 1 && body.Kids[len(body.Kids)-1] == statement
+	checks := func(kid *model.Node) bool {
+		return kid.Kind == model.Catch && kid.Holds(func(n *model.Node) bool { return n.Claim != nil })
+	}
+	return isLast && body.Parent.Has(model.Try) && slices.ContainsFunc(body.Parent.Kids, checks)
 }
 
 // discards reports whether a try statement has a handler that at most prints, and no sign that a failure is expected

@@ -156,6 +156,7 @@ func readFailures(run *model.Run, failures []model.Failure, record *model.Record
 			*list = append(*list, i)
 		}
 	}
+	run.Fired = append(run.Fired, relayed(run, profile.Checks)...)
 	switch {
 	case run.Result == report.ResultTimeout || run.Result == report.ResultOutOfMemory:
 		run.Fired = nil
@@ -192,6 +193,17 @@ func isOfSetUp(failure model.Failure, record *model.Record) bool {
 	}
 	code := profile.Opening.Node.Around(model.Function)
 	return !slices.ContainsFunc(failure.Frames, func(frame model.Place) bool { return spans(code, frame) })
+}
+
+// relayed returns the checks whose failure a handler caught, and answered with a failed check of its own.
+func relayed(run *model.Run, checks []*model.Check) []int {
+	return lang.Where(run.Lost, func(lost int) bool {
+		try := checks[lost].Node.Around(model.Try)
+		return try != nil && !slices.Contains(run.Fired, lost) && slices.ContainsFunc(run.Fired, func(fired int) bool {
+			handler := checks[fired].Node.Around(model.Catch)
+			return handler != nil && handler.Parent == try && checks[lost].Node.Within(try.Kid(model.Body))
+		})
+	})
 }
 
 // locate returns the check that a failure belongs to, or -1: the narrowest around the innermost frame that is in one.

@@ -80,6 +80,11 @@ def tax(price):
     return price / 4
 
 
+def demand(n):
+    if n < 0:
+        raise ValueError("negative")
+
+
 def pack(things):
     return __import__("types").SimpleNamespace(things=things)
 `,
@@ -118,13 +123,19 @@ export function tax(price) {
   return price / 4;
 }
 
+export function demand(n) {
+  if (n < 0) {
+    throw new RangeError('negative');
+  }
+}
+
 export function pack(things) {
   return { things };
 }
 `,
 }
 
-const shopNames = "double, find, greet, pack, rename, tax, ticket"
+const shopNames = "demand, double, find, greet, pack, rename, tax, ticket"
 
 // An auditHazard is one test, and what an audit must say of it.
 type auditHazard struct {
@@ -295,6 +306,48 @@ var auditHazards = []auditHazard{
 		want: "vacuous/reaches-no-code !vacuous", statuses: "unproven",
 	},
 	{
+		name: "catches_its_own_failure",
+		body: spelling{
+			"go":     cannot,
+			"python": "try:\n    demand(-1)\n    assert False\nexcept Exception as error:\n    assert error is not None",
+			"js":     "try {\n  demand(-1);\n  throw new Error('no error');\n} catch (error) {\n  expect(`${error}`).toMatch(/./);\n}",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead unproven",
+	},
+	{
+		name: "tells_its_own_failure_from_the_error",
+		body: spelling{
+			"go":     cannot,
+			"python": "try:\n    demand(-1)\n    assert False\nexcept Exception as error:\n    assert str(error) == 'negative'",
+			"js": "try {\n  demand(-1);\n  expect.fail('no error');\n} catch (error) {\n" +
+				"  expect(error.message).toBe('negative');\n}",
+		},
+		want: "proven", statuses: "fired fired",
+	},
+	{
+		name: "takes_a_thing_and_its_opposite",
+		body: spelling{
+			"go":     "if got := Double(3); got == 6 && got != 6 {\n\tt.Error(got)\n}",
+			"python": "got = double(3)\nassert got is None or got is not None",
+			"js":     "const got = double(3);\nexpect(got === 6 || got !== 6).toBeTruthy();",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "forbids_the_very_object_that_it_makes",
+		body: spelling{
+			"go":     cannot,
+			"python": "assert pack([5]).things is not [6]",
+			"js":     "expect(pack([5]).things).not.toBe([6]);",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "compares_what_sorts_in_place",
+		body: spelling{"go": cannot, "python": "got = [double(3), 1]\nassert got.sort() == [1, 6].sort()", "js": cannot},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
 		name: "skips",
 		body: spelling{
 			"go":     "t.Skip()\n" + checksDouble["go"],
@@ -323,7 +376,8 @@ func audited(t *testing.T, d dialect, tests string) *report.Report {
 func TestAuditHazards(t *testing.T) {
 	inEach(t, func(t *testing.T, d dialect) {
 		tests := ""
-		for _, h := range auditHazards {
+		hazards := slices.DeleteFunc(slices.Clone(auditHazards), func(h auditHazard) bool { return h.body.in(t, d) == cannot })
+		for _, h := range hazards {
 			tests += d.spell(h.name, h.comment, h.body.in(t, d))
 		}
 		r := audited(t, d, tests)
@@ -333,7 +387,7 @@ func TestAuditHazards(t *testing.T) {
 				statuses[nameOf(guard.ID)] = append(statuses[nameOf(guard.ID)], string(assertion.Status))
 			}
 		}
-		for _, h := range auditHazards {
+		for _, h := range hazards {
 			if got := outcome(r, h.name); got != h.want || strings.Join(statuses[h.name], " ") != h.statuses {
 				t.Errorf("%s is %s %s, want %s [%s]", h.name, got, statuses[h.name], h.want, h.statuses)
 			}

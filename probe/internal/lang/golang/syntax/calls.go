@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"regexp"
@@ -159,6 +160,10 @@ func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*mo
 	case lang.Among("Nil NotNil Len NotEmpty", name):
 		operands[0].With(model.Glanced)
 	case len(operands) == 1:
+	case name == "NotEqual" && c.isStrict(call):
+		claim := matchers.Claim(name, operands)
+		claim.Flaw = c.mismatch(call.Args[first], call.Args[first+1])
+		return claim
 	case name == "LessOrEqual":
 		name, operands = "GreaterOrEqual", []*model.Node{operands[1], operands[0]}
 	case lang.Among("IsType Implements", name):
@@ -209,3 +214,29 @@ func (c *converter) isForeignTest(parameter *ast.Field) bool {
 
 // constructor matches the name that Go gives to one.
 var constructor = regexp.MustCompile(`^[Nn]ew($|[A-Z])`)
+
+// isStrict reports an assertion of testify, which takes values of any two types, and equates only those of one type.
+func (c *converter) isStrict(call *ast.CallExpr) bool {
+	return strings.Contains(c.qualified(call), "/testify/")
+}
+
+// mismatch returns why two values are never equal to a library that compares their types too, or "".
+func (c *converter) mismatch(a, b ast.Expr) string {
+	var both []types.Type
+	for _, t := range []types.Type{c.Info.TypeOf(a), c.Info.TypeOf(b)} {
+		if t == nil {
+			return ""
+		}
+		basic, isBasic := types.Default(t).Underlying().(*types.Basic)
+		if !isBasic || basic.Kind() == types.Invalid || basic.Kind() == types.UntypedNil {
+			return ""
+		}
+		both = append(both, types.Default(t))
+	}
+	if types.Identical(both[0], both[1]) {
+		return ""
+	}
+	short := func(p *types.Package) string { return p.Name() }
+	return fmt.Sprintf("its sides have the types %s and %s, so they always differ",
+		types.TypeString(both[0], short), types.TypeString(both[1], short))
+}

@@ -45,12 +45,29 @@ func (c *converter) readGomega(n *model.Node, call *ast.CallExpr) bool {
 	switch refuses := lang.Among(gomegaRefuses, name); {
 	case (refuses || lang.Among(gomegaWants, name)) && len(call.Args) > 0:
 		n.Claim = c.gomegaClaim(n, refuses)
+		if n.Claim.Relation == model.Equal && n.Claim.Negated {
+			n.Claim.Flaw = c.gomegaMismatch(call)
+		}
 	case strings.HasPrefix(name, "Verify"): // A handler of ghttp checks each request, in the server's goroutine.
 		n.Claim = &model.Claim{Form: model.Escapes}
 	case strings.HasPrefix(name, "InterceptGomegaFailure") && len(call.Args) == 1:
 		n.Kid(model.Value).Claim = &model.Claim{Form: model.Escapes}
 	}
 	return name != ""
+}
+
+// gomegaMismatch returns why the two sides of Expect(a).NotTo(Equal(b)) are never equal, or "".
+func (c *converter) gomegaMismatch(call *ast.CallExpr) string {
+	method, isMethod := call.Fun.(*ast.SelectorExpr)
+	matcher, isCall := call.Args[0].(*ast.CallExpr)
+	if !isMethod || !isCall || c.gomegaName(matcher) != "Equal" || len(matcher.Args) != 1 {
+		return ""
+	}
+	start, isCall := method.X.(*ast.CallExpr)
+	if !isCall || !lang.Among(gomegaStarts, c.gomegaName(start)) || len(start.Args) != 1 {
+		return ""
+	}
+	return c.mismatch(start.Args[0], matcher.Args[0])
 }
 
 // gomegaStart returns the call with which a chain such as Expect(x).WithOffset(1) starts, or nil.

@@ -253,6 +253,7 @@ class Converter:
         add_facts(out, prints=bool(PRINTS.fullmatch(dotted)), **{"not-negative": dotted == "builtins.len"})
         add_facts(out, useless=dotted.startswith("builtins.") and name.endswith(("Error", "Exception")))
         add_facts(out, **{"asks-type": dotted in ("builtins.isinstance", "builtins.type", "builtins.callable")})
+        add_facts(out, void=isinstance(node.func, ast.Attribute) and name in ("sort", "reverse"))
         for i, argument in enumerate(arguments):
             add_facts(argument, rows=name == "parametrize" and i == 1)
             add_facts(argument, injected=name in ("usefixtures", "getfixturevalue") and "text" in argument["facts"])
