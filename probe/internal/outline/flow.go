@@ -82,9 +82,14 @@ func (x *Index) sources(n *model.Node, visit func(*model.Node) bool) {
 }
 
 // dependsOn reports whether a value may come, in part, from a name of some origin.
-func (x *Index) dependsOn(n *model.Node, wanted origin) (found bool) {
+func (x *Index) dependsOn(n *model.Node, wanted origin) bool {
+	return x.comesFrom(n, func(source *model.Node) bool { return x.originOf(source) == wanted })
+}
+
+// comesFrom reports whether a value may come, in part, from a wanted node.
+func (x *Index) comesFrom(n *model.Node, wanted func(*model.Node) bool) (found bool) {
 	x.sources(n, func(source *model.Node) bool {
-		found = found || x.originOf(source) == wanted
+		found = found || wanted(source)
 		return !found
 	})
 	return found

@@ -32,6 +32,9 @@ func (r *review) compareWithBase(ctx context.Context) error {
 	if err := r.undoData(ctx, forms); err != nil {
 		return err
 	}
+	if err := r.restoreValues(ctx, forms); err != nil {
+		return err
+	}
 	doubtful := slices.DeleteFunc(slices.Clone(r.old), func(test model.Test) bool {
 		return r.now.Run(test.ID()).Passed() && forms[test.ID()].Passed()
 	})

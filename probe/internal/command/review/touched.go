@@ -15,6 +15,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -132,7 +133,7 @@ func (r *review) turnedRed(test model.Test) bool {
 // tryOldSource does what fix does. Only a clear result is kept: a change need not be a fix.
 func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 	tests := slices.DeleteFunc(slices.Clone(r.chosen), func(test model.Test) bool {
-		return len(r.change.Code) == 0 || !r.now.IsGreen(test.ID())
+		return len(r.change.Code) == 0 || !r.now.IsGreen(test.ID()) || !r.asksAnew(test)
 	})
 	r.Expect(len(tests))
 	cases := make([]judge.Case, len(tests))
@@ -143,6 +144,14 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 	})
 	unclear := func(c judge.Case) bool { return c.Verdict != report.Proven && c.Verdict != report.Blind }
 	return slices.DeleteFunc(cases, unclear), err
+}
+
+// asksAnew reports whether a test is new, or was edited in a way that may be meant to guard the change.
+func (r *review) asksAnew(test model.Test) bool {
+	reading := r.change.Reading(test.File)
+	i := slices.IndexFunc(r.old, func(old model.Test) bool { return old.ID() == test.ID() })
+	return i < 0 || reading == nil ||
+		reading.AsksAnew(outline.Pairing{Old: r.old[i], Now: test}, reading.Gone, reading.Added)
 }
 
 // recordTouched reports the touched tests, each with one entry. A witness from the old source or from the guard file

@@ -121,6 +121,39 @@ func comparesByLibrary(setUp spelling) func(dialect, string) files {
 	}
 }
 
+// helped returns a project whose test calls through a helper. With a tip, that helper passes one more parameter on.
+func helped(result, tip, expected string) func(dialect, string) files {
+	helper := spelling{
+		"go":     "func charge() int { return fee(2) }\n",
+		"python": "def charge():\n    return fee(2)\n",
+		"js":     "function charge() {\n  return fee(2);\n}\n",
+	}
+	if tip == "" {
+		return besides(priced(result, "charge() == "+expected), helper)
+	}
+	for name, code := range helper {
+		parameter := map[string]string{"go": "tip int", "python": "tip", "js": "tip"}[name]
+		helper[name] = strings.NewReplacer("charge()", "charge("+parameter+")", "fee(2)", "fee(2, tip)").Replace(code)
+	}
+	return besides(priced(result, "charge(0) == "+expected, tip), helper)
+}
+
+// wrapped returns a project whose function takes one more parameter and gives a record, if the test reads a member.
+func wrapped(member, result, expected string) func(dialect, string) files {
+	if member == "" {
+		return priced(result, "fee(2) == "+expected)
+	}
+	return func(d dialect, tests string) files {
+		all := priced(result, "fee(2, 0).Cents == "+expected)(d, tests)
+		all[d.source] = d.sourceHead + fmt.Sprintf(spelling{
+			"go":     "type Bill struct{ Cents int }\n\nfunc fee(weight, tip int) Bill {\n\treturn Bill{%s + tip}\n}\n",
+			"python": "import types\n\ndef fee(weight, tip):\n    return types.SimpleNamespace(Cents=%s + tip)\n",
+			"js":     "export function fee(weight, tip) {\n  return { Cents: %s + tip };\n}\n",
+		}[d.name], result)
+		return all
+	}
+}
+
 var reviewHazards = []reviewHazard{
 	{
 		name: "a set-up file replaces a comparison", base: comparesByLibrary(nil), want: "test-weakened", ofRunner: true,
@@ -175,6 +208,26 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "a new parameter hides a new input", base: broken, change: priced("weight*3 + tip", "fee(1, 1) == 4", "tip"),
 		want: "expectation-changed",
+	},
+	{
+		name: "a helper passes a new parameter on", want: "test-rewritten",
+		base: helped("weight * 2", "", "4"), change: helped("weight*2 + tip", "tip", "4"),
+	},
+	{
+		name: "a helper's new parameter hides a new value", want: "expectation-changed",
+		base: helped("weight * 2", "", "4"), change: helped("weight*3 + tip", "tip", "6"),
+	},
+	{
+		name: "a helper's new parameter comes with a new step", want: "test-rewritten",
+		base: helped("weight * 2", "", "4"), change: helped("weight*2 + tip", "tip", "8 - fee(1, 0) - 2"),
+	},
+	{
+		name: "a result is wrapped", want: "test-rewritten",
+		base: wrapped("", "weight * 2", "4"), change: wrapped(".Cents", "weight * 2", "4"),
+	},
+	{
+		name: "a wrapped result hides a new value", want: "expectation-changed",
+		base: wrapped("", "weight * 2", "4"), change: wrapped(".Cents", "weight * 3", "6"),
 	},
 	{
 		name: "a bound is loosened", base: priced("weight * 20", "fee(2) < 45"), change: priced("weight * 20", "fee(2) < 48"),

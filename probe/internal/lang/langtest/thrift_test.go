@@ -188,3 +188,24 @@ def test_waits():
 		t.Errorf("it is %s, in forks of\n%s", r.Guards[0].Verdict, noted)
 	}
 }
+
+func TestATestThatOnlyFollowsANewSignatureIsNotTriedOnTheOldSource(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
+		tests := d.testFile("shop")
+		repo := d.repo(t, twoFunctions(d, tests))
+		change := twoFunctions(d, tests)
+		change[d.source] = fee(d, "cost", "weight * 2") + strings.TrimPrefix(fee(d, "tip", "1 + weight"), d.sourceHead)
+		change[tests] = strings.NewReplacer("fee", "cost", "tip(2) == 3", "tip(3) == 4").Replace(change[tests])
+		repo.Commit(t, change)
+		tried := map[string]int{}
+		options := briefly(repo)
+		options.Progress = func(p probe.Progress) { tried[p.Finished[strings.LastIndex(p.Finished, "_")+1:]]++ }
+		if _, err := review(t.Context(), options); err != nil {
+			t.Fatal(err)
+		}
+		if tried["it"] != 1 || tried["tip"] < 2 {
+			t.Errorf("the renamed call needs only its audit, and the new input the old source too: %v", tried)
+		}
+	})
+}

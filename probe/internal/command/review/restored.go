@@ -1,0 +1,61 @@
+package review
+
+import (
+	"context"
+
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// restoreValues takes the tests whose old form could not be run or ported, and runs their new form with the old inputs
+// and expected values. If a check fails there, that run stands for the old form.
+func (r *review) restoreValues(ctx context.Context, forms map[string]oldForm) error {
+	pairings := map[*session.Reading][]outline.Pairing{}
+	for _, test := range r.old {
+		form, now, reading := forms[test.ID()], r.now[test.ID()], r.change.Reading(test.File)
+		isOpen := form.Unbuilt() || form.ported && form.Result.Red()
+		if !isOpen || reading == nil || !r.now.IsGreen(test.ID()) {
+			continue
+		}
+		pairing := outline.Pairing{Old: test, Now: now.Guard.Test}
+		if err := r.change.Read(ctx, nil, []model.Test{pairing.Now}); err != nil {
+			return err
+		}
+		if !form.Unbuilt() && !reading.Unwraps(pairing, reading.Gone, reading.Added) {
+			continue
+		}
+		form.Result = report.ResultBuildError
+		forms[test.ID()] = form
+		pairings[reading] = append(pairings[reading], pairing)
+	}
+	for reading, pairs := range pairings {
+		if err := r.runRestored(ctx, reading, pairs, forms); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *review) runRestored(
+	ctx context.Context, reading *session.Reading, pairings []outline.Pairing, forms map[string]oldForm,
+) error {
+	files, tests := reading.Restore(pairings, reading.Gone, reading.Added)
+	data, err := r.ofBase(lang.Where(reading.Data, func(file string) bool {
+		_, existed := r.base.Mode(file)
+		return existed
+	}))
+	if err != nil || len(tests) == 0 {
+		return err
+	}
+	project := r.Project(r.subject, laidOver(data, files)...)
+	results, err := r.RunGroups(ctx, project, tests, session.Manner{Lacks: r.tripsOverAnyName, Like: r.now})
+	for _, test := range tests {
+		if run := results.Run(test.ID()); run.Result == report.ResultFail {
+			forms[test.ID()] = oldForm{Run: run, project: project, ported: true}
+		}
+	}
+	return err
+}
