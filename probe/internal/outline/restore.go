@@ -58,7 +58,8 @@ func (d Diff) AsksAnew(pairing Pairing, gone, added Lack) bool {
 	isEdited := func(piece *model.Node) bool {
 		isSame := func(other *model.Node) bool { return digest(other) == digest(piece) }
 		isCode := piece.Kind == model.Import || piece.Is(model.Hook) || piece.Kind == model.Function
-		return (!isCode || slices.Contains(now.bodies, piece)) && !slices.ContainsFunc(old.all(), isSame)
+		isData := !isCode && piece.Holds(isSpelled)
+		return (isData || slices.Contains(now.bodies, piece)) && !slices.ContainsFunc(old.all(), isSame)
 	}
 	found, fits := d.aligner(gone, added).test(pairing)
 	onlyFollows := fits && len(found.values) == 0

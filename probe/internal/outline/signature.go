@@ -36,8 +36,17 @@ func (l Lack) signatures() map[string]signature {
 			all[name] = s
 		}
 	}
+	for _, file := range l.files {
+		for _, class := range collect([]*model.Node{l.has.File(file).Root}, isClass) {
+			if _, hasConstructor := all[class.Text]; !hasConstructor {
+				all[class.Text] = signature{head: "()"}
+			}
+		}
+	}
 	return all
 }
+
+func isClass(n *model.Node) bool { return n.Kind == model.Class && n.Text != "" }
 
 func isOuterFunction(n *model.Node) bool {
 	return n.Kind == model.Function && n.Around(model.Function) == nil && n.Kid(model.Body) != nil

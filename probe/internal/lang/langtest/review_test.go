@@ -154,6 +154,29 @@ func wrapped(member, result, expected string) func(dialect, string) files {
 	}
 }
 
+// built returns a project whose test makes an object. Given an argument, that needs a constructor.
+func built(argument, factor, expected string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := spelling{
+			"go":     "type till struct{}\n\nfunc Till() till { return till{} }\n\nfunc (till) fee(n int) int { return n * F }\n",
+			"python": "class Till:\n    def fee(self, n):\n        return n * F\n",
+			"js":     "export class Till {\n  fee(n) {\n    return n * F;\n  }\n}\n",
+		}[d.name]
+		if argument != "" {
+			code = strings.NewReplacer(
+				"Till()", "Till(tip int)",
+				"Till:\n", "Till:\n    def __init__(self, tip):\n        self.tip = tip\n\n",
+				"Till {\n", "Till {\n  constructor(tip) {\n    this.tip = tip.valueOf();\n  }\n",
+			).Replace(code)
+		}
+		condition := "Till(" + argument + ").fee(2) == " + expected
+		if d.name == "js" {
+			condition = strings.ReplaceAll(condition, "Till", "new Till")
+		}
+		return files{d.source: d.sourceHead + strings.Replace(code, "F", factor, 1), tests: holds(d, "Till", condition)}
+	}
+}
+
 var reviewHazards = []reviewHazard{
 	{
 		name: "a set-up file replaces a comparison", base: comparesByLibrary(nil), want: "test-weakened", ofRunner: true,
@@ -220,6 +243,11 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "a helper's new parameter comes with a new step", want: "test-rewritten",
 		base: helped("weight * 2", "", "4"), change: helped("weight*2 + tip", "tip", "8 - fee(1, 0) - 2"),
+	},
+	{name: "a first constructor", base: built("", "2", "4"), change: built("0", "2", "4")},
+	{
+		name: "a first constructor hides a new value", want: "expectation-changed",
+		base: built("", "2", "4"), change: built("0", "3", "6 + 0"),
 	},
 	{
 		name: "a result is wrapped", want: "test-rewritten",
