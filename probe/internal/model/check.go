@@ -87,6 +87,7 @@ type Check struct {
 	Recorders     []*Node  // If it forbids a call of a mock by name: the calls by which mocks record one of that name.
 	Twins         []*Check // Others that cannot be told from it in a stack, and count as part of it.
 
+	Branch *Node    // The handler, branch or loop around it that runs only if the guarded code leads there.
 	Gate   *Point   // Where it counts as checked.
 	Values []*Point // Where what it looks at can be seen.
 

@@ -116,6 +116,7 @@ type Screening struct {
 	Candidate
 	Run
 	Careful bool // It was made so that a finding may rest on its passing.
+	Traced  bool // Its trace shows which checks it came to.
 }
 
 // An Obstacle is something of guardprobe's own that kept a green test from being audited.

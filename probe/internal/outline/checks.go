@@ -102,6 +102,9 @@ func joined(a, b *model.Check) *model.Check {
 	both.Twins = append(slices.Clone(a.Twins), b)
 	both.Apart = a.Apart && b.Apart
 	both.MayRest = a.MayRest && b.MayRest
+	if b.Branch == nil {
+		both.Branch = nil
+	}
 	both.Subjects = slices.Concat(a.Subjects, b.Subjects)
 	if a.Demand != b.Demand && !b.Setup {
 		both.Demand = model.Exact
@@ -250,6 +253,7 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 	r.weigh(check, operands)
 	check.MayRest, check.Inverted = r.mayRest(check, operands), r.seemsInverted(check)
 	check.Spare, check.Sifts = r.isSpare(check), r.sifts(check, operands)
+	check.Branch = r.branchOf(check)
 	check.Insists = check.Inverted && form == model.Fails && check.Must.Holds(isExpected)
 	check.Protests = form == model.Logs && protests(n.Kid(model.Body))
 	if runes := []rune(check.Text); len(runes) > longestText {

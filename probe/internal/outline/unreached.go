@@ -27,6 +27,32 @@ func (r *Reader) mayRest(check *model.Check, operands []*model.Node) bool {
 	return false
 }
 
+// branchOf returns the outermost handler, branch or loop around a check that the guarded code decides, or nil. A check
+// that only bans something is rightly content with nothing to look at.
+func (r *Reader) branchOf(check *model.Check) (branch *model.Node) {
+	if check.Gate == nil || check.Forbids || check.Form == model.Logs || check.Form == model.Tentative {
+		return nil
+	}
+	for inner := range check.Gate.Node.Upward() {
+		outer := inner.Parent
+		if outer == nil || inner.Is(model.IsTest) {
+			break
+		}
+		decider := outer.Kid(model.Condition)
+		switch outer.Kind {
+		case model.Catch:
+			decider = outer.Parent.Kid(model.Body)
+		case model.Loop:
+			decider = outer.Kid(model.Value)
+		}
+		isTable := decider != nil && decider.Resolved().Has(model.List)
+		if inner.Role == model.Body && decider != nil && !isTable && r.comesFrom(decider, r.givesResult) {
+			branch = outer
+		}
+	}
+	return branch
+}
+
 func (r *Reader) mayComeFromCode(operand *model.Node) (may bool) {
 	r.sources(operand, func(n *model.Node) bool {
 		may = may || r.originOf(n) == guarded

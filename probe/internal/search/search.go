@@ -33,6 +33,7 @@ type Step struct {
 	Observe bool           // Note the values that the test receives and checks.
 	Lenient bool           // Let it go on after a fatal check has failed.
 	Accuses bool           // A warning may rest on its passing.
+	Trace   bool           // Note which checks it comes to.
 	Follow  []model.Sequel // Note what it reaches in these.
 	Earlier *model.Run     // For Confirm: the screening that counts as the trial's first run.
 }
@@ -56,6 +57,7 @@ const (
 	combing                 // It still has none, so every defect is tried with care, and its values are observed.
 	outwaiting              // It still has none, so defects that kept it waiting get more time.
 	widening                // It is proven, and its other assertions need witnesses.
+	bypassing               // It is proven, and may yet pass without coming to its checks.
 	weighing                // It is proven, and may yet accept a wrong result.
 	sifting                 // It is proven, and some of its rows have stayed green.
 	done
@@ -140,7 +142,7 @@ func (s *Search) Next() (Step, bool) {
 	for s.phase != done {
 		next := map[phase]func() (Step, bool){
 			seeking: s.seek, combing: s.comb, outwaiting: s.outwait,
-			widening: s.widen, weighing: s.weigh, sifting: s.sift,
+			widening: s.widen, bypassing: s.bypass, weighing: s.weigh, sifting: s.sift,
 		}
 		if step, ok := next[s.phase](); ok {
 			return step, true
@@ -171,7 +173,7 @@ func (s *Search) noteWitnesses() {
 		s.enter(widening)
 		s.ample = s.queue.untried() > fruitlessTries
 	}
-	if witnesses > s.witnesses && s.phase < weighing {
+	if witnesses > s.witnesses && s.phase < bypassing {
 		if !s.mayBuild() {
 			s.queue.fill(s.queue.admit) // It has dropped the defects that need a build.
 		}
@@ -357,6 +359,7 @@ func (s *Search) Left() int { return s.queue.left(s.record.Screenings()) }
 func (s *Search) Reusable() (witnesses []model.Candidate) {
 	unsettled := func(check judge.CheckTally) bool { return check.Masked && check.Witness < 0 }
 	if !s.tally.Proven || s.observed > 0 || len(s.open()) > 0 || len(s.tally.QuietRows()) > 0 ||
+		len(s.tally.Avoidable(s.Coverage)) > 0 ||
 		slices.ContainsFunc(s.tally.Checks, unsettled) ||
 		slices.ContainsFunc(s.profile.Checks, func(check *model.Check) bool { return check.Suspicion.Rule != "" }) {
 		return nil

@@ -20,7 +20,7 @@ const (
 // widen looks for the witnesses of a proven test's other assertions.
 func (s *Search) widen() (Step, bool) {
 	if len(s.open()) == 0 || !s.Thorough && !s.persistent && s.tries >= s.affordable(s.patience()) {
-		return s.enter(weighing)
+		return s.enter(bypassing)
 	}
 	observing := s.needsValues()
 	if observing {
@@ -35,7 +35,7 @@ func (s *Search) widen() (Step, bool) {
 			return step, true
 		}
 		s.Coverage.Exhausted = s.written < mostWritten && s.mayBuild() || s.Thorough
-		return s.enter(weighing)
+		return s.enter(bypassing)
 	}
 	return Step{Candidate: candidate, Lenient: true, Observe: observing && s.tally.Observable}, true
 }

@@ -16,6 +16,7 @@ type Screen struct {
 	Observe         bool           // Note the values that the test receives and checks.
 	Lenient         bool           // Let it go on after a fatal check has failed.
 	Accuses         bool           // A warning may rest on its passing.
+	Trace           bool           // Note which checks it comes to.
 	Follow          []model.Sequel // Note what it reaches in these.
 }
 
@@ -23,7 +24,7 @@ type Screen struct {
 func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen) error {
 	j := w.project.pool.bounded(screen.Effort, model.Defect{Candidate: screen.Candidate}, record)
 	j.watch.Observe, j.watch.Lenient = screen.Observe, screen.Lenient
-	j.watch.Record = len(screen.Follow) > 0
+	j.watch.Record = screen.Trace || len(screen.Follow) > 0
 	j.watch.Accuses = screen.Accuses
 	j.watch.Hasty = screen.Effort < model.Patient
 	if screen.Effort > model.Quick || w.project.Settings.Build != "" && screen.Written {
@@ -42,7 +43,7 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 		return !slices.ContainsFunc(screen.Follow, func(sequel model.Sequel) bool { return sequel.Holds(reach.Place) })
 	}))
 	careful := screen.Effort > model.Quick || screen.Accuses
-	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: careful})
+	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: careful, Traced: screen.Trace})
 	return nil
 }
 

@@ -159,6 +159,7 @@ func take(ctx context.Context, w *trial.Worker, record *model.Record, step searc
 			Observe:   step.Observe,
 			Lenient:   step.Lenient,
 			Accuses:   step.Accuses,
+			Trace:     step.Trace,
 			Follow:    step.Follow,
 		})
 	}

@@ -348,6 +348,16 @@ var auditHazards = []auditHazard{
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{
+		name: "expects_an_error_of_nothing",
+		body: spelling{"go": cannot, "python": "pytest.raises(ValueError)\ndemand(1)", "js": cannot},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "asserts_a_message",
+		body: spelling{"go": cannot, "python": "assert f'{double(3)} == 6'", "js": cannot},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
 		name: "skips",
 		body: spelling{
 			"go":     "t.Skip()\n" + checksDouble["go"],

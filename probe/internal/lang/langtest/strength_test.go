@@ -72,6 +72,23 @@ var strengthHazards = []strengthHazard{
 		"python": "with pytest.raises(ValueError, match='no member'):\n    lend('', 31)",
 		"js":     "expect(() => lend('', 31)).toThrow('no member');",
 	}},
+	{"checks_an_error_only_if_it_comes", "proven !weak-test [value] fired", spelling{
+		"go":     "if _, err := Lend(\"Al\", 31); err != nil {\n\tif err.Error() != \"too long\" {\n\t\tt.Error(err)\n\t}\n}",
+		"python": "try:\n    lend('Al', 31)\nexcept ValueError as error:\n    assert str(error) == 'too long'",
+		"js":     "try {\n  lend('Al', 31);\n} catch (error) {\n  expect(error.message).toBe('too long');\n}",
+	}},
+	{"checks_each_element_if_any", "proven !weak-test [value] fired", spelling{
+		"go":     "for _, days := range Overdue(31) {\n\tif days != 31 {\n\t\tt.Error(days)\n\t}\n}",
+		"python": "for days in overdue(31):\n    assert days == 31",
+		"js":     "for (const days of overdue(31)) {\n  expect(days).toBe(31);\n}",
+	}},
+	{"checks_each_element_of_some", "proven [value] fired fired", spelling{
+		"go": "all := Overdue(31)\nif len(all) == 0 {\n\tt.Fatal()\n}\n" +
+			"for _, days := range all {\n\tif days != 31 {\n\t\tt.Error(days)\n\t}\n}",
+		"python": "late = overdue(31)\nassert late\nfor days in late:\n    assert days == 31",
+		"js": "const all = overdue(31);\nexpect(all.length).toBeGreaterThan(0);\n" +
+			"for (const days of all) {\n  expect(days).toBe(31);\n}",
+	}},
 	{"bans_what_it_gave", "proven [value] fired", spelling{
 		"go":     "if Slip(\"Al\", \"4711\") == \"4711\" {\n\tt.Error(\"told\")\n}",
 		"python": "assert '4711' not in slip('Al', '4711')",

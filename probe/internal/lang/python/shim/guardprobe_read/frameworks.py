@@ -105,6 +105,8 @@ def flaw_of(statement: ast.Expr | ast.Assert, function: Any) -> str:
         return f"a mock makes up the attribute {last_name(value)}, so nothing is checked"
     if isinstance(value, ast.Attribute) and ASSERTION.fullmatch(value.attr) and MOCK_API.fullmatch(value.attr):
         return f"{value.attr} is never called"
+    if isinstance(value, ast.Call) and len(value.args) == 1 and last_name(value) in ("raises", "assertRaises"):
+        return "it stands in no with statement and is given nothing to call" if isinstance(statement, ast.Expr) else ""
     if isinstance(value, ast.Tuple) and value.elts:
         value = value.elts[0]
     if isinstance(statement, ast.Expr) and isinstance(value, ast.Compare):

@@ -100,7 +100,8 @@ class Converter:
         if isinstance(node, SCOPES):
             out["facts"].append("scope")
         filled = any(not isinstance(element, ast.Starred) for element in getattr(node, "elts", []))
-        if filled or isinstance(node, (ast.Lambda, ast.GeneratorExp)):
+        spelled = isinstance(node, ast.JoinedStr) and any(isinstance(part, ast.Constant) for part in node.values)
+        if filled or spelled or isinstance(node, (ast.Lambda, ast.GeneratorExp)):
             out["facts"].append("truthy")
         for field, value in ast.iter_fields(node):
             if field not in (*without, "ctx", "op", "ops"):
