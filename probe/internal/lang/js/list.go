@@ -87,6 +87,9 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
 			test.Excluded = excluded
+			if excluded != "" && declared.Titles[0].Loose && !source.NamedAsTest(file) {
+				test.Excluded = "it is declared for other files, and runs as the * of each group that calls for it"
+			}
 			test.Uninstalled = uninstalled
 			if s := l.setupOf(file); s.kind == kindMocha {
 				test.Suite = s.key()

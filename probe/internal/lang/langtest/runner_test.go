@@ -24,6 +24,7 @@ var runnerHazards = []string{
 	"namesake",          // Another test has the same name, or one that starts with it.
 	"library-namesake",  // A folder of the project has the name of a library that it uses.
 	"odd-name",          // The name has characters that the runner escapes, formats or matches as a pattern.
+	"shared-tests",      // Another file declares tests, which a group takes in beside its own.
 	"left-out",          // Settings, tags or marks keep a test of the source from running.
 	"uninstalled",       // An inner package has tests of its own, and nobody has installed its dependencies.
 	"only-compiled",     // The compiler reads code that the test never runs.

@@ -40,6 +40,7 @@ type Index struct {
 	modules   lang.Memo[string, []string]
 	plugins   lang.Memo[string, bool]
 	edges     lang.Memo[string, edges]
+	lent      lang.Memo[string, []string]
 	packages  func() map[string]string
 }
 

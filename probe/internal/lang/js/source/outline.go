@@ -36,14 +36,7 @@ var (
 // Read finds the tests of those files that it has not read yet, in one process.
 func (x *Index) Read(ctx context.Context, parser js.Parser, files ...string) error {
 	files = lang.Where(files, func(file string) bool { return js.IsCode(file) && lang.Has(x.tree, ".", file) })
-	return x.Fill(files, func(files []string) (read []*titled.File, err error) {
-		var sources []js.Source
-		for _, file := range files {
-			sources = append(sources, js.NewSource(file, []byte(lang.Content(x.tree, file))))
-		}
-		err = parser.Run(ctx, testsScript+"const main = eachSource(listTests);", sources, &read)
-		return read, err
-	})
+	return x.Fill(files, func(files []string) ([]*titled.File, error) { return x.readWithBorrowed(ctx, parser, files) })
 }
 
 // Outline returns the outlines of some files. plan names the runner of a file's tests, if it has any, and says

@@ -17,15 +17,43 @@ function listTests(ast, { text }) {
   walk(ast.program, (node) => {
     if (node.callee && HOOK.test(calleeChain(node)?.at(-1))) hooks.push([node.loc.start.line, node.loc.end.line]);
   });
-  const tests = findTests(ast, text).map(({ call, titles, ancestors }) => ({
+  const described = ({ call, titles, ancestors }) => ({
     name: titles.map((title) => title.text).join(" > "),
     titles,
     offset: call.type === "Program" ? -1 : bytes(call.start),
     line: call.loc.start.line,
     endLine: call.loc.end.line,
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
-  }));
-  return { tests, hooks };
+  });
+  const calls = [];
+  const found = findTests(ast, text, (call) => calls.push(call));
+  const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, test: described(call) }));
+  return { tests: found.map(described), hooks, borrowed, lent: found.flatMap(lenderOf) };
+}
+
+// borrowings returns those calls of a group that are of an imported function, which may declare tests. A test of the
+// file whose title could be any keeps them for itself.
+function borrowings(program, found, calls) {
+  const takesAny = ({ titles }) => titles.some((title) => title.loose) || titles.at(-1).parts.join("").trim() === "";
+  const imports = program.body.map(importsOf).filter(Boolean);
+  return calls.flatMap((call) => {
+    const [root, ...members] = calleeChain(call.callee) ?? [];
+    const imported = imports.find(({ bindings }) => bindings.some(({ local }) => local === root));
+    const isWithin = ({ titles }) => call.titles.slice(0, -1).every((title, i) => titles[i] === title);
+    if (!imported || found.some((test) => takesAny(test) && (isWithin(test) || test.titles[0].loose))) return [];
+    const { name } = imported.bindings.find(({ local }) => local === root);
+    return [{ ...call, source: { module: imported.from, name: members.at(-1) ?? name.replace("*", "default") } }];
+  });
+}
+
+// lenderOf returns the names of the outermost function around a test, if nothing but a call of that declares it.
+function lenderOf({ titles, ancestors }) {
+  const at = ancestors.findIndex(isFunction);
+  if (!titles[0].loose || at < 0) return [];
+  const holder = ancestors[at - 1];
+  const assigned = holder.left && memberPath(holder.left).replace(/^module\.exports$/, "default").split(".").at(-1);
+  const isDefault = holder.type === "ExportDefaultDeclaration" && "default";
+  return [ancestors[at].id?.name, holder.id?.name, holder.key?.name, assigned, isDefault].filter(Boolean);
 }
 
 const mayDeclare = (statement) => /^(Expression|For\w*)Statement$/.test(statement.type);
@@ -42,13 +70,19 @@ function holds(node, test) {
 //              and other titles may stand before a loose one.
 //   call, fn   the call that declares it, and its callback
 //   ancestors  the nodes around the call, outermost first
-function findTests(ast, text) {
+// onCall gets the same, with a callee, for each call that stands by itself in a group or the file.
+function findTests(ast, text, onCall) {
   const roles = testWords(ast.program);
   const found = [];
   const visit = (node, ancestors, outer, loose) => {
     const inner = [...ancestors, node];
     const { role, fn, words } = declaration(node, roles) ?? {};
     if (!role) {
+      if (node.callee && ancestors.at(-1).type === "ExpressionStatement" && !loose) {
+        const group = ancestors.findLast((other) => declaration(other, roles)) ?? ast.program;
+        const above = ancestors.slice(0, ancestors.indexOf(group));
+        onCall?.({ callee: node.callee, titles: [...outer, ANY_TITLE], call: group, ancestors: above });
+      }
       const callee = ancestors.at(-1)?.callee;
       const inline = callee === node || /^(forEach|map|flatMap)$/.test(keyName(callee ?? {}));
       for (const child of children(node)) visit(child, inner, outer, loose || (isFunction(node) && !inline));
