@@ -14,6 +14,7 @@ type Doubt struct {
 	Refusals []model.Refusal // The clauses that raised the error which it expects.
 	Subjects []model.Subject // The results of which it asks little or nothing.
 	Aims     []model.Subject // Calls that it is named after, and after which it checks nothing.
+	Idle     bool            // It has no check of its own, so Aims holds all that it calls, and they count only together.
 	Bans     bool            // It rests on a ban, which the next defect may yet fire.
 
 	topical   []model.Place
@@ -45,7 +46,13 @@ type Weakness struct {
 // Doubt returns what is still in doubt about a proven test's strength.
 func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 	profile := t.record.Guard.Profile
-	if profile.CrashGuard || profile.Delegates || t.Hidden(coverage.FirstCall) || !t.any(t.asks) {
+	if profile.CrashGuard || profile.Delegates {
+		return d
+	}
+	if !profile.Opaque && !t.any(func(i int) bool { return t.Counts(i) && !profile.Checks[i].Builds }) {
+		return Doubt{Aims: profile.Unchecked, Idle: true}
+	}
+	if t.Hidden(coverage.FirstCall) || !t.any(t.asks) {
 		return d
 	}
 	d.Aims, d.topical, d.functions = profile.Aims, coverage.Topical, coverage.Functions
@@ -122,6 +129,12 @@ func (t *Tally) Weakness(d Doubt) *Weakness {
 	if len(d.Refusals) > 0 && !slices.ContainsFunc(d.Refusals, func(r model.Refusal) bool { return !t.replaced(r) }) {
 		return &Weakness{Strength: report.StrengthPresence, Example: model.Candidate{Mutant: d.Refusals[0].Off}}
 	}
+	minds := func(aim model.Subject) bool {
+		return t.acceptedOf(nil, []model.Subject{aim}, nil) == nil
+	}
+	if d.Idle && slices.ContainsFunc(d.Aims, minds) {
+		return nil
+	}
 	isNear := func(w *Weakness) bool { return !d.isRemote(w) }
 	anyDefect := func(*Weakness) bool { return true }
 	weakness := cmp.Or(
@@ -173,7 +186,7 @@ func (t *Tally) accepted(subject model.Subject, s model.Screening) (before, afte
 // noticed reports whether some defect in a call's function has fired a check, as when the test called it earlier too.
 func (t *Tally) noticed(call model.Subject) bool {
 	return slices.ContainsFunc(t.record.Screenings(), func(s model.Screening) bool {
-		return s.Mutant != nil && call.Made(s.Mutant) && len(s.Fired) > 0
+		return s.Mutant != nil && call.Made(s.Mutant) && s.Result == report.ResultFail
 	})
 }
 

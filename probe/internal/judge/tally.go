@@ -269,7 +269,7 @@ func (t *Tally) Hidden(firstCall uint32) bool {
 	return profile.Opaque || slices.ContainsFunc(profile.Hidden, func(check *model.Check) bool {
 		visit := Visit(check, baseline)
 		earlier := check.Form == model.Asserts && visit.Last > 0 && visit.Last < firstCall ||
-			firstCall > 0 && profile.Prepares(check, baseline.Trace)
+			firstCall > 0 && profile.OnlyPrepares(check, baseline.Trace)
 		return !check.Setup && check.Form != model.Logs && !earlier && !isStaged(check, baseline)
 	})
 }

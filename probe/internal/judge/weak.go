@@ -68,7 +68,11 @@ func explainWeakness(c Case, w *Weakness) (seen, cure string) {
 	subject := shortSource(w.Subject.Node)
 	switch w.Strength {
 	case report.StrengthSetup:
-		return "checks nothing of " + subject + ", only what comes before it", "Check what that call returns or does."
+		where := "comes before it"
+		if len(c.Guard.Profile.Hidden) > 0 {
+			where = "comes before or after it"
+		}
+		return "checks nothing of " + subject + ", only what " + where, "Check what that call returns or does."
 	case report.StrengthPlanted:
 		var bans []string
 		for _, check := range c.Guard.Profile.Checks {

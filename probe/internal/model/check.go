@@ -63,6 +63,7 @@ type Check struct {
 
 	Setup   bool // It checks only that a call outside the guarded code gave no error.
 	Reads   bool // It does, and that call gives a result or fills a variable, as one that reads or parses does.
+	Builds  bool // It is the call of a helper that gives the test an object, and checks that on the way.
 	OnError bool // It fires when the code gives an error.
 	Apart   bool // It looks only at objects that the test made and never handed to anything.
 	Forbids bool // It demands that something is absent.
@@ -145,6 +146,7 @@ type Profile struct {
 
 	Dropped   []Subject // The calls after its last check, whose results it does not keep.
 	Aims      []Subject // Those of them that its title names.
+	Unchecked []Subject // What Dropped would be if it had no checks but those that build its objects.
 	Questions []Subject // The calls that are named like a question, and whose answer it does not keep.
 	Given     []string  // If it bans text: what it may hand to the code, in lower case.
 	Scan      *Node     // A call by which it lists files.

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -74,7 +75,7 @@ func (a aligner) nodes(old, now *model.Node) (alignment, bool) {
 	case isSpelled(old) && isSpelled(now):
 		isOfOneSort := old.Kind == now.Kind && old.Is(model.Text) == now.Is(model.Text)
 		changed := alignment{values: [][2]*model.Node{{old, now}}, grows: len(now.Kids) > len(old.Kids)}
-		return changed, isOfOneSort && !a.isHandedOver(now)
+		return changed, isOfOneSort && layout(old) == layout(now) && !a.isHandedOver(now)
 	case now.Kind == model.Member && old.Kind != model.Member && a.Now.comesFrom(now.Kids[0], a.isResigned):
 		whole, fits := a.nodes(old, now.Kids[0])
 		return whole.and(alignment{unwraps: true}), fits
@@ -151,9 +152,27 @@ func (a aligner) isResigned(n *model.Node) bool {
 	return n.Called() != "" && a.before[n.Called()].head != a.after[n.Called()].head
 }
 
-// isArgument reports an argument of such a call, or of a helper, which has to pass it on.
+// isArgument reports an argument of such a call, or of a helper that has other parameters for the sake of one.
 func (a aligner) isArgument(n *model.Node) bool {
-	return n.Role == model.Value && n.Parent.Has(model.Call) && (a.isResigned(n.Parent) || len(helpersOf(n.Parent)) > 0)
+	if n.Role != model.Value || !n.Parent.Has(model.Call) {
+		return false
+	}
+	return a.isResigned(n.Parent) || slices.ContainsFunc(helpersOf(n.Parent), func(helper *model.Node) bool {
+		return a.isReshaped(helper) && helper.Holds(a.isResigned)
+	})
+}
+
+// isReshaped reports a function of the test side whose parameters differ between the two forms of its file.
+func (a aligner) isReshaped(helper *model.Node) bool {
+	parametersIn := func(x *Index) (lists []string) {
+		for _, function := range collect([]*model.Node{x.File(helper.File.Path).Root}, isOuterFunction) {
+			if calledAs(function) == calledAs(helper) {
+				lists = append(lists, parameterList(function))
+			}
+		}
+		return lists
+	}
+	return !slices.Equal(parametersIn(a.Base), parametersIn(a.Now))
 }
 
 // isHandedOver reports a value in the call of a new signature, where it may have another unit or another place.
@@ -164,6 +183,22 @@ func (a aligner) isHandedOver(n *model.Node) bool {
 		}
 	}
 	return false
+}
+
+// layout returns the keys and the widths of the records in a spelled value. Code that reads it relies on those.
+func layout(value *model.Node) string {
+	var marks []string
+	value.Walk(func(n *model.Node) bool {
+		switch {
+		case n.Kind == model.Pair:
+			marks = append(marks, n.Text+strings.Join(texts(n.All(model.Target)), ""))
+		case n.Kind == model.List && n != value:
+			marks = append(marks, strconv.Itoa(len(n.Kids)))
+		}
+		return true
+	})
+	slices.Sort(marks)
+	return strings.Join(slices.Compact(marks), "\n")
 }
 
 func hasClaim(n *model.Node) bool { return n.Claim != nil }

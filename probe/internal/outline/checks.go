@@ -100,6 +100,7 @@ func joined(a, b *model.Check) *model.Check {
 	}
 	both := *a
 	both.Twins = append(slices.Clone(a.Twins), b)
+	both.Builds = a.Builds && b.Builds
 	both.Apart = a.Apart && b.Apart
 	both.MayRest = a.MayRest && b.MayRest
 	if b.Branch == nil {

@@ -9,12 +9,12 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// dropped returns the calls that a test makes after its last check, and whose results it does not keep.
-func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.Subject) {
-	if slices.ContainsFunc(p.Checks, looksAhead) {
+// dropped returns the calls that a test makes after the last of some checks, and whose results it does not keep.
+func (r *Reader) dropped(p *model.Profile, checks []*model.Check, body *model.Node) (subjects []model.Subject) {
+	if slices.ContainsFunc(checks, looksAhead) {
 		return nil
 	}
-	end := endOfChecks(p, body)
+	end := endOfChecks(checks, body)
 	for _, result := range p.Results {
 		n, statement := result.Node, result.Node.Statement()
 		isBlank := statement.Has(model.Assign) && n.Parent == statement &&
@@ -31,8 +31,8 @@ func (r *Reader) dropped(p *model.Profile, body *model.Node) (subjects []model.S
 }
 
 // endOfChecks returns where the last check in a test's body ends, or zero.
-func endOfChecks(p *model.Profile, body *model.Node) (end int) {
-	for _, check := range p.Checks {
+func endOfChecks(checks []*model.Check, body *model.Node) (end int) {
+	for _, check := range checks {
 		if check.Node.Within(body) {
 			end = max(end, check.Node.End)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
@@ -100,7 +101,10 @@ func sameBody(a, b *model.Node) bool {
 // learnCalls finds the new form of each call of a function with a new signature, in the test's own new form or else in
 // any edited test. It reports whether all that have one can take it.
 func (p porter) learnCalls(old, now []*model.Node) (ok bool) {
-	known, _ := mentions(old...)
+	known, spelled := mentions(old...)
+	for _, text := range spelled {
+		known[strconv.Quote(text)] = true
+	}
 	position := map[string]int{}
 	ok = true
 	for _, call := range collect(old, func(n *model.Node) bool { return n.Called() != "" }) {

@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -19,7 +20,7 @@ type portedCall struct {
 // A callPorter gives one old call the form of a new one.
 type callPorter struct {
 	portedCall
-	known   map[string]bool // The names that the old test has.
+	known   map[string]bool // The names that the old test has, and its texts in quotes.
 	spliced map[*model.Node]string
 }
 
@@ -115,7 +116,7 @@ func (c *callPorter) spell(n *model.Node) (string, bool) {
 		c.spliced[n] = "" // A value that names itself ends here.
 		defer delete(c.spliced, n)
 		return c.spell(value)
-	case n.Kind == model.Member && n.Role != model.Callee && n.Text != "" && !c.known[n.Text]:
+	case n.Kind == model.Member && n.Role != model.Callee && c.isNewKey(n):
 		if root := n.Root(); root != nil && root.Symbol != nil && importOf(root.Symbol) == nil {
 			return "", false // A new column of a table, say.
 		}
@@ -136,6 +137,15 @@ func (c *callPorter) spell(n *model.Node) (string, bool) {
 	}
 	text.Write(n.File.Data[at:n.End])
 	return text.String(), true
+}
+
+// isNewKey reports a member, or an element under a text, that the old test does not mention.
+func (c *callPorter) isNewKey(member *model.Node) bool {
+	if member.Text != "" {
+		return !c.known[member.Text]
+	}
+	key := member.Kids[len(member.Kids)-1]
+	return isText(key) && !c.known[key.Text] && !c.known[strconv.Quote(key.Text)]
 }
 
 // placedKids returns a node's kids in the order of the text. A made-up one gives way to its own.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/rule"
 )
@@ -71,11 +72,12 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Direct, _ = mentions(c.bodies...)
 	p.Names, _ = mentions(c.all()...)
 	r.survey(p, c, parts)
-	p.Dropped, p.ShutOutBy = r.dropped(p, c.bodies[0]), r.shutOutBy(c.bodies[0])
+	p.Dropped, p.ShutOutBy = r.dropped(p, p.Checks, c.bodies[0]), r.shutOutBy(c.bodies[0])
+	p.Unchecked = r.dropped(p, lang.Where(p.Checks, func(check *model.Check) bool { return check.Builds }), c.bodies[0])
 	p.Questions = r.questions(c.bodies[0], parts)
 	p.Aims = namedInTitle(test.Name, p.Dropped)
 	body := c.bodies[0]
-	p.Survives = commentsOnCrash(body, max(body.Start, endOfChecks(p, body)))
+	p.Survives = commentsOnCrash(body, max(body.Start, endOfChecks(p.Checks, body)))
 	p.Delegates = body.Holds(func(n *model.Node) bool { return parts[n] && n != body && readsVariableOf(n, body) })
 	p.Smoke = !r.givesInput(p, c.all()) || commentsOnCrash(body, body.Start) || r.sweeps(p, body)
 	if slices.ContainsFunc(p.Checks, func(check *model.Check) bool { return check.Demand == model.Absence }) {

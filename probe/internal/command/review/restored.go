@@ -24,12 +24,9 @@ func (r *review) restoreValues(ctx context.Context, forms map[string]oldForm) er
 		if err := r.change.Read(ctx, nil, []model.Test{pairing.Now}); err != nil {
 			return err
 		}
-		if !form.Unbuilt() && !reading.Unwraps(pairing, reading.Gone, reading.Added) {
-			continue
+		if form.Unbuilt() || reading.Unwraps(pairing, reading.Gone, reading.Added) {
+			pairings[reading] = append(pairings[reading], pairing)
 		}
-		form.Result = report.ResultBuildError
-		forms[test.ID()] = form
-		pairings[reading] = append(pairings[reading], pairing)
 	}
 	for reading, pairs := range pairings {
 		if err := r.runRestored(ctx, reading, pairs, forms); err != nil {
@@ -47,14 +44,19 @@ func (r *review) runRestored(
 		_, existed := r.base.Mode(file)
 		return existed
 	}))
-	if err != nil || len(tests) == 0 {
+	if err != nil {
 		return err
 	}
 	project := r.Project(r.subject, laidOver(data, files)...)
 	results, err := r.RunGroups(ctx, project, tests, session.Manner{Lacks: r.tripsOverAnyName, Like: r.now})
-	for _, test := range tests {
-		if run := results.Run(test.ID()); run.Result == report.ResultFail {
-			forms[test.ID()] = oldForm{Run: run, project: project, ported: true}
+	for _, pairing := range pairings {
+		id := pairing.Old.ID()
+		switch form, run := forms[id], results.Run(id); {
+		case results[id] == nil || run.Passed(): // A port that is red has then only kept the old use of a result.
+			form.Result = report.ResultBuildError
+			forms[id] = form
+		case run.Result == report.ResultFail, run.Result.Red() && form.Result.Red():
+			forms[id] = oldForm{Run: run, project: project, ported: true}
 		}
 	}
 	return err

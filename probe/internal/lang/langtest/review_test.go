@@ -16,6 +16,7 @@ type reviewHazard struct {
 	name         string
 	base, change func(d dialect, tests string) files
 	want         string
+	uncompiled   bool // Go's compiler refuses its old form, which leaves only a warning.
 	ofRunner     bool // What happens depends on the runner, so the row gets the usual one.
 }
 
@@ -154,6 +155,18 @@ func wrapped(member, result, expected string) func(dialect, string) files {
 	}
 }
 
+// compared returns a project whose test has another condition, and a helper that takes a slack.
+func compared(project func(dialect, string) files, old, condition string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := besides(project, spelling{
+			"python": "def near(got, want, slack=0):\n    return got in range(want, want + slack + 1)\n",
+			"js":     "function near(got, want, slack = 0) {\n  return got >= want && got <= want + slack;\n}\n",
+		})(d, tests)
+		all[tests] = strings.Replace(all[tests], old, condition, 1)
+		return all
+	}
+}
+
 // built returns a project whose test makes an object. Given an argument, that needs a constructor.
 func built(argument, factor, expected string) func(dialect, string) files {
 	return func(d dialect, tests string) files {
@@ -244,6 +257,20 @@ var reviewHazards = []reviewHazard{
 		name: "a helper's new parameter comes with a new step", want: "test-rewritten",
 		base: helped("weight * 2", "", "4"), change: helped("weight*2 + tip", "tip", "8 - fee(1, 0) - 2"),
 	},
+	{
+		name: "a wrapped result hides an input that crashes", want: "expectation-changed", uncompiled: true,
+		base: inBody(compared(wrapped("", "weight * 2", "4"), "fee(2)", "fee(n)"),
+			spelling{"python": "n = 2", "js": "const n = 2;"}),
+		change: inBody(compared(wrapped(".Cents", "[[[4]], [[4]], 0, [[4]]][weight][0][0]", "4"), "fee(2,", "fee(n,"),
+			spelling{"python": "n = 3", "js": "const n = 3;"}),
+	},
+	{
+		name: "a wrapped result comes with a new column", want: "test-rewritten", uncompiled: true,
+		base: inBody(compared(wrapped("", "weight * 2", "4"), "fee(2)", "fee(row['n'])"),
+			spelling{"python": "row = {'n': 2}", "js": "const row = { n: 2 };"}),
+		change: inBody(compared(wrapped(".Cents", "weight * 2", "4"), "fee(2, 0)", "fee(row['n'], row['tip'])"),
+			spelling{"python": "row = {'n': 2, 'tip': 0}", "js": "const row = { n: 2, tip: 0 };"}),
+	},
 	{name: "a first constructor", base: built("", "2", "4"), change: built("0", "2", "4")},
 	{
 		name: "a first constructor hides a new value", want: "expectation-changed",
@@ -252,6 +279,11 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "a result is wrapped", want: "test-rewritten",
 		base: wrapped("", "weight * 2", "4"), change: wrapped(".Cents", "weight * 2", "4"),
+	},
+	{
+		name: "a wrapped result hides a helper's slack", want: "expectation-changed", uncompiled: true,
+		base:   compared(wrapped("", "weight * 2", "4"), "fee(2) == 4", "near(fee(2), 4)"),
+		change: compared(wrapped(".Cents", "weight*2 + 1", "4"), "fee(2, 0).Cents == 4", "near(fee(2, 0).Cents, 4, 1)"),
 	},
 	{
 		name: "a wrapped result hides a new value", want: "expectation-changed",
@@ -286,6 +318,9 @@ func TestReviewHazards(t *testing.T) {
 	aside := []report.Kind{report.KindNoTest, report.KindUnguardedCode, report.KindBlind, report.KindWeakTest}
 	inEach(t, func(t *testing.T, d dialect) {
 		for _, h := range reviewHazards {
+			if h.uncompiled && d.name == "go" {
+				continue
+			}
 			t.Run(h.name, func(t *testing.T) {
 				t.Parallel()
 				d := d

@@ -89,6 +89,13 @@ var strengthHazards = []strengthHazard{
 		"js": "const all = overdue(31);\nexpect(all.length).toBeGreaterThan(0);\n" +
 			"for (const days of all) {\n  expect(days).toBe(31);\n}",
 	}},
+	{"only_its_builder_checks", "proven !weak-test [setup] fired", spelling{
+		"go": "build := func() string {\n\tif !IsOpen(9) {\n\t\tt.Fatal()\n\t}\n\treturn \"a\"\n}\n" +
+			"shelf := build()\nTitles(shelf)",
+		"python": "def build():\n    assert is_open(9)\n    return 'a'\nshelf = build()\ntitles(shelf)",
+		"js": "const build = () => {\n  expect(is_open(9)).toBe(true);\n  return 'a';\n};\n" +
+			"const shelf = build();\ntitles(shelf);",
+	}},
 	{"bans_what_it_gave", "proven [value] fired", spelling{
 		"go":     "if Slip(\"Al\", \"4711\") == \"4711\" {\n\tt.Error(\"told\")\n}",
 		"python": "assert '4711' not in slip('Al', '4711')",

@@ -98,6 +98,13 @@ def is_made_up(node: ast.expr, function: Any) -> bool:
     return last_name(root) in mocks and not re.search(rf"\b{name}(\.| ?=[^=])", ast.unparse(function))
 
 
+def is_bare_expectation(call: ast.expr) -> bool:
+    if not isinstance(call, ast.Call) or len(call.args) != 1 or isinstance(call.args[0], ast.Starred):
+        return False
+    only_describes = all(keyword.arg in ("match", "msg") for keyword in call.keywords)
+    return only_describes and ast.unparse(call.func) in ("pytest.raises", "self.assertRaises")
+
+
 def flaw_of(statement: ast.Expr | ast.Assert, function: Any) -> str:
     """Return what keeps a statement of a function from being the assertion that it looks like, or ""."""
     value = statement.test if isinstance(statement, ast.Assert) else statement.value
@@ -105,8 +112,8 @@ def flaw_of(statement: ast.Expr | ast.Assert, function: Any) -> str:
         return f"a mock makes up the attribute {last_name(value)}, so nothing is checked"
     if isinstance(value, ast.Attribute) and ASSERTION.fullmatch(value.attr) and MOCK_API.fullmatch(value.attr):
         return f"{value.attr} is never called"
-    if isinstance(value, ast.Call) and len(value.args) == 1 and last_name(value) in ("raises", "assertRaises"):
-        return "it stands in no with statement and is given nothing to call" if isinstance(statement, ast.Expr) else ""
+    if isinstance(statement, ast.Expr) and is_bare_expectation(value):
+        return "it stands in no with statement and is given nothing to call"
     if isinstance(value, ast.Tuple) and value.elts:
         value = value.elts[0]
     if isinstance(statement, ast.Expr) and isinstance(value, ast.Compare):
