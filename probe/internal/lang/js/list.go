@@ -87,9 +87,6 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
 			test.Excluded = excluded
-			if excluded != "" && declared.Titles[0].Loose && !source.NamedAsTest(file) {
-				test.Excluded = "it is declared for other files, and runs as the * of each group that calls for it"
-			}
 			test.Uninstalled = uninstalled
 			if s := l.setupOf(file); s.kind == kindMocha {
 				test.Suite = s.key()
@@ -97,7 +94,20 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			tests = append(tests, test)
 		}
 	}
-	return tests, ctx.Err()
+	return withoutLent(tests), ctx.Err()
+}
+
+// withoutLent drops a test that its own file does not run, if another file takes it in.
+func withoutLent(tests []model.Test) []model.Test {
+	lent := map[model.Position]bool{}
+	for _, test := range tests {
+		for _, body := range test.Bodies {
+			lent[body] = lent[body] || body.File != test.File
+		}
+	}
+	return slices.DeleteFunc(tests, func(test model.Test) bool {
+		return test.Excluded != "" && len(test.Bodies) > 0 && test.Bodies[0].File == test.File && lent[test.Bodies[0]]
+	})
 }
 
 // whyLeftOut returns why a file's tests are not measured, or "". collected is nil if the runner lists no files.

@@ -3,6 +3,7 @@
 package titled
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,8 @@ func (f *File) InHook(line int) bool {
 type Test struct {
 	Name          string
 	Titles        []Title
-	Offset        int // Negative if it stands for the whole file.
+	Lender        string // The file whose function declares it, if that is another. Offset is then in that.
+	Offset        int    // Negative if it stands for the whole file.
 	Line, EndLine int
 	Heads         []int // The lines of the statements around it, and its own.
 }
@@ -41,7 +43,7 @@ func (f *File) Listed(file, name string) model.Test {
 	test := model.Test{File: file, Name: namesakes[0].Name, Line: namesakes[0].Line, Group: file}
 	for _, declared := range namesakes {
 		if declared.Offset >= 0 {
-			test.Bodies = append(test.Bodies, model.Position{File: file, Offset: declared.Offset})
+			test.Bodies = append(test.Bodies, model.Position{File: cmp.Or(declared.Lender, file), Offset: declared.Offset})
 		}
 		for _, line := range declared.Heads {
 			test.Heads = append(test.Heads, model.Place{File: file, Line: line})

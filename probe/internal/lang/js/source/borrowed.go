@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -13,13 +14,29 @@ import (
 type listing struct {
 	titled.File
 	Borrowed []borrowing
-	Lent     []string // The functions that declare tests wherever they are called.
+	Lent     []loan
 }
 
-// A borrowing is the call of an imported function in a group. If that declares tests, Test stands for them.
+// A loan is a test that a function declares wherever it is called.
+type loan struct {
+	Name string // The function's.
+	Test titled.Test
+}
+
+// A borrowing is the call of an imported function, which may declare tests.
 type borrowing struct {
 	Module, Name string
-	Test         *titled.Test
+	At           titled.Test // The lines of the call, and the titles around it.
+}
+
+// take returns a test of the file lender as the call declares it.
+func (b borrowing) take(test titled.Test, lender string) *titled.Test {
+	taken := b.At
+	taken.Lender, taken.Offset = lender, test.Offset
+	taken.Name = strings.TrimPrefix(b.At.Name+titled.Separator+test.Name, titled.Separator)
+	taken.Titles = slices.Concat(b.At.Titles, test.Titles)
+	taken.Titles[len(b.At.Titles)].Loose = false
+	return &taken
 }
 
 func (x *Index) list(ctx context.Context, parser js.Parser, files []string) (listings []*listing, err error) {
@@ -46,30 +63,29 @@ func (x *Index) readWithBorrowed(ctx context.Context, parser js.Parser, files []
 		}
 		read[i] = &own.File
 		for _, borrowed := range own.Borrowed {
-			lends, err := x.lends(ctx, parser, x.Resolve(files[i], borrowed.Module), borrowed.Name)
+			lender := x.Resolve(files[i], borrowed.Module)
+			loans, err := x.loans(ctx, parser, lender)
 			if err != nil {
 				return nil, err
 			}
-			isListed := slices.ContainsFunc(own.Tests, func(test *titled.Test) bool { return test.Name == borrowed.Test.Name })
-			if lends && !isListed {
-				own.Tests = append(own.Tests, borrowed.Test)
+			for _, lent := range lang.Where(loans, func(l loan) bool { return l.Name == borrowed.Name }) {
+				own.Tests = append(own.Tests, borrowed.take(lent.Test, lender))
 			}
 		}
 	}
 	return read, nil
 }
 
-// lends reports whether a function of a file declares tests.
-func (x *Index) lends(ctx context.Context, parser js.Parser, file, function string) (bool, error) {
+// loans returns the tests that a file's functions declare for their callers.
+func (x *Index) loans(ctx context.Context, parser js.Parser, file string) ([]loan, error) {
 	if !js.IsCode(file) || !testCall.MatchString(lang.Content(x.tree, file)) {
-		return false, nil
+		return nil, nil
 	}
-	lent, err := x.lent.Get(file, func() ([]string, error) {
+	return x.lent.Get(file, func() ([]loan, error) {
 		listings, err := x.list(ctx, parser, []string{file})
 		if err != nil || listings[0] == nil {
 			return nil, err
 		}
 		return listings[0].Lent, nil
 	})
-	return slices.Contains(lent, function), err
 }

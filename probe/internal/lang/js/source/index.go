@@ -40,7 +40,7 @@ type Index struct {
 	modules   lang.Memo[string, []string]
 	plugins   lang.Memo[string, bool]
 	edges     lang.Memo[string, edges]
-	lent      lang.Memo[string, []string]
+	lent      lang.Memo[string, []loan]
 	packages  func() map[string]string
 }
 

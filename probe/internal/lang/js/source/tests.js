@@ -27,20 +27,20 @@ function listTests(ast, { text }) {
   });
   const calls = [];
   const found = findTests(ast, text, (call) => calls.push(call));
-  const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, test: described(call) }));
-  return { tests: found.map(described), hooks, borrowed, lent: found.flatMap(lenderOf) };
+  const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, at: described(call) }));
+  const lent = found.flatMap((test) => lenderOf(test).map((name) => ({ name, test: described(test) })));
+  return { tests: found.map(described), hooks, borrowed, lent };
 }
 
-// borrowings returns those calls of a group that are of an imported function, which may declare tests. A test of the
-// file whose title could be any keeps them for itself.
+// borrowings returns those of some calls that are of an imported function, which may declare tests. A group that has
+// no other test stands for them already.
 function borrowings(program, found, calls) {
-  const takesAny = ({ titles }) => titles.some((title) => title.loose) || titles.at(-1).parts.join("").trim() === "";
   const imports = program.body.map(importsOf).filter(Boolean);
   return calls.flatMap((call) => {
-    const [root, ...members] = calleeChain(call.callee) ?? [];
+    const [root, ...members] = calleeChain(call.call.callee) ?? [];
     const imported = imports.find(({ bindings }) => bindings.some(({ local }) => local === root));
-    const isWithin = ({ titles }) => call.titles.slice(0, -1).every((title, i) => titles[i] === title);
-    if (!imported || found.some((test) => takesAny(test) && (isWithin(test) || test.titles[0].loose))) return [];
+    const holdsCall = (test) => test.titles.at(-1) === ANY_TITLE && call.ancestors.includes(test.call);
+    if (!imported || found.some(holdsCall)) return [];
     const { name } = imported.bindings.find(({ local }) => local === root);
     return [{ ...call, source: { module: imported.from, name: members.at(-1) ?? name.replace("*", "default") } }];
   });
@@ -53,7 +53,7 @@ function lenderOf({ titles, ancestors }) {
   const holder = ancestors[at - 1];
   const assigned = holder.left && memberPath(holder.left).replace(/^module\.exports$/, "default").split(".").at(-1);
   const isDefault = holder.type === "ExportDefaultDeclaration" && "default";
-  return [ancestors[at].id?.name, holder.id?.name, holder.key?.name, assigned, isDefault].filter(Boolean);
+  return [...new Set([ancestors[at].id?.name, holder.id?.name, holder.key?.name, assigned, isDefault])].filter(Boolean);
 }
 
 const mayDeclare = (statement) => /^(Expression|For\w*)Statement$/.test(statement.type);
@@ -70,7 +70,7 @@ function holds(node, test) {
 //              and other titles may stand before a loose one.
 //   call, fn   the call that declares it, and its callback
 //   ancestors  the nodes around the call, outermost first
-// onCall gets the same, with a callee, for each call that stands by itself in a group or the file.
+// onCall gets the same for each call that stands by itself in a group or the file.
 function findTests(ast, text, onCall) {
   const roles = testWords(ast.program);
   const found = [];
@@ -78,11 +78,8 @@ function findTests(ast, text, onCall) {
     const inner = [...ancestors, node];
     const { role, fn, words } = declaration(node, roles) ?? {};
     if (!role) {
-      if (node.callee && ancestors.at(-1).type === "ExpressionStatement" && !loose) {
-        const group = ancestors.findLast((other) => declaration(other, roles)) ?? ast.program;
-        const above = ancestors.slice(0, ancestors.indexOf(group));
-        onCall?.({ callee: node.callee, titles: [...outer, ANY_TITLE], call: group, ancestors: above });
-      }
+      const standsAlone = node.callee && ancestors.at(-1).type === "ExpressionStatement";
+      if (standsAlone && !loose) onCall?.({ titles: outer, call: node, ancestors });
       const callee = ancestors.at(-1)?.callee;
       const inline = callee === node || /^(forEach|map|flatMap)$/.test(keyName(callee ?? {}));
       for (const child of children(node)) visit(child, inner, outer, loose || (isFunction(node) && !inline));
