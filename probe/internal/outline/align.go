@@ -75,7 +75,7 @@ func (a aligner) nodes(old, now *model.Node) (alignment, bool) {
 	case isSpelled(old) && isSpelled(now):
 		isOfOneSort := old.Kind == now.Kind && old.Is(model.Text) == now.Is(model.Text)
 		changed := alignment{values: [][2]*model.Node{{old, now}}, grows: len(now.Kids) > len(old.Kids)}
-		return changed, isOfOneSort && layout(old) == layout(now) && !a.isHandedOver(now)
+		return changed, isOfOneSort && (layout(old) == layout(now) || inCheck(now)) && !a.isHandedOver(now)
 	case now.Kind == model.Member && old.Kind != model.Member && a.Now.comesFrom(now.Kids[0], a.isResigned):
 		whole, fits := a.nodes(old, now.Kids[0])
 		return whole.and(alignment{unwraps: true}), fits
@@ -183,6 +183,12 @@ func (a aligner) isHandedOver(n *model.Node) bool {
 		}
 	}
 	return false
+}
+
+// inCheck reports a node in a statement that is a check.
+func inCheck(n *model.Node) bool {
+	statement := n.Statement()
+	return statement != nil && statement.Kind != model.Function && !statement.Is(model.IsTest) && statement.Holds(hasClaim)
 }
 
 // layout returns the keys and the widths of the records in a spelled value. Code that reads it relies on those.

@@ -235,7 +235,10 @@ func reads(err *model.Node) bool {
 	return len(call.Parent.All(model.Target)) > 1 || slices.ContainsFunc(call.All(model.Value), isAddress)
 }
 
-func (r *Reader) isFromCode(n *model.Node) bool { return r.dependsOn(n, guarded) }
+// mayBeCompared reports an argument that may hold a result or an expected value.
+func (r *Reader) mayBeCompared(argument *model.Node) bool {
+	return r.dependsOn(argument, guarded) || r.comesFrom(argument, isSpelled)
+}
 
 // readHelper describes the call of a helper by the checks that it holds.
 func (r *Reader) readHelper(check *model.Check, arguments []*model.Node) {
@@ -249,7 +252,7 @@ func (r *Reader) readHelper(check *model.Check, arguments []*model.Node) {
 	builds := call.Statement() != call && !call.Parent.Has(model.Return) && !call.Parent.Has(model.Await) &&
 		!r.dependsOn(call, guarded) &&
 		every(func(inner *model.Check) bool { return inner.Form == model.Raises || inner.Setup })
-	check.Builds = call.Statement().Has(model.Assign) && !slices.ContainsFunc(arguments, r.isFromCode)
+	check.Builds = call.Statement().Has(model.Assign) && !slices.ContainsFunc(arguments, r.mayBeCompared)
 	check.Setup = onOutsideError || builds || every(func(inner *model.Check) bool { return inner.Setup })
 	check.OnError = len(errors) > 0 || every(func(inner *model.Check) bool { return inner.OnError })
 	for _, inner := range check.Inner {
