@@ -308,11 +308,13 @@ var auditHazards = []auditHazard{
 	{
 		name: "catches_its_own_failure",
 		body: spelling{
-			"go":     cannot,
-			"python": "try:\n    demand(-1)\n    assert False\nexcept Exception as error:\n    assert error is not None",
-			"js":     "try {\n  demand(-1);\n  throw new Error('no error');\n} catch (error) {\n  expect(`${error}`).toMatch(/./);\n}",
+			"go": cannot,
+			"python": "try:\n    demand(-1)\n    assert False, 'took a negative'\nexcept Exception as error:\n" +
+				"    assert 'negative' in str(error)",
+			"js": "try {\n  demand(-1);\n  throw new Error('took a negative');\n} catch (error) {\n" +
+				"  expect(error.message).toContain('negative');\n}",
 		},
-		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead unproven",
+		want: "proven !dead-assertion", statuses: "dead fired",
 	},
 	{
 		name: "tells_its_own_failure_from_the_error",
