@@ -116,13 +116,14 @@ func (a aligner) lists(old, now []*model.Node) (alignment, bool) {
 	return from(0, 0)
 }
 
-// mayGo reports a node of the old form that had to go with the code. An argument that goes must hold no value.
+// mayGo reports a node of the old form that had to go with the code. An argument that goes must hold no value. No row
+// may go, since it may be the one that fails.
 func (a aligner) mayGo(n *model.Node) bool {
 	isLost := func(inner *model.Node) bool { return isNaming(inner) && a.gone.Names[inner.Text] || a.hasMoved(inner) }
 	if n.Statement() == n && !n.Is(model.IsTest) && n.Holds(isLost) {
 		return !n.Holds(hasClaim)
 	}
-	return n.Kind == model.Import || isRow(n) || isParameter(n) || a.isArgument(n) && !n.Holds(isSpelled)
+	return n.Kind == model.Import || isParameter(n) || a.isArgument(n) && !n.Holds(isSpelled)
 }
 
 // mayCome reports a node of the new form that only serves a new signature.
