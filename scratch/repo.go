@@ -176,6 +176,14 @@ func (r *Repo) Log(ctx context.Context, revisions string) (log []Logged, err err
 	return log, err
 }
 
+// RenamedSince maps the files of the snapshot's Commit that HEAD has under another name to that name.
+func (r *Repo) RenamedSince(ctx context.Context, s *Snapshot) (map[string]string, error) {
+	if err := r.hasHistory(s); err != nil {
+		return nil, err
+	}
+	return r.git.Renames(ctx, s.Commit)
+}
+
 // DefaultBranch returns the branch that origin/HEAD names, or else the first that exists of origin/main,
 // origin/master, main, master, trunk and the one that init.defaultBranch names.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {

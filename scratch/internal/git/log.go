@@ -26,3 +26,13 @@ func (r *Repo) Log(ctx context.Context, revisions string) (ids, messages []strin
 	}
 	return ids, messages, nil
 }
+
+// Renames returns the names at HEAD of the files that git takes to have been renamed since a commit.
+func (r *Repo) Renames(ctx context.Context, commit string) (map[string]string, error) {
+	out, err := r.run(ctx, "", "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", commit, "HEAD")
+	names := map[string]string{}
+	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
+		names[fields[1]] = fields[2]
+	}
+	return names, err
+}

@@ -33,7 +33,10 @@ func (h *study) revert(ctx context.Context, commit string) (d model.Defect, chan
 	if !slices.ContainsFunc(files, isChanged) {
 		return d, false, nil
 	}
-	d.Defect, d.Problem = inject.Revert(h.project.Tree, unfixed, after, files)
+	d, err = h.Revert(ctx, h.project, unfixed, after, files)
+	if err != nil {
+		return d, false, err
+	}
 	d.Lacks = takenAway(h.project.Tree, d.Defect)
 	if d.Problem != nil {
 		return d, true, nil

@@ -113,8 +113,7 @@ func (m maker) revert(ctx context.Context, rev string) (d model.Defect, err erro
 	paths := slices.DeleteFunc(scratch.Changed(before, after), func(file string) bool {
 		return !m.guarded(file) || m.project.SideOf(file) == model.Prose && m.guard.File != ""
 	})
-	d.Defect, d.Problem = inject.Revert(m.project.Tree, before, after, paths)
-	return d, nil
+	return m.session.Revert(ctx, m.project, before, after, paths)
 }
 
 // guarded keeps a patch or a revert off the tests and off the guard file.

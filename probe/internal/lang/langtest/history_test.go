@@ -68,10 +68,22 @@ func rated(result, rate, expected string) func(dialect, string) files {
 	}
 }
 
+// renamed is the fixed project with its code in a file of another name.
+func renamed(d dialect, tests string) files {
+	all := priced("weight * 3", "fee(2) == 6")(d, tests)
+	all[strings.Replace(d.source, "shop", "store", 1)] = all[d.source]
+	all[d.source] = ""
+	if d.name != "go" {
+		all[tests] = strings.ReplaceAll(all[tests], "shop", "store")
+	}
+	return all
+}
+
 var pastHazards = []pastHazard{
 	{name: "a test notices", fix: priced("weight * 3", "fee(2) == 6"), want: report.PastGuarded},
 	{name: "no test notices", fix: priced("weight + 2", "fee(2) == 4"), want: report.PastUnguarded},
 	{name: "the tests only miss a name", fix: twoFunctions, want: report.PastOutdated},
+	{name: "the file was renamed", fix: priced("weight * 3", "fee(2) == 6"), later: renamed, want: report.PastGuarded},
 	{name: "only a comment changed", fix: onlyCommented},
 	{
 		name: "the code has moved on", want: report.PastOutdated,
