@@ -138,6 +138,14 @@ type Checker interface {
 	Rejects(ctx context.Context, c *Copy, scope Scope) (string, error)
 }
 
+// An Importer is a language whose imports fail only once a program runs.
+type Importer interface {
+	// Unimported returns the words of the modules and names that a program could not import, by its output.
+	Unimported(output string) []string
+	// MayOffer reports whether a name may be imported from a file with this source.
+	MayOffer(source, name string) bool
+}
+
 // A Strayer knows of tests that its list lacks, since the runner does not see them.
 type Strayer interface {
 	// Strays returns those in some files.

@@ -64,3 +64,8 @@ func Names(pattern *regexp.Regexp, text string) (names []string) {
 	}
 	return names
 }
+
+// CountWord returns how often a text has a name as a whole word.
+func CountWord(text, name string) int {
+	return len(Where(word.FindAllString(text, -1), func(found string) bool { return found == name }))
+}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
@@ -23,7 +23,7 @@ func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run,
 		return run, nil
 	}
 	for _, language := range l.project.Languages() {
-		complaint, err := l.complaint(ctx, language)
+		complaint, err := l.complaint(ctx, language, run.Output)
 		if err != nil || complaint != "" {
 			return model.Run{Run: controls.Run{Result: report.ResultBuildError, Output: complaint}}, err
 		}
@@ -32,7 +32,7 @@ func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run,
 }
 
 // complaint says why a language's code does not build or load under the defect, or is empty.
-func (l *loop) complaint(ctx context.Context, language lang.Language) (string, error) {
+func (l *loop) complaint(ctx context.Context, language lang.Language, output string) (string, error) {
 	checker, ok := language.(lang.Checker)
 	if !ok {
 		return "", nil
@@ -47,7 +47,18 @@ func (l *loop) complaint(ctx context.Context, language lang.Language) (string, e
 	if err != nil || complaint != "" || undoesChange {
 		return complaint, err
 	}
+	if importer, ok := language.(lang.Importer); ok && slices.ContainsFunc(importer.Unimported(output), l.respells) {
+		return output, nil
+	}
 	return l.lostName(ctx, language)
+}
+
+// respells reports whether the defect adds or removes a use of a word, or removes a file that has it in its name.
+func (l *loop) respells(word string) bool {
+	return slices.ContainsFunc(l.files, func(f inject.File) bool {
+		before := lang.CountWord(lang.Content(l.project.Tree, f.Path), word)
+		return before != lang.CountWord(string(f.Data), word) || f.Absent && lang.CountWord(f.Path, word) > 0
+	})
 }
 
 // lostName complains of a name that the guarded code imports, and that is not there under the defect.
@@ -69,7 +80,7 @@ func (l *loop) lostName(ctx context.Context, language lang.Language) (string, er
 		return "", ctx.Err() // A command needs no parser, and without one nothing is known.
 	}
 	for _, file := range files {
-		if name := unknownImport(broken, clean.File(file), defective.File(file)); name != "" {
+		if name := unknownImport(language, broken, clean.File(file), defective.File(file)); name != "" {
 			return "The defect has " + file + " import " + name + " from a file that has no such name.", nil
 		}
 	}
@@ -94,24 +105,22 @@ func (l *loop) lostName(ctx context.Context, language lang.Language) (string, er
 	return "", nil
 }
 
-// unknownImport returns a name that only the defective form of a file imports, from a file that does not spell it.
-func unknownImport(tree lang.Tree, clean, defective *model.File) (name string) {
+// unknownImport returns a name that only the defective form of a file imports, from a file that does not offer it.
+func unknownImport(language lang.Language, tree lang.Tree, clean, defective *model.File) (name string) {
+	importer, ok := language.(lang.Importer)
+	if !ok {
+		return ""
+	}
 	defective.Root.Walk(func(n *model.Node) bool {
 		isSame := func(old *model.Node) bool { return old.Kind == n.Kind && old.Member == n.Member && old.Home == n.Home }
-		if n.Kind == model.Import && slices.Contains(defective.Needs, n.Home) && !clean.Root.Holds(isSame) {
-			home := lang.Content(tree, n.Home)
-			isSpelled := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(n.Member) + `($|\W)`).MatchString(home)
-			if n.Member != "" && !isSpelled && !passesOnAll.MatchString(home) && n.Member != "default" {
-				name = n.Member
-			}
+		isNew := n.Kind == model.Import && slices.Contains(defective.Needs, n.Home) && !clean.Root.Holds(isSame)
+		if isNew && n.Member != "" && !importer.MayOffer(lang.Content(tree, n.Home), n.Member) {
+			name = n.Member
 		}
 		return n.Kind != model.Function
 	})
 	return name
 }
-
-// passesOnAll matches the ways in which a file offers the names of another without spelling them.
-var passesOnAll = regexp.MustCompile(`(import|export)\s*\*|module\.exports|__getattr__`)
 
 // imported returns the name that an import, or a member of an imported module, takes, and where that is declared.
 func imported(n *model.Node) (name, home string) {

@@ -83,7 +83,17 @@ func TestACommandThatCannotLoadProvesNothing(t *testing.T) {
 		command := spelling{"go": "go run ./cli", "python": "python3 cli.py", "js": "node cli.js"}.in(t, d)
 		program := spelling{"go": "cli/main.go", "python": "cli.py", "js": "cli.js"}.in(t, d)
 		use := spelling{"go": "shop.Rate", "python": "import Rate", "js": "{ Rate"}.in(t, d)
-		edits := [][3]string{{d.source, "Rate", "Price"}, {program, use, strings.TrimSuffix(use, "e")}, {d.source, "= 7", "= 0"}}
+		module := spelling{"go": "com/shop", "python": "from shop", "js": "./shop.js"}.in(t, d)
+		absent := spelling{"go": "com/absent/shop", "python": "from absent", "js": "absent"}.in(t, d)
+		content[d.source] += spelling{
+			"go": "\n", "python": "from os.path import *\n", "js": "export * from 'node:path';\n",
+		}.in(t, d)
+		edits := [][3]string{
+			{d.source, "= 7", "= 0"},
+			{d.source, "Rate", "Price"},
+			{program, use, strings.TrimSuffix(use, "e")},
+			{program, module, absent},
+		}
 		content["guardprobe.yaml"] = "guards:\n"
 		for i, edit := range edits {
 			const guard = "  - {name: g%d, run: %s, defects: [{edit: {file: %s, find: %q, replace: %q}}]}\n"
@@ -93,9 +103,12 @@ func TestACommandThatCannotLoadProvesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, want := range []report.Verdict{report.Inconclusive, report.Inconclusive, report.Proven} {
-			if got := r.Guards[i]; got.Verdict != want {
-				t.Errorf("%q is %s/%s, want %s", edits[i], got.Verdict, got.Reason, want)
+		if got := r.Guards[0]; got.Verdict != report.Proven {
+			t.Errorf("%q is %s/%s, want it proven", edits[0], got.Verdict, got.Reason)
+		}
+		for i := 1; i < len(edits); i++ {
+			if got := r.Guards[i]; got.Reason != report.BuildError {
+				t.Errorf("%q is %s/%s, want a build error", edits[i], got.Verdict, got.Reason)
 			}
 		}
 	})
