@@ -62,7 +62,7 @@ const (
 	Literal  Kind = "literal"
 	List     Kind = "list"     // A literal list, map or record. Its entries may be Pairs.
 	Pair     Kind = "pair"     // A Value, under the key in Text or in a Target.
-	Operator Kind = "operator" // Text is one of == != is < <= > >= in && || !, or the language's own.
+	Operator Kind = "operator" // Text is one of == != is < <= > >= in && || ! -, or the language's own.
 )
 
 // A Role is what a node is to its parent.

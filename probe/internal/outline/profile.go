@@ -75,7 +75,7 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 	p.Dropped, p.ShutOutBy = r.dropped(p, p.Checks, c.bodies[0]), r.shutOutBy(c.bodies[0])
 	p.Unchecked = r.dropped(p, lang.Where(p.Checks, func(check *model.Check) bool { return check.Builds }), c.bodies[0])
 	p.Questions = r.questions(c.bodies[0], parts)
-	p.Slips = r.slips(p.Checks, c.bodies[0], parts)
+	p.Slips = r.slips(p.Checks, c, parts)
 	p.Aims = namedInTitle(test.Name, p.Dropped)
 	body := c.bodies[0]
 	p.Survives = commentsOnCrash(body, max(body.Start, endOfChecks(p.Checks, body)))

@@ -10,10 +10,12 @@ import (
 )
 
 // slips returns the mistakes that the rules suspect in a test's body and in its helpers.
-func (r *Reader) slips(checks []*model.Check, body *model.Node, parts map[*model.Node]bool) []model.Slip {
+func (r *Reader) slips(checks []*model.Check, c closure, parts map[*model.Node]bool) []model.Slip {
+	body := c.bodies[0]
 	test := slip.Test{
 		Body:        body,
 		Checks:      slices.Clone(checks),
+		Pieces:      c.all(),
 		GivesResult: r.givesResult,
 		IsResult:    r.isResult,
 		HelpersOf:   helpersOf,

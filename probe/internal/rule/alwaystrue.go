@@ -117,7 +117,8 @@ func constantOf(n *model.Node) *model.Node {
 func isFresh(n *model.Node) bool { return n.Kind == model.List && !strings.HasPrefix(n.Source(), "(") }
 
 func isNeverNil(n *model.Node) bool {
-	return n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Resolved().Is(model.NeverNil)
+	compares := n.Has(model.Operator) && slices.Contains(strings.Fields("== != is < <= > >= in !"), n.Text)
+	return compares || n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Resolved().Is(model.NeverNil)
 }
 
 func isZero(n *model.Node) bool {

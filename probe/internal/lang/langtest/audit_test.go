@@ -354,6 +354,16 @@ var auditHazards = []auditHazard{
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{
+		name: "asks_that_a_comparison_is_there",
+		body: spelling{"go": cannot, "python": "assert (double(3) == 7) is not None", "js": "expect(double(3) === 7).toBeDefined();"},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "asks_that_a_selection_is_true",
+		body: spelling{"go": cannot, "python": cannot, "js": "expect([double(3)].filter((n) => n > 9)).toBeTruthy();"},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
 		name: "compares_what_sorts_in_place",
 		body: spelling{"go": cannot, "python": "got = [double(3), 1]\nassert got.sort() == [1, 6].sort()", "js": cannot},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
@@ -365,7 +375,11 @@ var auditHazards = []auditHazard{
 	},
 	{
 		name: "asserts_the_type_of_a_comparison",
-		body: spelling{"go": cannot, "python": "assert type(pack([5]).things == list)", "js": cannot},
+		body: spelling{
+			"go":     cannot,
+			"python": "assert type(pack([5]).things == list)",
+			"js":     "expect(typeof (pack([5]).things === 'object')).toBeTruthy();",
+		},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{

@@ -95,6 +95,38 @@ var lookAlikes = map[string]spelling{
 		"python": "import unittest\nunittest.TestCase().assertTrue(paint('red'), 'red')\nassert paint('a') == 'a'",
 		"js":     "assert.ok(paint('red'), 'red');\nexpect(paint('a')).toBe('a');",
 	},
+	"has_a_helper_read_its_column": {
+		"go": "type row struct{ days, want int }\ncheck := func(c row) {\n\tif got, _ := Lend(\"Al\", c.days); got != c.want {\n" +
+			"\t\tt.Error(got)\n\t}\n}\nfor _, c := range []row{{7, 8}, {9, 10}} {\n\tcheck(c)\n}",
+		"python": "def check(days, expected):\n    assert lend('Al', days) == expected\n" +
+			"for c in [{'days': 7, 'expected': 8}, {'days': 9, 'expected': 10}]:\n    print(c['days'])\n    check(**c)",
+		"js": "for (const { days, ...rest } of [{ days: 7, expected: 8 }, { days: 9, expected: 10 }]) {\n" +
+			"  expect([lend('Al', days)]).toEqual(Object.values(rest));\n}",
+	},
+	"demands_the_error_elsewhere": {
+		"go": "for _, c := range []struct {\n\tdays    int\n\twantErr bool\n}{{7, false}, {31, true}} {\n" +
+			"\t_, err := Lend(\"Al\", c.days)\n\tif err != nil && !c.wantErr {\n\t\tt.Error(err)\n\t}\n" +
+			"\tif err == nil && c.days > 30 {\n\t\tt.Error(c.days)\n\t}\n}",
+		"python": "for c in [{'days': 7, 'should_fail': False}, {'days': 31, 'should_fail': True}]:\n" +
+			"    try:\n        assert lend('Al', c['days']) == 8\n    except ValueError:\n        assert c['should_fail']",
+		"js": cannot,
+	},
+	"checks_where_its_steps_end": {
+		"go": "var got int\nfor _, days := range []int{7, 9} {\n\tgot, _ = Lend(\"Al\", days)\n}\n" +
+			"if got != 10 {\n\tt.Error(got)\n}",
+		"python": "got = 0\nfor days, due in [(7, 8), (9, 18)]:\n    got = lend('Al', days + got)\nassert got == due",
+		"js":     "let got;\nfor (const days of [7, 9]) {\n  got = lend('Al', days);\n}\nexpect(got).toBe(10);",
+	},
+	"asks_that_a_result_does_not_grow": {
+		"go":     cannot,
+		"python": "assert lend('Al', 7) - lend('Al', 9) < 1e-9\nassert motto() == 'read on'",
+		"js":     "expect(lend('Al', 7) - lend('Al', 9)).toBeLessThan(1e-9);\nexpect(motto()).toBe('read on');",
+	},
+	"checks_the_answer_next": {
+		"go":     cannot,
+		"python": "answer = is_open(9)\nassert answer is not None\nassert answer",
+		"js":     "const answer = is_open(9);\nexpect(answer).toBeDefined();\nexpect(answer).toBe(true);",
+	},
 	"has_a_variable_for_each_round": {"go": slipNamed("shared-row").Fixtures["go 1.21"], "python": cannot, "js": cannot},
 }
 

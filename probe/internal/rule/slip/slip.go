@@ -26,6 +26,7 @@ type Test struct {
 	Body       *model.Node
 	Statements []*model.Node  // Its own, at any depth, and not those of the tests that it holds.
 	Checks     []*model.Check // Its own, and those of its helpers.
+	Pieces     []*model.Node  // All the test-side code that it depends on.
 
 	GivesResult func(call *model.Node) bool  // It is a call of the guarded code.
 	IsResult    func(value *model.Node) bool // It may come from such a call, or from a panic of one.
@@ -36,8 +37,8 @@ type Test struct {
 
 // All holds the rules, in the order in which they are asked.
 var All = []*Rule{
-	strayOperand, strayText, swapped, position, uncalled, eitherOr, nearBan,
-	staleCheck, unreadResult, unreadParameter, earlyReturn, sharedRow, late,
+	strayOperand, strayText, swapped, position, uncalled, anyAnswer, eitherOr, constantPart, oneSided, nearBan,
+	staleCheck, unreadResult, unreadParameter, unreadColumn, onlyAllowed, earlyReturn, lastRound, sharedRow, late,
 }
 
 // Find returns what the rules suspect in a test.

@@ -10,15 +10,20 @@ import (
 
 var strayOperand = &Rule{
 	ID: "stray-operand",
-	Explanation: "The check asks only that a value is true, and the value that it should be equal to stands where the " +
-		"message of a failure goes.",
+	Explanation: "The check asks only that a value is true or is an error, and the value that it should be equal to " +
+		"stands where the message of a failure goes.",
 	Cure: "Use the assertion that compares two values.",
 	Fixtures: map[string]string{
-		"python": "import unittest\nunittest.TestCase().assertTrue(len(titles('a')), 2)",
-		"js":     "expect(slip('Al', '1')).toBeTruthy('lent to Al');",
+		"python":     "import unittest\nunittest.TestCase().assertTrue(len(titles('a')), 2)",
+		"go testify": "assert.Error(t, err, ErrTooLong)",
+		"js":         "expect(slip('Al', '1')).toBeTruthy('lent to Al');",
 	},
 	Propose: ofEachCheck(func(t Test, check *model.Check) (found model.Slip) {
 		value, remark := mustBeTrue(check), remarkOf(check)
+		if check.Demand == model.SomeError && remark.Is(model.Error) && !t.IsResult(remark) {
+			found.Detail = fmt.Sprintf("it takes %s for a message, and accepts any error", remark.Source())
+			return found
+		}
 		if value == nil || remark == nil || value.Is(model.Boolean) {
 			return found
 		}

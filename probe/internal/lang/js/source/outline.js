@@ -293,7 +293,7 @@ class Outline {
       return this.make(node, "literal", `-${argument.value}`, [], "number");
     }
     const operand = operator === "delete" ? this.target(argument) : this.convert(argument);
-    return this.make(node, "operator", operator, [operand], operator === "typeof" && "asks-type");
+    return this.make(node, "operator", operator, [operand], ...(operator === "typeof" ? ["asks-type", "truthy"] : []));
   }
 
   BinaryExpression(node) {

@@ -37,7 +37,7 @@ ROLES = {"test": "condition", "body": "body", "orelse": "else", "func": "callee"
     target="target targets optional_vars",
 )
 SPELLINGS = {"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "Is": "is", "In": "in"}
-SPELLINGS |= {"And": "&&", "Or": "||", "Not": "!", "Assign": "=", "AnnAssign": "="}
+SPELLINGS |= {"And": "&&", "Or": "||", "Not": "!", "Sub": "-", "Assign": "=", "AnnAssign": "="}
 SCOPES = (ast.Lambda, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # The built-in functions that reach beyond their arguments, or may answer differently each time.
 WORLDLY = {"open", "eval", "exec", "input", "__import__", "globals", "locals", "next", "anext", "hash", "getattr"}
