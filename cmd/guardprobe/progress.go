@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -11,20 +12,15 @@ import (
 	"github.com/guardprobe/guardprobe/report/terminal"
 )
 
-// quietSpell is how long a log may go without a sign of life.
-const quietSpell = 15 * time.Second
+const (
+	quietSpell  = 15 * time.Second // How long a log goes without naming a finished test.
+	longSilence = time.Minute      // How long it goes without any sign of life.
+)
 
 // showProgress draws a bar on a terminal, and elsewhere prints a plain line now and then.
 func (a *app) showProgress() (stop func()) {
 	if !isTerminal(a.stderr) {
-		last := time.Now()
-		a.Progress = func(p probe.Progress) {
-			if p.Finished != "" && (a.verbose || time.Since(last) > quietSpell) {
-				last = time.Now()
-				fmt.Fprintf(a.stderr, "[%d/%d] %s\n", p.Done, p.Total, terminal.Plain(strconv.Quote(p.Finished)))
-			}
-		}
-		return func() {}
+		return a.logProgress()
 	}
 	bar := progressbar.NewOptions(1,
 		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("probing"), progressbar.OptionSetWidth(30),
@@ -37,4 +33,47 @@ func (a *app) showProgress() (stop func()) {
 		_ = bar.Set(p.Done)
 	}
 	return func() { _ = bar.Finish() }
+}
+
+// logProgress names a finished test now and then, and says so when none has finished for long.
+func (a *app) logProgress() (stop func()) {
+	var mu sync.Mutex
+	var latest probe.Progress
+	last := time.Now()
+	say := func(after time.Duration, what string) {
+		if time.Since(last) >= after {
+			last = time.Now()
+			fmt.Fprintf(a.stderr, "[%d/%d] %s\n", latest.Done, latest.Total, what)
+		}
+	}
+	spell := quietSpell
+	if a.verbose {
+		spell = 0
+	}
+	a.Progress = func(p probe.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		latest = p
+		if p.Finished != "" {
+			say(spell, terminal.Plain(strconv.Quote(p.Finished)))
+		}
+	}
+	done := make(chan struct{})
+	var reminder sync.WaitGroup
+	reminder.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(quietSpell):
+			}
+			mu.Lock()
+			say(longSilence, "still building or running tests")
+			mu.Unlock()
+		}
+	})
+	return func() {
+		close(done)
+		reminder.Wait()
+	}
 }

@@ -30,7 +30,7 @@ func (d Doubt) Parts() []model.Subject {
 func (t *Tally) Unheard() []model.Subject {
 	profile := t.record.Guard.Profile
 	return slices.DeleteFunc(slices.Clone(profile.Questions), func(s model.Subject) bool {
-		return profile.CrashGuard || t.steady[s.ID].Sort != model.Truth || t.noticed(s)
+		return profile.CrashGuard || profile.Opaque || t.steady[s.ID].Sort != model.Truth || t.noticed(s)
 	})
 }
 

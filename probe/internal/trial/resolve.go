@@ -19,6 +19,7 @@ type NoSuchTest struct {
 	ID        string
 	Ambiguous bool
 	Hints     []string
+	Unlisted  string // Why the tests of its file are not known.
 }
 
 // Is lets errors.Is know it.
@@ -29,6 +30,8 @@ func (e *NoSuchTest) Error() string {
 	switch {
 	case e.Ambiguous:
 		return fmt.Sprintf("%q names several tests; use one of: %s", e.ID, hints)
+	case e.Unlisted != "":
+		return fmt.Sprintf("cannot find %q: %s", e.ID, strings.ReplaceAll(e.Unlisted, "\n", ". "))
 	case len(e.Hints) > 0 && strings.HasSuffix(e.Hints[0], "::"):
 		return fmt.Sprintf("no test is named %q; write FILE::NAME, with a name that the file spells, as in %sNAME",
 			e.ID, e.Hints[0])
@@ -54,11 +57,23 @@ func resolve(tests []model.Test, id string, owner func(file string) lang.Languag
 	}
 	switch len(found) {
 	case 0:
-		return model.Test{}, &NoSuchTest{ID: id, Hints: inject.Nearest(ids(tests), id)}
+		return model.Test{}, &NoSuchTest{ID: id, Hints: inject.Nearest(ids(tests), id), Unlisted: whyUnlisted(tests, id, owner)}
 	case 1:
 		return found[0], nil
 	}
 	return model.Test{}, &NoSuchTest{ID: id, Ambiguous: true, Hints: ids(found[:min(len(found), 8)])}
+}
+
+// whyUnlisted returns why a language that lists its tests could not list those of an id's file, or of any file.
+func whyUnlisted(tests []model.Test, id string, owner func(file string) lang.Language) string {
+	file, _, _ := strings.Cut(id, "::")
+	listsSome := slices.ContainsFunc(tests, func(t model.Test) bool { return t.Name != "" })
+	for _, t := range tests {
+		if _, lists := owner(t.File).(lang.Auditor); lists && t.Name == "" && (t.File == file || !listsSome) {
+			return t.Unsupported
+		}
+	}
+	return ""
 }
 
 // Index returns the position of the id that an exact or unique suffix names, among ids that need not be tests.
