@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
 )
 
 // mayRest reports whether a sound test may pass without evaluating a check.
@@ -120,11 +121,47 @@ func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
 	if check.OnError || slices.ContainsFunc(arm.Kids, fails) || bothArmsFail(check.Gate.Node, fails) {
 		return true
 	}
+	if branch.Kind == model.If && failsIn(arm, check) {
+		return true
+	}
 	if branch.Kind == model.Catch {
 		return check.Node.Claim != nil && check.Node.Claim.Relation == model.IsNil && !check.Node.Claim.Negated
 	}
 	condition := branch.Kid(model.Condition)
 	return condition != nil && isMismatch(condition, arm.Role == model.Body) && r.dependsOn(condition, guarded)
+}
+
+// failsIn reports an assertion that is only a way to fail in an arm: it looks at nothing but constants, or demands the
+// opposite of what leads there.
+func failsIn(arm *model.Node, check *model.Check) bool {
+	if check.Form != model.Asserts || check.Node.Parent != arm {
+		return false
+	}
+	operands := check.Node.Claim.Operands
+	isVariable := func(n *model.Node) bool { return n.Kind == model.Name && !n.Is(model.Builtin) }
+	if len(operands) > 0 && len(collect(operands, isVariable)) == 0 {
+		return true
+	}
+	condition := arm.Parent.Kid(model.Condition)
+	if condition == nil || check.Must == nil {
+		return false
+	}
+	found, holds := plainly(condition, arm.Role == model.Body)
+	demanded, mustHold := plainly(check.Must, true)
+	return holds != mustHold && rule.SameShape(found, demanded)
+}
+
+// plainly returns a condition without negations, and the value that it has when the whole has another.
+func plainly(condition *model.Node, value bool) (*model.Node, bool) {
+	switch {
+	case condition.Has(model.Operator) && condition.Text == "!":
+		return plainly(condition.Kids[0], !value)
+	case condition.Has(model.Operator) && condition.Text == "!=":
+		return plainly(operator("==", condition.Kids...), !value)
+	case condition.Has(model.Operator) && mirrored[condition.Text] == "==" && condition.Kids[1].Is(model.Nil):
+		return operator("nil", condition.Kids[0]), value
+	}
+	return condition, value
 }
 
 // sifts reports a ban of some text or number in a loop over a result of the guarded code. A ban of an empty value is

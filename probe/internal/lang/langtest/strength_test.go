@@ -236,6 +236,11 @@ var strengthHazards = []strengthHazard{
 		"js": "for (const hour of [9, 7]) {\n  if (hour > 8) {\n    expect(is_open(hour)).toBe(true);\n" +
 			"  } else if (is_open(hour)) {\n    expect(motto()).toBe('shut');\n  }\n}",
 	}},
+	{"fails_by_the_opposite_of_its_branch", "proven [value] fired fired", spelling{
+		"go":     "if Motto() != \"read on\" {\n\tt.Error(1)\n}\nif IsOpen(7) {\n\tt.Error(2)\n}",
+		"python": "assert motto() == 'read on'\nearly = is_open(7)\nif early:\n    assert not early",
+		"js":     "expect(motto()).toBe('read on');\nconst early = is_open(7);\nif (early) {\n  expect(early).toBeFalsy();\n}",
+	}},
 	{"checks_before_a_fallback", "proven [value] fired never-checked", spelling{
 		"go": "if !IsOpen(7) {\n\tif Motto() != \"read on\" {\n\t\tt.Error(1)\n\t}\n" +
 			"} else {\n\tif Motto() != \"shut\" {\n\t\tt.Error(2)\n\t}\n}",

@@ -162,6 +162,8 @@ func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*mo
 	case lang.Among("Nil NotNil Len NotEmpty", name):
 		operands[0].With(model.Glanced)
 	case len(operands) == 1:
+	case name == "Condition":
+		operands = operands[:1] // The rest is its message.
 	case name == "NotEqual" && c.isStrict(call):
 		claim := matchers.Claim(name, operands)
 		claim.Flaw = c.mismatch(call.Args[first], call.Args[first+1])
