@@ -176,7 +176,7 @@ func (r *Repo) Log(ctx context.Context, revisions string) (log []Logged, err err
 	return log, err
 }
 
-// RenamedSince maps the files of the snapshot's Commit that HEAD has under another name to that name.
+// RenamedSince maps the files that commits after the snapshot's have renamed to their latest names.
 func (r *Repo) RenamedSince(ctx context.Context, s *Snapshot) (map[string]string, error) {
 	if err := r.hasHistory(s); err != nil {
 		return nil, err

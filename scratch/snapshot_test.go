@@ -229,3 +229,13 @@ func TestAnEditDuringTheRunNeverShows(t *testing.T) {
 	defer c.Close()
 	says(t, c.Reset(t.Context(), s), "big changed while")
 }
+
+func TestRenamesAreFollowedCommitByCommit(t *testing.T) {
+	dir := project(t, `git init -q; seq 1 30 >moved; seq 40 70 >deleted; save first; git tag first
+		git mv moved middle; git rm -q deleted; save
+		git mv middle last; seq 80 99 >moved; seq 40 70 >twin; save
+		git mv moved other; save`)
+	repo := open(t, dir)
+	names := must(repo.RenamedSince(t.Context(), revision(t, repo, "first")))(t)
+	equal(t, "the renames", names, map[string]string{"moved": "last"})
+}

@@ -138,7 +138,9 @@ func failsIn(arm *model.Node, check *model.Check) bool {
 		return false
 	}
 	operands := check.Node.Claim.Operands
-	isVariable := func(n *model.Node) bool { return n.Kind == model.Name && !n.Is(model.Builtin) }
+	isVariable := func(n *model.Node) bool {
+		return n.Kind == model.Member || n.Kind == model.Name && !n.Is(model.Builtin)
+	}
 	if len(operands) > 0 && len(collect(operands, isVariable)) == 0 {
 		return true
 	}

@@ -47,10 +47,18 @@ func (l *loop) complaint(ctx context.Context, language lang.Language, output str
 	if err != nil || complaint != "" || undoesChange {
 		return complaint, err
 	}
-	if importer, ok := language.(lang.Importer); ok && slices.ContainsFunc(importer.Unimported(output), l.respells) {
+	if importer, ok := language.(lang.Importer); ok && l.breaksImport(importer, output) {
 		return output, nil
 	}
 	return l.lostName(ctx, language)
+}
+
+// breaksImport reports whether a run's output tells of an import that fails only under the defect, and by its doing.
+func (l *loop) breaksImport(importer lang.Importer, output string) bool {
+	usual := importer.Unimported(l.record.Baseline().Output)
+	return slices.ContainsFunc(importer.Unimported(output), func(word string) bool {
+		return !slices.Contains(usual, word) && l.respells(word)
+	})
 }
 
 // respells reports whether the defect adds or removes a use of a word, or removes a file that has it in its name.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +28,19 @@ func (r *Repo) Log(ctx context.Context, revisions string) (ids, messages []strin
 	return ids, messages, nil
 }
 
-// Renames returns the names at HEAD of the files that git takes to have been renamed since a commit.
+// Renames returns the latest names of the files that single commits have renamed between one commit and HEAD.
 func (r *Repo) Renames(ctx context.Context, commit string) (map[string]string, error) {
-	out, err := r.run(ctx, "", "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", commit, "HEAD")
-	names := map[string]string{}
+	out, err := r.run(ctx, "", "log", "-z", "--reverse", "--topo-order", "--find-renames", "--diff-filter=R",
+		"--name-status", "--no-show-signature", "--format=", commit+"..HEAD", "--")
+	latest, first := map[string]string{}, map[string]string{}
 	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
-		names[fields[1]] = fields[2]
+		from, to := fields[1], fields[2]
+		if first[from] == "" && latest[from] != "" {
+			continue // It is a later file with the name of one that has moved.
+		}
+		origin := cmp.Or(first[from], from)
+		delete(first, from)
+		latest[origin], first[to] = to, origin
 	}
-	return names, err
+	return latest, err
 }

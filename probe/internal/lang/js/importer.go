@@ -8,7 +8,7 @@ import (
 
 var (
 	failedImport = regexp.MustCompile(`(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ` +
-		`['"]?(?:[^\s'"]*/)?([\w-]+)|(?:[Ee]xport named|Named export) ['"]([\w$]+)`)
+		`['"]?([^\s'"]+)|(?:[Ee]xport named|Named export) ['"]([\w$]+)`)
 	offersUnspelled = regexp.MustCompile(`export\s*\*|module\.exports`)
 )
 

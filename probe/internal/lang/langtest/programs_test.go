@@ -84,7 +84,7 @@ func TestACommandThatCannotLoadProvesNothing(t *testing.T) {
 		program := spelling{"go": "cli/main.go", "python": "cli.py", "js": "cli.js"}.in(t, d)
 		use := spelling{"go": "shop.Rate", "python": "import Rate", "js": "{ Rate"}.in(t, d)
 		module := spelling{"go": "com/shop", "python": "from shop", "js": "./shop.js"}.in(t, d)
-		absent := spelling{"go": "com/absent/shop", "python": "from absent", "js": "absent"}.in(t, d)
+		absent := spelling{"go": "com/absent/shop", "python": "from absent", "js": "./absent/shop.js"}.in(t, d)
 		content[d.source] += spelling{
 			"go": "\n", "python": "from os.path import *\n", "js": "export * from 'node:path';\n",
 		}.in(t, d)

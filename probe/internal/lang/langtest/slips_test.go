@@ -127,6 +127,16 @@ var lookAlikes = map[string]spelling{
 		"python": "answer = is_open(9)\nassert answer is not None\nassert answer",
 		"js":     "const answer = is_open(9);\nexpect(answer).toBeDefined();\nexpect(answer).toBe(true);",
 	},
+	"compares_the_last_result_with_its_input": {
+		"go":     cannot,
+		"python": "for days in [7, 9]:\n    got = lend('Al', days)\nassert got == days + 1",
+		"js":     cannot,
+	},
+	"allows_a_bound_some_slack": {
+		"go":     "if due, _ := Lend(\"Al\", 7); float64(due)-20 > 1e-9 {\n\tt.Error(due)\n}",
+		"python": "assert lend('Al', 7) - 20 < 1e-9",
+		"js":     "expect(lend('Al', 7) - 20).toBeLessThan(1e-9);",
+	},
 	"has_a_variable_for_each_round": {"go": slipNamed("shared-row").Fixtures["go 1.21"], "python": cannot, "js": cannot},
 }
 

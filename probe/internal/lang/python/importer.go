@@ -8,7 +8,7 @@ import (
 
 var (
 	failedImport = regexp.MustCompile(`(?:ModuleNotFoundError: No module named|ImportError: cannot import name) ` +
-		`'(?:[\w.]*\.)?(\w+)'`)
+		`'([\w.]+)'`)
 	offersUnspelled = regexp.MustCompile(`import\s*\*|\b__getattr__\b`)
 )
 

@@ -24,6 +24,10 @@ var anyAnswer = &Rule{
 		if (comparison.Text == "!=") != want || !isOnlyRead || !t.IsQuestion(answer.Resolved().Called()) || !t.IsResult(answer) {
 			return found
 		}
+		asksAgain := func(n *model.Node) bool { return n != answer.Resolved() && n.Called() == answer.Resolved().Called() }
+		if t.Body.Holds(asksAgain) {
+			return found // It may tell an answer from none.
+		}
 		found.Detail = fmt.Sprintf("it passes whether %s is true or false", answer.Source())
 		found.Values, found.Stands = t.values(answer), isOfSort(model.Truth)
 		return found

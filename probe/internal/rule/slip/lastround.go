@@ -26,10 +26,11 @@ var lastRound = &Rule{
 				continue
 			}
 			read := variables(check.Must)
-			isResult := func(n *model.Node) bool { return isOverwritten(n, loop, t.GivesResult) }
+			standsAlone := func(call *model.Node) bool { return t.GivesResult(call) && !isOnVariable(call) }
+			isResult := func(n *model.Node) bool { return isOverwritten(n, loop, standsAlone) }
 			isExpected := func(n *model.Node) bool {
 				isOfRow := func(value *model.Node) bool { return value.Root() != nil && table.declares(value.Root()) }
-				return table.declares(n) || isOverwritten(n, loop, isOfRow)
+				return table.declares(n) && !isReadIn(n, loop) || isOverwritten(n, loop, isOfRow)
 			}
 			if slices.ContainsFunc(read, isResult) && slices.ContainsFunc(read, isExpected) {
 				found.Detail = fmt.Sprintf("it checks only the last case of the loop on line %d", loop.Line)
@@ -59,6 +60,16 @@ func isOverwritten(variable, loop *model.Node, isOfSort func(*model.Node) bool) 
 	if value.Has(model.Await) {
 		value = value.Kids[0]
 	}
-	isInLoop := func(read *model.Node) bool { return read.Within(loop) }
-	return value != nil && isOfSort(value) && !slices.ContainsFunc(variable.Symbol.Reads, isInLoop)
+	return value != nil && isOfSort(value) && !isReadIn(variable, loop)
+}
+
+func isReadIn(variable, code *model.Node) bool {
+	return slices.ContainsFunc(variable.Symbol.Reads, func(read *model.Node) bool { return read.Within(code) })
+}
+
+// isOnVariable reports the call of a method of an object that the test holds, which may remember the earlier rounds.
+func isOnVariable(call *model.Node) bool {
+	root := call.Root()
+	return call.Kid(model.Callee).Has(model.Member) && root != nil && root.Symbol != nil &&
+		!root.Symbol.Writes[0].Has(model.Import)
 }

@@ -2,6 +2,7 @@ package slip
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -20,9 +21,11 @@ var oneSided = &Rule{
 	},
 	Propose: ofEachCheck(func(t Test, check *model.Check) (found model.Slip) {
 		smaller, larger := ordered(check.Must)
+		const largest = 0.01
 		difference := smaller.Resolved()
-		if !difference.Has(model.Operator) || difference.Text != "-" || len(difference.Kids) != 2 ||
-			!isTolerance(larger.Resolved()) {
+		tolerance, isSpelled := numberOf(larger.Resolved())
+		subtracts := difference.Has(model.Operator) && difference.Text == "-" && len(difference.Kids) == 2
+		if !subtracts || !isSpelled || tolerance <= 0 || tolerance > largest {
 			return found
 		}
 		if smaller.Symbol != nil && len(smaller.Symbol.Reads) > readsBy(check, smaller) {
@@ -33,6 +36,7 @@ var oneSided = &Rule{
 		}
 		found.Detail = fmt.Sprintf("%s may be negative, and then passes however large it is", difference.Source())
 		found.Changes = check.Values
+		found.Values, found.Stands = t.nearlyEqual(difference.Kids, tolerance)
 		return found
 	}),
 }
@@ -49,13 +53,38 @@ func ordered(condition *model.Node) (smaller, larger *model.Node) {
 	return comparison.Kids[1], comparison.Kids[0]
 }
 
-func isTolerance(n *model.Node) bool {
-	const largest = 0.01
+func numberOf(n *model.Node) (value float64, ok bool) {
 	if !n.Is(model.Number) {
-		return false
+		return 0, false
 	}
 	value, err := strconv.ParseFloat(n.Text, 64)
-	return err == nil && value > 0 && value <= largest
+	return value, err == nil
+}
+
+// nearlyEqual returns where two sides can be seen, and what tells whether they then lie within a tolerance. If they do
+// not on clean code, the check may mean one to be a bound of the other.
+func (t Test) nearlyEqual(sides []*model.Node, tolerance float64) ([]*model.Point, func([]model.Sighting) bool) {
+	var spelled []float64
+	var points []*model.Point
+	for _, side := range sides {
+		for (side.Kind == "" || side.Kid(model.Callee).Is(model.Builtin)) && len(side.All(model.Value)) == 1 {
+			side = side.Kid(model.Value) // A conversion.
+		}
+		if value, ok := numberOf(side.Resolved()); ok {
+			spelled = append(spelled, value)
+		} else if canBeSeen(side) {
+			points = append(points, t.values(side)...)
+		}
+	}
+	return points, func(seen []model.Sighting) bool {
+		values := slices.Clone(spelled)
+		for _, sighting := range seen {
+			if value, err := strconv.ParseFloat(sighting.Shown, 64); err == nil {
+				values = append(values, value)
+			}
+		}
+		return len(values) == 2 && math.Abs(values[0]-values[1]) <= tolerance
+	}
 }
 
 // readsBy counts how often a check reads a variable, in its condition and in its message.

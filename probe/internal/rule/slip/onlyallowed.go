@@ -9,8 +9,8 @@ import (
 
 var onlyAllowed = &Rule{
 	ID: "error-only-allowed",
-	Explanation: "A row says that it expects an error, and the test asks it only once an error has come. So that row " +
-		"passes without one.",
+	Explanation: "A row says that it expects an error, and the test asks it only once an error has come. So " +
+		"nothing demands that error.",
 	Cure: "Fail when such a row gets no error.",
 	Fixtures: map[string]string{
 		"go": "for _, c := range []struct {\n\tdays    int\n\twantErr bool\n}{{7, false}, {31, true}} {\n" +

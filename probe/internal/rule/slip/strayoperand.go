@@ -20,7 +20,7 @@ var strayOperand = &Rule{
 	},
 	Propose: ofEachCheck(func(t Test, check *model.Check) (found model.Slip) {
 		value, remark := mustBeTrue(check), remarkOf(check)
-		if check.Demand == model.SomeError && remark.Is(model.Error) && !t.IsResult(remark) {
+		if check.Demand == model.SomeError && remark.Is(model.Error) && !t.IsResult(remark) && !isComparedToo(t, remark) {
 			found.Detail = fmt.Sprintf("it takes %s for a message, and accepts any error", remark.Source())
 			return found
 		}
@@ -45,6 +45,12 @@ var strayOperand = &Rule{
 		found.Detail = fmt.Sprintf("it takes %s for a message, and passes whenever %s is true", remark.Source(), value.Source())
 		return found
 	}),
+}
+
+// isComparedToo reports a message that some check also has for an operand.
+func isComparedToo(t Test, remark *model.Node) bool {
+	isSame := func(operand *model.Node) bool { return rule.SameShape(operand, remark) }
+	return t.Body.Holds(func(n *model.Node) bool { return n.Claim != nil && slices.ContainsFunc(n.Claim.Operands, isSame) })
 }
 
 // remarkOf returns the first argument of a check that only words its failure, or nil.

@@ -72,7 +72,7 @@ func (table table) cells() (cells []*model.Node) {
 func keyOf(cell *model.Node) string { return cmp.Or(cell.Kid(model.Target), cell).Text }
 
 // expectation matches the names of what a row expects. It can only lead to a warning.
-var expectation = regexp.MustCompile(`^([Ww]ant(ed|s)?|[Ee]xp|[Ee]xpect(ed)?|[Ss]hould)[A-Z_]|^(?i:want|expected)$`)
+var expectation = regexp.MustCompile(`^([Ww]ant(ed|s)?|[Ee]xpect(ed)?|[Ss]hould)[A-Z_]|^(?i:want|expected)$`)
 
 // expectations returns the cells in which a row expects something other than a zero value.
 func (table table) expectations() []*model.Node {
@@ -89,7 +89,7 @@ func isZero(value *model.Node) bool {
 
 // readsOf returns where a test's code may read a column: as a member, by its key, or in a pattern.
 func (table table) readsOf(t Test, key string) (reads []*model.Node) {
-	for _, piece := range t.Pieces {
+	for _, piece := range append(slices.Clip(t.Pieces), table.code) {
 		piece.Walk(func(n *model.Node) bool {
 			isPattern := n.Kind == model.Pair && len(n.Kids) == 0
 			if n.Text == key && (n.Kind == model.Member || isText(n) || isPattern) && !slices.Contains(reads, n) {
