@@ -26,6 +26,9 @@ func (b *Builder) Uncollected(tests []model.Uncollected) {
 		finding := report.Finding{Kind: report.KindTestNeverRuns, File: test.File, Line: test.Line}
 		finding.Guard = test.File + "::" + test.Name
 		finding.Message = test.Name + " never runs: " + whyUncollected[test.Cause]
+		if test.Cause == model.NeverStarted {
+			finding.Message = test.Name + " never starts the tests, so none of its package runs\nHave it run them."
+		}
 		content := ""
 		if test.ShadowedAt > 0 {
 			finding.Level, content = report.LevelError, test.Source

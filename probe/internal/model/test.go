@@ -81,5 +81,6 @@ type UncollectedCause string
 const (
 	InUnusedSuite  UncollectedCause = "suite"
 	InMisnamedFile UncollectedCause = "file"
+	NeverStarted   UncollectedCause = "main"
 	OutputUnseen   UncollectedCause = "output"
 )

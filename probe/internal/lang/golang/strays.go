@@ -18,7 +18,7 @@ var nearOutput = regexp.MustCompile(`(?im)^\s*(unordered )?outputs?\s*:`)
 var nearTest = regexp.MustCompile(`\bTest\p{Ll}`)
 
 // Strays returns the first test of each file whose name only nearly ends in _test.go, the tests that lack their second
-// capital, and the examples whose output the go command does not see.
+// capital, the examples whose output the go command does not see, and each TestMain that does not run the tests.
 func (l *language) Strays(wanted func(file string) bool) (found []model.Uncollected) {
 	var files []string
 	for _, dir := range l.index.Dirs(l.index.HasTests) {
@@ -27,7 +27,8 @@ func (l *language) Strays(wanted func(file string) bool) (found []model.Uncollec
 	}
 	for _, name := range lang.Where(files, wanted) {
 		text := lang.Content(l.Tree, name)
-		mayStray := !source.IsTest(name) || strings.Contains(text, "func Example") || nearTest.MatchString(text)
+		mayStray := !source.IsTest(name) || strings.Contains(text, "func Example") || nearTest.MatchString(text) ||
+			strings.Contains(text, "func TestMain(")
 		if !mayStray || strings.Contains(text, "//go:build") {
 			continue
 		}
@@ -44,6 +45,9 @@ func (l *language) straysIn(file *source.File) (found []model.Uncollected) {
 		case function.Recv != nil:
 		case source.IsTest(file.Path) && strings.HasPrefix(stray.Name, "Example") && hasStrayOutput(file, function):
 			stray.Cause = model.OutputUnseen
+			found = append(found, stray)
+		case source.IsTest(file.Path) && dropsTests(function):
+			stray.Cause = model.NeverStarted
 			found = append(found, stray)
 		case !isPlainTest(function), source.IsTest(file.Path) && !nearTest.MatchString(stray.Name):
 		case l.mentionsOf(stray.Name) > 1:
@@ -67,6 +71,21 @@ func hasStrayOutput(file *source.File, example *ast.FuncDecl) bool {
 		}
 	}
 	return speaks && !source.OutputComment.MatchString(last)
+}
+
+// dropsTests reports a TestMain that never touches the tests which it is given.
+func dropsTests(function *ast.FuncDecl) bool {
+	parameters := function.Type.Params
+	if function.Name.Name != "TestMain" || parameters.NumFields() != 1 || function.Body == nil {
+		return false
+	}
+	for n := range ast.Preorder(function.Body) {
+		name, ok := n.(*ast.Ident)
+		if ok && len(parameters.List[0].Names) == 1 && name.Name == parameters.List[0].Names[0].Name {
+			return false
+		}
+	}
+	return types.ExprString(parameters.List[0].Type) == "*testing.M"
 }
 
 // isPlainTest reports a function with the head of a test that does not call itself a helper.

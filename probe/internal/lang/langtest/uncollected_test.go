@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 // uncollected has in each language the ways to write a test that never runs, each on a line with the word "lost", and
@@ -147,4 +148,30 @@ func TestScanThatFindsNoFile(t *testing.T) {
 			t.Errorf("it is %s, want %s", got, want)
 		}
 	})
+}
+
+// Only Go leaves it to a function of the project to start the tests.
+func TestMainThatStartsNoTest(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	tests := holds(d, "fee", "fee(2) == 4")
+	repo := d.repo(t, files{
+		"idle/shop.go":      fee(d, "fee", "weight * 2"),
+		"idle/shop_test.go": tests + "\nfunc TestMain(m *testing.M) { os.Exit(0) }\n",
+		"busy/shop.go":      fee(d, "fee", "weight * 2"),
+		"busy/shop_test.go": tests + "\nfunc TestMain(m *testing.M) { os.Exit(m.Run()) }\n",
+	})
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, f := range r.Findings {
+		if f.Kind == report.KindTestNeverRuns {
+			got = append(got, f.Guard)
+		}
+	}
+	if want := "idle/shop_test.go::TestMain"; strings.Join(got, " ") != want {
+		t.Errorf("%q never run, want %s", got, want)
+	}
 }
