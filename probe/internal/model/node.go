@@ -131,6 +131,7 @@ const (
 	Later      Fact = "later"      // It runs after the statement that holds it has ended, unless that waits for it.
 	Waits      Fact = "waits"      // The call lets timers or promises run.
 	Polls      Fact = "polls"      // The call tries something until it holds, and tells of a failure only through its promise.
+	Detaches   Fact = "detaches"   // The call runs a function in a thread, whose errors fail no test.
 	Records    Fact = "records"    // By this call a mock records the arguments of the method around it.
 	Locates    Fact = "locates"    // The call is named like a method of the language that gives a position, or -1.
 	Recovers   Fact = "recovers"   // The call gives what was panicked with, or nil.

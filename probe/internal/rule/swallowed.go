@@ -9,8 +9,8 @@ import (
 var swallowed = &Rule{
 	ID: "swallowed",
 	Explanation: "The check was seen to fail while the test passed, because a handler around it discards the failure, " +
-		"or takes it for the error that the test expects.",
-	Cure: "Take it out of the handler, or let the handler pass the failure on, or have it check which error came.",
+		"or takes it for the error that the test expects. Or it runs in a thread, where a failure goes unheard.",
+	Cure: "Take it out of the handler or the thread, or pass the failure on, or have the handler check which error came.",
 	Fixtures: map[string]string{
 		"python": "try:\n    assert double(2) == 4\nexcept Exception:\n    pass",
 		"js":     "try {\n  expect(double(2)).toBe(4);\n} catch (error) {\n  console.log(error);\n}",
@@ -25,6 +25,9 @@ var swallowed = &Rule{
 		if check.Form == model.Raises {
 			return ""
 		}
+		if function := check.Node.Around(model.Function); isDetached(function) && endsWith(function, check.Node) {
+			return "it fails in a thread, and that fails no test"
+		}
 		for inner := range check.Node.Upward() {
 			if inner.Kind == model.Function {
 				break
@@ -38,6 +41,23 @@ var swallowed = &Rule{
 	Stands: func(check *model.Check, seen Seen) bool {
 		return seen.Lost || seen.Staged && check.Form != model.Raises
 	},
+}
+
+// isDetached reports a function, which may be nil, that is only ever handed to a thread.
+func isDetached(function *model.Node) bool {
+	if function == nil || function.Symbol == nil {
+		return false
+	}
+	isOtherUse := func(read *model.Node) bool { return !read.Around(model.Call).Is(model.Detaches) }
+	return len(function.Symbol.Reads) > 0 && !slices.ContainsFunc(function.Symbol.Reads, isOtherUse)
+}
+
+// endsWith reports whether nothing but checks follows a statement of a function, so that its failure leaves nothing
+// undone which the test could miss.
+func endsWith(function, statement *model.Node) bool {
+	statements := function.Kid(model.Body).Kids
+	i := slices.Index(statements, statement)
+	return i >= 0 && !slices.ContainsFunc(statements[i:], func(n *model.Node) bool { return n.Claim == nil })
 }
 
 // demandsError reports a statement that always fails, at the end of a try whose handler checks the error. It is there

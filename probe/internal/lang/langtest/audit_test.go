@@ -354,6 +354,26 @@ var auditHazards = []auditHazard{
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{
+		name: "asserts_in_a_thread",
+		body: spelling{
+			"go": cannot,
+			"python": "import threading\ndef work():\n    assert double(3) == 6\n" +
+				"thread = threading.Thread(target=work)\nthread.start()\nthread.join()",
+			"js": cannot,
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "notices_that_a_thread_stopped_short",
+		body: spelling{
+			"go": cannot,
+			"python": "import threading\ndone = []\ndef work():\n    assert double(3) == 6\n    done.append(1)\n" +
+				"thread = threading.Thread(target=work)\nthread.start()\nthread.join()\nassert done == [1]",
+			"js": cannot,
+		},
+		want: "proven !unproven-assertion", statuses: "unproven fired",
+	},
+	{
 		name: "asks_that_a_comparison_is_there",
 		body: spelling{"go": cannot, "python": "assert (double(3) == 7) is not None", "js": "expect(double(3) === 7).toBeDefined();"},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
