@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -51,7 +52,7 @@ func (r *review) compareWithBase(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		answered[test.TopID()], err = r.account(ctx, h, forms[test.ID()].project)
+		answered[test.TopID()], err = r.account(ctx, h, forms[test.ID()])
 		if err != nil {
 			return err
 		}
@@ -162,18 +163,18 @@ func (r *review) runsUnderAnotherName(reading *session.Reading, test model.Test)
 }
 
 // account measures what the judge still needs to know of a test, and returns whether that has a finding.
-// mixed is where its old form runs.
-func (r *review) account(ctx context.Context, h judge.History, mixed *trial.Project) (answered bool, err error) {
+func (r *review) account(ctx context.Context, h judge.History, form oldForm) (answered bool, err error) {
+	mixed := form.project
 	switch r.Report.Account(h) {
 	case judge.Disagrees:
 		if excused, err := r.onlyReadsOtherTests(ctx, h); err != nil || excused {
 			return false, err
 		}
-		record, err := baseline(ctx, mixed, h.Old)
+		record, err := baseline(ctx, mixed, *cmp.Or(form.movedTo, &h.Old))
 		if err != nil || r.Report.Disagreement(h, record) {
 			return true, err
 		}
-		if !record.Sound() {
+		if !record.Sound() || form.movedTo != nil {
 			r.Report.Unmeasured(h.Old, "it gives no steady result on the new source")
 		} else if h.Old.Holder == "" && (h.Now == nil || h.Touched) {
 			r.suspects = append(r.suspects, suspect{History: h, project: mixed})

@@ -20,6 +20,7 @@ type oldForm struct {
 	model.Run
 	project *trial.Project // The subject, with the base's test side.
 	ported  bool           // Its names and calls have the form that the subject's source needs.
+	movedTo *model.Test    // The test that stands for it there, if that has another id.
 
 	oldSettings bool // It has the base's runner settings too.
 	isSame      bool // Nothing that it is made of has changed, so the run is that of its present form.

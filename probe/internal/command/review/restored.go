@@ -15,12 +15,12 @@ import (
 func (r *review) restoreValues(ctx context.Context, forms map[string]oldForm) error {
 	pairings := map[*session.Reading][]outline.Pairing{}
 	for _, test := range r.old {
-		form, now, reading := forms[test.ID()], r.now[test.ID()], r.change.Reading(test.File)
+		form, now, reading := forms[test.ID()], r.successor(test), r.change.Reading(test.File)
 		isOpen := form.Unbuilt() || form.ported && form.Result.Red()
-		if !isOpen || reading == nil || !r.now.IsGreen(test.ID()) {
+		if !isOpen || reading == nil || now == nil || !r.now.IsGreen(now.ID()) {
 			continue
 		}
-		pairing := outline.Pairing{Old: test, Now: now.Guard.Test}
+		pairing := outline.Pairing{Old: test, Now: *now}
 		if err := r.change.Read(ctx, nil, []model.Test{pairing.Now}); err != nil {
 			return err
 		}
@@ -50,13 +50,17 @@ func (r *review) runRestored(
 	project := r.Project(r.subject, laidOver(data, files)...)
 	results, err := r.RunGroups(ctx, project, tests, session.Manner{Lacks: r.tripsOverAnyName, Like: r.now})
 	for _, pairing := range pairings {
-		id := pairing.Old.ID()
-		switch form, run := forms[id], results.Run(id); {
-		case results[id] == nil || run.Passed(): // A port that is red has then only kept the old use of a result.
+		id, now := pairing.Old.ID(), pairing.Now.ID()
+		switch form, run := forms[id], results.Run(now); {
+		case results[now] == nil || run.Passed(): // A port that is red has then only kept the old use of a result.
 			form.Result = report.ResultBuildError
 			forms[id] = form
 		case run.Result == report.ResultFail, run.Result.Red() && form.Result.Red():
-			forms[id] = oldForm{Run: run, project: project, ported: true}
+			form = oldForm{Run: run, project: project, ported: true}
+			if id != now {
+				form.movedTo = &pairing.Now
+			}
+			forms[id] = form
 		}
 	}
 	return err

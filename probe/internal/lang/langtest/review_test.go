@@ -105,6 +105,18 @@ func moved(project func(dialect, string) files) func(dialect, string) files {
 	}
 }
 
+// movedAway returns a project whose code and tests have gone to another folder, and left other code behind.
+func movedAway(project func(dialect, string) files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		imports := strings.NewReplacer("import shop", "import store.shop", "from shop", "from store.shop")
+		return files{
+			d.source: fee(d, "tip", "weight + 1"), "store/" + d.source: all[d.source],
+			tests: "", "store/" + tests: imports.Replace(all[tests]),
+		}
+	}
+}
+
 // comparesByLibrary returns a project whose test compares through a function that its set-up file can replace.
 func comparesByLibrary(setUp spelling) func(dialect, string) files {
 	return func(d dialect, tests string) files {
@@ -232,6 +244,10 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
 		want: "expectation-changed",
+	},
+	{
+		name: "a move to another package hides a new value", base: sound,
+		change: movedAway(priced("weight * 3", "fee(2) == 6")), want: "expectation-changed",
 	},
 	{
 		// Of the variables that the test command gets, this one is not set where these tests run.
