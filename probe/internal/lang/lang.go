@@ -146,6 +146,12 @@ type Importer interface {
 	MayOffer(source, name string) bool
 }
 
+// A Prebuilder is a language whose tests may get code from files that an earlier build left behind.
+type Prebuilder interface {
+	// Stale explains how some test would miss the change to some files in that way, or returns "".
+	Stale(c *Copy, changed []string) string
+}
+
 // A Strayer knows of tests that its list lacks, since the runner does not see them.
 type Strayer interface {
 	// Strays returns those in some files.

@@ -66,6 +66,15 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if result.Status != report.FixVerified {
 		s.Report.Unverified()
 	}
+	if result.Status == report.FixRefused {
+		why, err := change.Stale(ctx)
+		if err != nil {
+			return err
+		}
+		if why != "" {
+			s.Report.Note("A test may fail only because %s.", why)
+		}
+	}
 	if len(change.MaybeFixtures) > 0 && len(cases) > 0 {
 		s.Report.Note("Reverted as source, though only tests name it: %s. "+
 			"If that is test data, list it under `tests:` in the guard file.", strings.Join(change.MaybeFixtures, ", "))

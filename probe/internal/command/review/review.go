@@ -111,6 +111,15 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.Measured()
 		return s.Within(ctx, budget, steps...)
 	}
+	why, err := r.change.Stale(ctx)
+	if err != nil {
+		return err
+	}
+	if why != "" {
+		s.Report.Note("No test was run, since the result would not be of this change: %s.", why)
+		s.Report.Unverified()
+		return nil
+	}
 	start := func(ctx context.Context) (err error) {
 		if r.waivers, err = s.Waivers(ctx, r.change.Now); err != nil {
 			return err

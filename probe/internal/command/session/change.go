@@ -33,6 +33,23 @@ func (s *Session) Compare(base, subject *scratch.Snapshot) *Change {
 	return change
 }
 
+// Stale explains how some test would run an earlier build in place of the changed code, or returns "".
+func (c *Change) Stale(ctx context.Context) (string, error) {
+	for _, language := range c.Now.Languages() {
+		prebuilder, ok := language.(lang.Prebuilder)
+		if !ok || !slices.ContainsFunc(c.Code, language.Owns) {
+			continue
+		}
+		why, err := trial.Ask(ctx, c.Now, func(_ context.Context, in *lang.Copy) (string, error) {
+			return prebuilder.Stale(in, c.Code), nil
+		})
+		if err != nil || why != "" {
+			return why, err
+		}
+	}
+	return "", nil
+}
+
 // Reading returns the reading of a file's language. It is nil until Read has been asked for a test in that language,
 // and for a language that cannot be read.
 func (c *Change) Reading(file string) *Reading { return c.readings[c.Now.Owner(file)] }

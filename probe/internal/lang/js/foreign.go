@@ -22,6 +22,10 @@ func (l *language) Mark(ctx context.Context, c *lang.Copy, d inject.Defect, dir 
 // Foreign explains why a test may not load the changed files: it gets their package from elsewhere, or as built.
 func (l *language) Foreign(_ context.Context, c *lang.Copy, test model.Test) (twin bool, why string) {
 	closure, _ := l.index.Closure(test.File)
+	var changed []string
+	for _, laid := range c.Defect {
+		changed = append(changed, laid.Path)
+	}
 	for _, laid := range c.Defect {
 		dir := l.index.PackageOf(laid.Path)
 		name := l.index.Manifest(dir).Name
@@ -31,10 +35,9 @@ func (l *language) Foreign(_ context.Context, c *lang.Copy, test model.Test) (tw
 					"make it a workspace package that node_modules links to, or import it by its path",
 					importer, name, used, dir)
 			}
-			if l.index.PackageOf(test.File) != dir && l.getsBuilt(c, importer, laid.Path) && !l.aliased(test.File, name) {
-				return true, fmt.Sprintf("%s gets %s as it was last built, without the change to %s; "+
-					"put the command that builds it under `build:` in the guard file", importer, name, laid.Path)
-			}
+		}
+		if why := l.missesChange(test.File, laid.Path, changed); why != "" {
+			return true, why
 		}
 	}
 	why = "the test does not load the changed file; "
@@ -67,21 +70,6 @@ func (l *language) twinOf(c *lang.Copy, importer, dir string) string {
 		return installed
 	}
 	return ""
-}
-
-// getsBuilt reports whether a file imports a source file's package through built files that nothing renews.
-func (l *language) getsBuilt(c *lang.Copy, importer, file string) bool {
-	dir := l.index.PackageOf(file)
-	manifest := l.index.Manifest(dir)
-	if l.Settings.Build != "" || !l.isLogic(file) || !slices.Contains(l.index.Modules(importer), manifest.Name) {
-		return false
-	}
-	entries := strings.FieldsFunc(manifest.Main+`"`+string(manifest.Exports), func(r rune) bool { return r == '"' })
-	entries = slices.DeleteFunc(entries, func(entry string) bool { return !l.Owns(entry) })
-	rebuilt := slices.ContainsFunc(c.Defect, func(f inject.File) bool {
-		return source.Built(f.Path) && l.index.PackageOf(f.Path) == dir
-	})
-	return !rebuilt && len(entries) > 0 && len(slices.DeleteFunc(entries, source.Built)) == 0
 }
 
 // aliased reports whether some settings spell a package's name, and so may lead it back to its source.
