@@ -242,8 +242,8 @@ const (
 	// if-else that no table row takes gets none.
 	KindNeverChecked Kind = "never-checked"
 	// A warning: the runner does not collect a function, a class, a suite or a file of tests that nothing refers to, Go
-	// does not see an example's output, or an `.only` shuts other tests out. It is an error if a later namesake replaces
-	// a test.
+	// does not see an example's output, a TestMain starts no test, or an `.only` shuts other tests out. It is an error if
+	// a later namesake replaces a test.
 	KindTestNeverRuns Kind = "test-never-runs"
 
 	// An error: a test's old form fails on the new source, and its new form passes or is gone. A test that was red at

@@ -25,7 +25,8 @@ var swallowed = &Rule{
 		if check.Form == model.Raises {
 			return ""
 		}
-		if function := check.Node.Around(model.Function); isDetached(function) && endsWith(function, check.Node) {
+		function := check.Node.Around(model.Function)
+		if check.Form == model.Asserts && isDetached(function) && endsWith(function, check.Node) {
 			return "it fails in a thread, and that fails no test"
 		}
 		for inner := range check.Node.Upward() {

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -17,7 +18,7 @@ func (r *review) restoreValues(ctx context.Context, forms map[string]oldForm) er
 	for _, test := range r.old {
 		form, now, reading := forms[test.ID()], r.successor(test), r.change.Reading(test.File)
 		isOpen := form.Unbuilt() || form.ported && form.Result.Red()
-		if !isOpen || reading == nil || now == nil || !r.now.IsGreen(now.ID()) {
+		if !isOpen || reading == nil || now == nil || !r.now.IsGreen(now.ID()) || r.hasRivals(test, *now) {
 			continue
 		}
 		pairing := outline.Pairing{Old: test, Now: *now}
@@ -34,6 +35,13 @@ func (r *review) restoreValues(ctx context.Context, forms map[string]oldForm) er
 		}
 	}
 	return nil
+}
+
+// hasRivals reports a successor in another file that is only one of several new tests of its name.
+func (r *review) hasRivals(old, now model.Test) bool {
+	return old.ID() != now.ID() && slices.ContainsFunc(r.affected, func(other model.Test) bool {
+		return other.Name == now.Name && other.ID() != now.ID() && !r.atBase[other.ID()]
+	})
 }
 
 func (r *review) runRestored(

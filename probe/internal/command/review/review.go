@@ -111,15 +111,6 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.Measured()
 		return s.Within(ctx, budget, steps...)
 	}
-	why, err := r.change.Stale(ctx)
-	if err != nil {
-		return err
-	}
-	if why != "" {
-		s.Report.Note("No test was run, since the result would not be of this change: %s.", why)
-		s.Report.Unverified()
-		return nil
-	}
 	start := func(ctx context.Context) (err error) {
 		if r.waivers, err = s.Waivers(ctx, r.change.Now); err != nil {
 			return err
@@ -127,8 +118,17 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		r.waivers.Refused = refused
 		return r.runDeclared(ctx)
 	}
+	steps = append(steps, session.Step{What: "the declared guards", Do: start})
+	why, err := r.change.Stale(ctx)
+	if err != nil {
+		return err
+	}
+	if why != "" {
+		s.Report.Note("The affected tests were not run, since their results would not be of this change: %s.", why)
+		s.Report.Unverified()
+		return s.Within(ctx, budget, steps...)
+	}
 	return s.Within(ctx, budget, append(steps,
-		session.Step{What: "the declared guards", Do: start},
 		session.Step{What: "the affected tests", Do: r.runAffected},
 		session.Step{What: "the base's tests on the new source", Do: r.compareWithBase},
 		session.Step{What: "the project's test command", Do: r.checkGates},

@@ -77,8 +77,15 @@ func (l *language) aliased(testFile, name string) bool {
 	compilers := []string{"tsconfig.json", "tsconfig.base.json", "jsconfig.json"}
 	return slices.ContainsFunc(lang.Upward(path.Dir(testFile)), func(dir string) bool {
 		settings := string(l.index.Manifest(dir).Jest)
-		for _, file := range slices.Concat(configs[kindJest], configs[kindVitest], compilers) {
-			settings += lang.Content(l.Tree, path.Join(dir, file))
+		for _, name := range slices.Concat(configs[kindJest], configs[kindVitest]) {
+			files, _ := l.index.Closure(path.Join(dir, name))
+			for _, file := range files {
+				settings += lang.Content(l.Tree, file)
+			}
+		}
+		for _, name := range compilers {
+			_, paths, _ := strings.Cut(lang.Content(l.Tree, path.Join(dir, name)), `"paths"`)
+			settings += paths
 		}
 		scope, _, _ := strings.Cut(name, "/")
 		return strings.Contains(settings, scope)

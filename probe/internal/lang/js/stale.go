@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (l *language) missesChange(testFile, file string, changed []string) string 
 		return ""
 	}
 	closure, _ := l.index.Closure(testFile)
-	i := slices.IndexFunc(closure, func(importer string) bool { return slices.Contains(l.index.Modules(importer), name) })
+	i := slices.IndexFunc(closure, func(importer string) bool { return l.loadsEntry(importer, dir) })
 	if i < 0 || l.aliased(testFile, name) {
 		return ""
 	}
@@ -53,18 +54,71 @@ func (l *language) missesChange(testFile, file string, changed []string) string 
 		"put the command that builds it under `build:` in the guard file", closure[i], name, file)
 }
 
-// isOfferedBuilt reports a source file whose package offers only built files, which neither a setting nor the change
-// renews.
+// loadsEntry reports whether a file imports more than types from what a package offers.
+func (l *language) loadsEntry(importer, dir string) bool {
+	manifest := l.index.Manifest(dir)
+	isEntry := func(module string) bool {
+		return module == manifest.Name || manifest.Exports != nil && source.PackageName(module) == manifest.Name
+	}
+	imports := len(lang.Where(l.index.Modules(importer), isEntry))
+	if imports == 0 {
+		return false
+	}
+	for _, match := range typeImport.FindAllStringSubmatch(lang.Content(l.Tree, importer), -1) {
+		if isEntry(match[1]) {
+			imports--
+		}
+	}
+	return imports > 0
+}
+
+var (
+	typeImport = regexp.MustCompile(`\b(?:im|ex)port\s+type\s[^;'"]*\bfrom\s*['"]([^'"]+)`)
+	typesEntry = regexp.MustCompile(`"types"\s*:\s*"[^"]*"`)
+)
+
+// entriesOf returns the files of code that a package offers. Some may be patterns.
+func (l *language) entriesOf(dir string) (entries []string) {
+	manifest := l.index.Manifest(dir)
+	offered := manifest.Main + `"` + typesEntry.ReplaceAllString(string(manifest.Exports), "")
+	for entry := range strings.SplitSeq(offered, `"`) {
+		if l.Owns(entry) {
+			entries = append(entries, path.Join(dir, entry))
+		}
+	}
+	return entries
+}
+
+// isOfferedBuilt reports a source file that goes into what its package offers only through a build, which neither a
+// setting nor the change renews.
 func (l *language) isOfferedBuilt(file string, changed []string) bool {
 	if l.Settings.Build != "" || !l.isLogic(file) {
 		return false
 	}
 	dir := l.index.PackageOf(file)
-	manifest := l.index.Manifest(dir)
-	entries := strings.FieldsFunc(manifest.Main+`"`+string(manifest.Exports), func(r rune) bool { return r == '"' })
-	entries = slices.DeleteFunc(entries, func(entry string) bool { return !l.Owns(entry) })
-	rebuilt := slices.ContainsFunc(changed, func(other string) bool {
-		return source.Built(other) && l.index.PackageOf(other) == dir
+	entries := l.entriesOf(dir)
+	isBuilt := func(name string) bool { return source.Built(strings.TrimPrefix(name, dir+"/")) }
+	isOutput := func(name string) bool {
+		isBeside := func(entry string) bool { return path.Dir(entry) == "." || strings.HasPrefix(name, path.Dir(entry)+"/") }
+		return l.index.PackageOf(name) == dir && (isBuilt(name) || slices.ContainsFunc(entries, isBeside))
+	}
+	offered, _ := l.index.Closure(entries...)
+	if len(entries) == 0 || slices.Contains(offered, file) || slices.ContainsFunc(changed, isOutput) {
+		return false
+	}
+	// The sources of the entries are named like them.
+	sources := lang.Where(lang.Below(l.Tree.Paths(), dir), func(name string) bool {
+		isItsOutput := func(entry string) bool { return stemOf(entry) == stemOf(name) || stemOf(entry) == "*" }
+		return slices.ContainsFunc(entries, isItsOutput) && l.isLogic(name) && !isOutput(name)
 	})
-	return !rebuilt && len(entries) > 0 && len(slices.DeleteFunc(entries, source.Built)) == 0
+	if len(sources) == 0 {
+		return len(lang.Where(entries, isBuilt)) == len(entries)
+	}
+	built, _ := l.index.Closure(sources...)
+	return slices.Contains(built, file)
+}
+
+func stemOf(file string) string {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	return stem
 }
