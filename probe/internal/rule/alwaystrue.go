@@ -30,9 +30,16 @@ var alwaysTrue = &Rule{
 		return cmp.Or(never(check.Must, false, isFixed), comparesNothing(check.Must), takesBoth(check.Must, true))
 	},
 	Stands: func(check *model.Check, seen Seen) bool {
+		if check.Must.Holds(selects) && !slices.Contains(seen.Sorts, model.Data) &&
+			!slices.Contains(seen.Sorts, model.Object) {
+			return false
+		}
 		return comparesNothing(check.Must) == "" || slices.Equal(seen.Sorts, []model.Sort{model.Nothing, model.Nothing})
 	},
 }
+
+// selects reports a call that is named like one which gives a list. A run must show that it gives one.
+func selects(n *model.Node) bool { return n.Is(model.Selects) }
 
 // comparesNothing returns why a condition seems to compare the results of two calls that have none.
 func comparesNothing(must *model.Node) string {
@@ -74,7 +81,7 @@ func opposes(a, b *model.Node) bool {
 // isFixed returns why an operand or a comparison cannot have a value.
 func isFixed(n *model.Node, value bool) string {
 	isOther := n.Kind == model.Literal && n.Is(model.Boolean) && n.Text != fmt.Sprint(value)
-	if constantOf(n).Is(model.Truthy) && !value || isOther {
+	if (constantOf(n).Is(model.Truthy) || n.Is(model.Selects)) && !value || isOther {
 		return fmt.Sprintf("%s is always %t", n.Source(), !value)
 	}
 	if n.Kind != model.Operator || len(n.Kids) != 2 {
@@ -118,7 +125,8 @@ func isFresh(n *model.Node) bool { return n.Kind == model.List && !strings.HasPr
 
 func isNeverNil(n *model.Node) bool {
 	compares := n.Has(model.Operator) && slices.Contains(strings.Fields("== != is < <= > >= in !"), n.Text)
-	return compares || n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Resolved().Is(model.NeverNil)
+	return compares || n.Is(model.NeverNil) || n.Is(model.Truthy) || n.Is(model.Selects) ||
+		n.Resolved().Is(model.NeverNil)
 }
 
 func isZero(n *model.Node) bool {
