@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/inject"
 )
@@ -28,4 +29,10 @@ func RealPath(name string) string {
 		return resolved
 	}
 	return name
+}
+
+// Stem returns a file's name up to its first dot.
+func Stem(file string) string {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	return stem
 }

@@ -152,6 +152,18 @@ type Prebuilder interface {
 	Stale(c *Copy, changed []string) string
 }
 
+// A Builder is a language whose code a build may turn into files that tests use in its place.
+type Builder interface {
+	// Products returns what may have been made from one of some changed files. ignored has git's ignored files, sorted.
+	Products(file string, ignored, changed []string) Products
+}
+
+// Products are files that an earlier build has left behind.
+type Products struct {
+	Files       []string
+	UsedThrough []string // Any test that uses them could load one of these files.
+}
+
 // A Strayer knows of tests that its list lacks, since the runner does not see them.
 type Strayer interface {
 	// Strays returns those in some files.

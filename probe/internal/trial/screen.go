@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/controls"
+	"github.com/guardprobe/guardprobe/inject"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -60,6 +61,22 @@ func (w *Worker) Survey(ctx context.Context, records []*model.Record, d model.De
 		j.watch.Careful = false
 	}
 	return w.runUnder(ctx, j)
+}
+
+// SurveyWithout runs some guards of one group together in a copy that lacks some files, which they may make anew.
+func (w *Worker) SurveyWithout(ctx context.Context, records []*model.Record, paths []string) ([]model.Run, error) {
+	var gone []inject.File
+	for _, path := range paths {
+		gone = append(gone, inject.File{Path: path, Absent: true})
+	}
+	if err := w.write(ctx, gone); err != nil {
+		return nil, err
+	}
+	runs, err := w.run(ctx, job{records: records, timeout: w.project.pool.timeLimit(&model.Record{})})
+	if err != nil {
+		return nil, err
+	}
+	return runs, w.Reset(ctx)
 }
 
 // Scout runs the tests of one group together on clean code. Each run's trace is that of them all.

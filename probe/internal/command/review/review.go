@@ -46,6 +46,7 @@ type review struct {
 	tries         int
 	files         gate.Change
 	hooks         []string // The changed files that hold hooks and no tests.
+	isStale       bool     // Some test would run an earlier build.
 
 	entered  map[string]bool // The tests that have an entry.
 	declared []judge.Case    // The cases of the guard file's guards.
@@ -118,23 +119,37 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		r.waivers.Refused = refused
 		return r.runDeclared(ctx)
 	}
-	steps = append(steps, session.Step{What: "the declared guards", Do: start})
+	return s.Within(ctx, budget, append(steps,
+		session.Step{What: "the declared guards", Do: start},
+		session.Step{What: "the search for an earlier build", Do: r.checkBuild},
+		r.ifCurrent("the affected tests", r.runAffected),
+		r.ifCurrent("the base's tests on the new source", r.compareWithBase),
+		r.ifCurrent("the project's test command", r.checkGates),
+		r.ifCurrent("the reading of the changed source", r.readSource),
+		r.ifCurrent("the audit of the new and edited tests, and of what their old forms caught", r.judgeTouched),
+	)...)
+}
+
+// checkBuild leaves the change unverified if some test would run an earlier build in its place.
+func (r *review) checkBuild(ctx context.Context) error {
 	why, err := r.change.Stale(ctx)
-	if err != nil {
+	if err != nil || why == "" {
 		return err
 	}
-	if why != "" {
-		s.Report.Note("The affected tests were not run, since their results would not be of this change: %s.", why)
-		s.Report.Unverified()
-		return s.Within(ctx, budget, steps...)
-	}
-	return s.Within(ctx, budget, append(steps,
-		session.Step{What: "the affected tests", Do: r.runAffected},
-		session.Step{What: "the base's tests on the new source", Do: r.compareWithBase},
-		session.Step{What: "the project's test command", Do: r.checkGates},
-		session.Step{What: "the reading of the changed source", Do: r.readSource},
-		session.Step{What: "the audit of the new and edited tests, and of what their old forms caught", Do: r.judgeTouched},
-	)...)
+	r.isStale = true
+	r.Report.Note("The affected tests were not judged, since their results would not be of this change: %s.", why)
+	r.Report.Unverified()
+	return nil
+}
+
+// ifCurrent returns a step that is taken only if the tests run the change, and no earlier build.
+func (r *review) ifCurrent(what string, do func(context.Context) error) session.Step {
+	return session.Step{What: what, Do: func(ctx context.Context) error {
+		if r.isStale {
+			return nil
+		}
+		return do(ctx)
+	}}
 }
 
 func (r *review) choose(ctx context.Context, opts Options) error {

@@ -16,6 +16,7 @@ type Change struct {
 	outline.Change
 	Before, Now *trial.Project
 
+	ignored  []string // The files that git ignores, sorted.
 	readings map[lang.Language]*Reading
 }
 
@@ -28,26 +29,10 @@ type Reading struct {
 // Compare sorts the files in which a subject differs from a base.
 func (s *Session) Compare(base, subject *scratch.Snapshot) *Change {
 	change := &Change{Before: s.Project(base), Now: s.Project(subject), readings: map[lang.Language]*Reading{}}
+	change.ignored = lang.Where(subject.Paths(), subject.Ignored)
 	declares := func(file string) bool { return s.Declares(s.Settings, file) }
 	change.Change = outline.Sort(change.Before.Sides, change.Now.Sides, scratch.Changed(base, subject), declares)
 	return change
-}
-
-// Stale explains how some test would run an earlier build in place of the changed code, or returns "".
-func (c *Change) Stale(ctx context.Context) (string, error) {
-	for _, language := range c.Now.Languages() {
-		prebuilder, ok := language.(lang.Prebuilder)
-		if !ok || !slices.ContainsFunc(c.Code, language.Owns) {
-			continue
-		}
-		why, err := trial.Ask(ctx, c.Now, func(_ context.Context, in *lang.Copy) (string, error) {
-			return prebuilder.Stale(in, c.Code), nil
-		})
-		if err != nil || why != "" {
-			return why, err
-		}
-	}
-	return "", nil
 }
 
 // Reading returns the reading of a file's language. It is nil until Read has been asked for a test in that language,

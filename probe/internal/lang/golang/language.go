@@ -47,6 +47,7 @@ type language struct {
 
 	tests         lang.Memo[string, []lang.Part]    // By file.
 	suites        lang.Memo[string, []syntax.Suite] // By folder.
+	mains         lang.Memo[string, string]         // For a program, the package that it was built from.
 	installations lang.Memo[string, installation]
 	toolchains    lang.Memo[string, *toolchain]
 	binaries      lang.Binaries

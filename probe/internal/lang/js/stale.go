@@ -108,7 +108,7 @@ func (l *language) isOfferedBuilt(file string, changed []string) bool {
 	}
 	// The sources of the entries are named like them.
 	sources := lang.Where(lang.Below(l.Tree.Paths(), dir), func(name string) bool {
-		isItsOutput := func(entry string) bool { return stemOf(entry) == stemOf(name) || stemOf(entry) == "*" }
+		isItsOutput := func(entry string) bool { return lang.Stem(entry) == lang.Stem(name) || lang.Stem(entry) == "*" }
 		return slices.ContainsFunc(entries, isItsOutput) && l.isLogic(name) && !isOutput(name)
 	})
 	if len(sources) == 0 {
@@ -116,9 +116,4 @@ func (l *language) isOfferedBuilt(file string, changed []string) bool {
 	}
 	built, _ := l.index.Closure(sources...)
 	return slices.Contains(built, file)
-}
-
-func stemOf(file string) string {
-	stem, _, _ := strings.Cut(path.Base(file), ".")
-	return stem
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/report"
@@ -59,7 +58,6 @@ func TestAReviewDoesNotTrustAnEarlierBuild(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			saysStale := func(note string) bool { return strings.Contains(note, "as it was last built") }
 			if slices.ContainsFunc(r.Notes, saysStale) != h.isStale || h.isStale && r.Exit != report.ExitNotVerified {
 				t.Errorf("it exits %d, with the notes %q", r.Exit, r.Notes)
 			}

@@ -160,12 +160,19 @@ func (x *Index) Closure(start ...string) (files []string, open bool) {
 	return files, open
 }
 
+// Imported returns some files, and then the code that they import by its path or an alias, directly or not.
+func (x *Index) Imported(files ...string) []string { return x.follow(files, js.IsCode) }
+
 // Helpers returns a file, and the code of the test side that it imports, directly or not.
 func (x *Index) Helpers(isTestSide func(string) bool, file string) []string {
-	return lang.Reachable([]string{file}, func(importer string) (files []string) {
+	return x.follow([]string{file}, func(next string) bool { return js.IsCode(next) && isTestSide(next) })
+}
+
+func (x *Index) follow(start []string, wanted func(file string) bool) []string {
+	return lang.Reachable(start, func(importer string) (files []string) {
 		for _, module := range x.Modules(importer) {
 			files = append(files, x.Resolve(importer, module))
 		}
-		return lang.Where(files, func(next string) bool { return js.IsCode(next) && isTestSide(next) })
+		return lang.Where(files, wanted)
 	})
 }
