@@ -44,3 +44,11 @@ func TestExitCodeIsZeroOnlyWhenEarned(t *testing.T) {
 }
 
 func steps(work ...func(*judge.Builder)) []func(*judge.Builder) { return work }
+
+func TestQuotedOutputHasNoColourCodes(t *testing.T) {
+	b := judge.New("review", judge.Terms{})
+	b.GateUnmeasured(judge.Gate{}, "it fails", "\x1b[31;1mFAIL\x1b[0m shop")
+	if got := b.Finish(false).Findings[0].Output; got != "FAIL shop" {
+		t.Errorf("the output is %q", got)
+	}
+}

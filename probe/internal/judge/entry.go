@@ -169,8 +169,9 @@ func changes(diff string) string {
 	return lines.String()
 }
 
-// shorten keeps the start and the end of long output.
+// shorten keeps the start and the end of long output, without its colours.
 func shorten(output string) string {
+	output = model.Uncoloured(output)
 	if len(output) > keptOutput {
 		output = output[:keptOutput*3/4] + "\n[output cut]\n" + output[len(output)-keptOutput/4:]
 	}

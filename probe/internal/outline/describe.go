@@ -18,7 +18,8 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 		r.readDemand(check, check.Must, true)
 		check.Setup = r.checksSetup(check.Must, true)
 	}
-	if claim := check.Node.Claim; check.Form == model.Asserts && check.Must == nil && claim.Negated {
+	claim := check.Node.Claim
+	if check.Form == model.Asserts && check.Must == nil && claim.Negated && claim.Relation != model.Filled {
 		check.OnError = claim.Relation == model.Throws
 		r.ban(check, operands...)
 	}

@@ -145,12 +145,39 @@ func failsIn(arm *model.Node, check *model.Check) bool {
 		return true
 	}
 	condition := arm.Parent.Kid(model.Condition)
-	if condition == nil || check.Must == nil {
+	if condition == nil {
+		return false
+	}
+	if claim := check.Node.Claim; claim.Relation == model.Filled {
+		value, isFilled := fillingOf(condition, arm.Role == model.Body)
+		return value != nil && isFilled == claim.Negated && rule.SameShape(value, operands[0])
+	}
+	if check.Must == nil {
 		return false
 	}
 	found, holds := plainly(condition, arm.Role == model.Body)
 	demanded, mustHold := plainly(check.Must, true)
 	return holds != mustHold && rule.SameShape(found, demanded)
+}
+
+// fillingOf returns the value of which a condition asks only whether it is empty, or nil, and whether that value is
+// filled when the condition has some truth.
+func fillingOf(condition *model.Node, truth bool) (value *model.Node, isFilled bool) {
+	comparison, holds := plainly(condition, truth)
+	if comparison.Has(model.Operator) && comparison.Text == "nil" {
+		return comparison.Kids[0], !holds
+	}
+	if !comparison.Has(model.Operator) || comparison.Text != "==" && comparison.Text != ">" {
+		return nil, false
+	}
+	value, bound := comparison.Kids[0], comparison.Kids[1]
+	if !isNothing(bound) && (!bound.Is(model.Number) || bound.Text != "0") {
+		return nil, false
+	}
+	if value.Is(model.NotNegative) && value.Has(model.Call) {
+		value = value.Kids[len(value.Kids)-1] // What a length is of.
+	}
+	return value, holds == (comparison.Text == ">")
 }
 
 // plainly returns a condition without negations, and the value that it has when the whole has another.

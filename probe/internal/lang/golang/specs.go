@@ -32,10 +32,7 @@ const undeclared = "The suite ran without it. Either nothing declares it, " +
 	"or guardprobe cannot follow this version of the framework.\n" +
 	"In that case run and fix can still be given the test that runs the suite."
 
-var (
-	colour      = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	mockLibrary = regexp.MustCompile(`/gomock/controller\.go$|/testify[^/]*/mock/mock\.go$`)
-)
+var mockLibrary = regexp.MustCompile(`/gomock/controller\.go$|/testify[^/]*/mock/mock\.go$`)
 
 // followSpec takes in an event that says which spec is running, and reports whether it is one.
 func (t *transcript) followSpec(e hooks.Event) bool {
@@ -110,7 +107,7 @@ func (t *transcript) specOutcomes(wanted target, exit scratch.Exit) (outcomes []
 		if s.state == "" || o.State == model.Unprepared && strings.TrimSpace(o.Output) == "" {
 			o.Output = runner.Output
 		}
-		o.Output = colour.ReplaceAllString(o.Output, "")
+		o.Output = model.Uncoloured(o.Output)
 		if s.state == hooks.FailedAfterwards && !t.failsOwnCheck(s, wanted.spec) {
 			o.State = model.Unprepared
 		} else if s.state != "" || s.inBody {
@@ -124,7 +121,7 @@ func (t *transcript) specOutcomes(wanted target, exit scratch.Exit) (outcomes []
 	if len(outcomes) > 0 {
 		return outcomes
 	}
-	missed := model.Case{Test: wanted.name, State: runner.State, Output: colour.ReplaceAllString(runner.Output, "")}
+	missed := model.Case{Test: wanted.name, State: runner.State, Output: model.Uncoloured(runner.Output)}
 	ranOthers := runner.State == model.Failed && slices.ContainsFunc(t.specs, func(s *specRecord) bool {
 		return wanted.suite.Owner(s.keys) != nil
 	})

@@ -30,7 +30,7 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	file, root := l.index.File(path), lang.RealPath(c.Root)
 	// Every runner keys its caches by content.
 	events := model.Events{Exit: t.exit, Finished: t.finished, Fresh: report.Held}
-	events.Exit.Output = colour.ReplaceAllString(t.exit.Output, "")
+	events.Exit.Output = model.Uncoloured(t.exit.Output)
 	if strings.Contains(t.loadError, ".only is disabled in CI") {
 		events.Cases = req.Each(model.Skipped, t.loadError).Cases
 	} else {

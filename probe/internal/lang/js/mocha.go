@@ -165,14 +165,14 @@ func readMochaReport(data []byte, file string, exit scratch.Exit) (t transcript)
 		}
 	}
 	if !started && !exit.TimedOut && !exit.OutOfMemory {
-		output := runMark.ReplaceAllString(colour.ReplaceAllString(exit.Output, ""), "")
+		output := runMark.ReplaceAllString(model.Uncoloured(exit.Output), "")
 		t.loadError = cmp.Or(strings.TrimSpace(output), "mocha ended before any test started.")
 	}
 	return t
 }
 
 func (e mochaEvent) record(file string) record {
-	r := record{titles: e.Titles, state: e.State, output: colour.ReplaceAllString(e.Message, "")}
+	r := record{titles: e.Titles, state: e.State, output: model.Uncoloured(e.Message)}
 	frames := lang.Places(stackFrame, e.Declared, func(name string) (string, bool) { return name, name == file })
 	if len(frames) > 0 {
 		r.line = frames[0].Line

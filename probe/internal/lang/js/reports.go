@@ -33,7 +33,6 @@ type record struct {
 }
 
 var (
-	colour    = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	assertion = regexp.MustCompile(`^(\w*Assertion(Error)?|AssertError|JestExtendError|TestingLibraryElementError)\b|` +
 		`^(Error: )?(expect[.(]|assert[.(]|Snapshot |expected |promise (resolved|rejected) |Property failed |` +
 		`Expect test to fail|Failing test passed)|\bat (\S+\.)?__VITEST_(EXTEND_ASSERTION|RESOLVES|REJECTS)__`)
@@ -44,7 +43,7 @@ var (
 
 // failure tells an assertion from a time-out and from any other error, by the error's text.
 func failure(message string) model.State {
-	message = strings.TrimSpace(colour.ReplaceAllString(message, ""))
+	message = strings.TrimSpace(model.Uncoloured(message))
 	switch {
 	case lateness.MatchString(message):
 		return model.Late
@@ -76,7 +75,7 @@ func isInvariant(message string) bool {
 func readReport(k kind, data []byte, file, dir string, exit scratch.Exit) transcript {
 	switch k {
 	case kindBun:
-		return readBunReport(data, dir, colour.ReplaceAllString(exit.Output, ""))
+		return readBunReport(data, dir, model.Uncoloured(exit.Output))
 	case kindMocha:
 		return readMochaReport(data, file, exit)
 	case kindNode:
@@ -105,7 +104,7 @@ func readJestReport(data []byte, file string) (t transcript) {
 		}
 		ran := slices.ContainsFunc(t.records, func(r record) bool { return r.state != model.Skipped })
 		if suite.Status == "failed" && !ran {
-			t.loadError = cmp.Or(colour.ReplaceAllString(suite.Message, ""), "A hook failed before any test started.")
+			t.loadError = cmp.Or(model.Uncoloured(suite.Message), "A hook failed before any test started.")
 		}
 	}
 	return t
@@ -121,7 +120,7 @@ type jestResult struct {
 
 func (j jestResult) record() record {
 	r := record{titles: append(j.AncestorTitles, j.Title), line: j.Location.Line, state: model.Skipped}
-	r.output = colour.ReplaceAllString(strings.Join(j.FailureMessages, "\n"), "")
+	r.output = model.Uncoloured(strings.Join(j.FailureMessages, "\n"))
 	switch {
 	case j.Status == "passed":
 		r.state = model.Passed

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
 var diagnostic = regexp.MustCompile(`\bTS\d{4,5}\b`)
@@ -38,7 +39,7 @@ func (r watchedRun) typeError(ctx context.Context) (*transcript, error) {
 			return &loading, err
 		}
 		if !loading.finished && loading.loadError == "" {
-			loading.loadError = colour.ReplaceAllString(loading.exit.Output, "")
+			loading.loadError = model.Uncoloured(loading.exit.Output)
 		}
 		if !diagnostic.MatchString(loading.loadError) {
 			return nil, err

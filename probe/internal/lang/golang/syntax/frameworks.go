@@ -54,6 +54,7 @@ var (
 		model.AtLeast:        "GreaterOrEqual",
 		model.Above:          "Greater",
 		model.Filled:         "NotEmpty NotZero Positive",
+		"!" + model.Filled:   "Empty Zero",
 		model.Contains:       "Contains Subset",
 		"!" + model.Contains: "NotContains NotSubset NotRegexp",
 		model.True:           "True Assert Check",
