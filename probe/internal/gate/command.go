@@ -22,10 +22,10 @@ type Command struct {
 
 // String returns the command as a shell in the repository's root takes it.
 func (c Command) String() string {
-	if c.Dir == "." || c.Line == "" {
-		return c.Line
+	if c.Line == "" {
+		return ""
 	}
-	return "cd " + shellquote.Join(c.Dir) + " && " + c.Line
+	return lang.InDir(c.Dir, c.Line)
 }
 
 var (
@@ -33,9 +33,29 @@ var (
 	testTarget = regexp.MustCompile(`(?m)^([\w./-]+[ \t]+)*test([ \t]+[\w./-]+)*[ \t]*:($|[^=])`)
 )
 
-// Commands returns those that may run a file's tests: the guard file's, else each `make test` and `npm test` in the
-// folders above the file, else the runner.
-func Commands(tree lang.Tree, settings *guardfile.File, testFile string) (commands []Command) {
+// Commands returns those that may run a file's tests: the project's own, else the runner.
+func Commands(tree lang.Tree, settings *guardfile.File, testFile string) []Command {
+	if commands := ownCommands(tree, settings, testFile); len(commands) > 0 {
+		return commands
+	}
+	module, isInModule := lang.Nearest(tree, path.Dir(testFile), "go.mod")
+	if familyOf(testFile) == golang && isInModule {
+		return []Command{{module, goTest(settings.Go)}}
+	}
+	return []Command{{}}
+}
+
+// Own returns the nearest command that the project itself names for a file's tests, if there is one.
+func Own(tree lang.Tree, settings *guardfile.File, file string) (Command, bool) {
+	commands := ownCommands(tree, settings, file)
+	if len(commands) == 0 {
+		return Command{}, false
+	}
+	return commands[0], true
+}
+
+// ownCommands returns the guard file's, else each `make test` and `npm test` in the folders above a file.
+func ownCommands(tree lang.Tree, settings *guardfile.File, testFile string) (commands []Command) {
 	if settings.Gate != "" {
 		return []Command{{".", settings.Gate}}
 	}
@@ -53,14 +73,7 @@ func Commands(tree lang.Tree, settings *guardfile.File, testFile string) (comman
 			commands = append(commands, Command{dir, "npm test"})
 		}
 	}
-	if len(commands) > 0 {
-		return commands
-	}
-	module, isInModule := lang.Nearest(tree, path.Dir(testFile), "go.mod")
-	if familyOf(testFile) == golang && isInModule {
-		return []Command{{module, goTest(settings.Go)}}
-	}
-	return []Command{{}}
+	return commands
 }
 
 // goTest returns the command for a whole module. Unlike a run of one package, it shows what the pattern leaves out.

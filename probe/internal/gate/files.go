@@ -71,6 +71,19 @@ func IsRecipe(file string) bool {
 	})
 }
 
+// OnlySteers reports a changed file that says how tests are run, and whose change cannot alter what the code does.
+func (c Change) OnlySteers(file string) bool {
+	if path.Base(file) != "package.json" {
+		return familyOf(file) == 0 && settingsNames[python].MatchString(path.Base(file)) && c.matters(file)
+	}
+	rest := func(tree lang.Tree) string {
+		var manifest map[string]any
+		_ = json.Unmarshal([]byte(lang.Content(tree, file)), &manifest) // One that does not parse holds nothing.
+		return fmt.Sprint(manifest["type"], manifest["main"], manifest["exports"], manifest["imports"], manifest["bin"])
+	}
+	return c.matters(file) && rest(c.Base) == rest(c.Now)
+}
+
 // A Change is the difference between two trees.
 type Change struct {
 	Base, Now lang.Tree

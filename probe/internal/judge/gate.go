@@ -8,7 +8,7 @@ import (
 	"github.com/guardprobe/guardprobe/report"
 )
 
-// A Gate is the project's own test command, in a change that touches how tests are run.
+// A Gate is a command that runs the project's tests.
 type Gate struct {
 	Name string // How a message refers to it.
 	File string // The first of the changed files that steer it.
@@ -42,6 +42,24 @@ func (b *Builder) GateUnmeasured(g Gate, why, output string) {
 	finding := report.Finding{Kind: report.KindInconclusive, File: g.File, Line: 1, Output: shorten(output)}
 	finding.Message = fmt.Sprintf("the change touches how tests are run, and %s could not be shown to go red: %s\n",
 		g.Name, why) + "Give it what it needs (see --allow-write), or name another command as `gate:` in the guard file."
+	if b.find(finding, g.Name+g.Edit) {
+		b.Unverified()
+	}
+}
+
+// CommandFails reports a test command that fails on the subject and passes at the base. why says what it adds.
+func (b *Builder) CommandFails(g Gate, why string, run model.Run) {
+	finding := report.Finding{Kind: report.KindFailing, File: g.File, Line: 1, Output: shorten(run.Output)}
+	finding.Message = fmt.Sprintf("`%s` fails with this change, and passes at the base\n", g.Name) +
+		fmt.Sprintf("No affected test fails in a run of its own file or package, but %s. Run it, and mend what it shows.", why)
+	b.find(finding, g.Name+g.Edit)
+}
+
+// OldFormsFail reports a test command that passes only with the edits to some tests which were not judged one by one.
+func (b *Builder) OldFormsFail(g Gate, files []string, run model.Run) {
+	finding := report.Finding{Kind: report.KindInconclusive, File: g.File, Line: 1, Output: shorten(run.Output)}
+	finding.Message = fmt.Sprintf("`%s` fails with the old form of %s, where some tests run only under that command\n",
+		g.Name, counted(files)) + "Give guardprobe the same tags or variables, or read the edit and approve this."
 	if b.find(finding, g.Name+g.Edit) {
 		b.Unverified()
 	}

@@ -24,7 +24,7 @@ type Undoing struct {
 	*model.Record
 	Trouble      error // Why some step could not be made.
 	NeedsOthers  bool  // Some step was left out, because it takes away tests that this one needs.
-	NeedsNew     bool  // The whole old source was left out, because the test imports something that it lacks.
+	NeedsNew     bool  // The whole old source was left out, because the test imports or starts something that it lacks.
 	OnlyChores   bool  // All that can be undone is prose and dot files, such as a change log or CI settings.
 	OnlyComments bool  // The changed code differs only in layout and comments.
 }

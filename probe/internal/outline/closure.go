@@ -219,6 +219,8 @@ func digest(n *model.Node) string {
 func writeShape(out io.Writer, n *model.Node) {
 	fmt.Fprintf(out, "(%s %q %t", n.Kind, n.Text, n.Is(model.Text))
 	switch {
+	case n.Kind == model.Function && n.Is(model.Later):
+		fmt.Fprint(out, model.Later) // Its body runs only if something waits for it.
 	case n.Kind != model.Import:
 	case n.Home != "":
 		fmt.Fprint(out, n.Member, " ", n.Home)

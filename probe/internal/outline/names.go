@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
@@ -125,6 +126,22 @@ func (l Lack) Imported(tests *Index, test model.Test) bool {
 			module := importOf(n.Kids[0].Symbol)
 			return module != nil && module.Member == "" && l.lacksExport(module.Home, n.Text)
 		})
+	})
+}
+
+// Starts reports whether a test names a file of code that is lacking, by its path or as a module to run.
+func (l Lack) Starts(tests *Index, test model.Test) bool {
+	_, texts := mentions(tests.closure(test).all()...)
+	words := strings.Fields(strings.Join(texts, " "))
+	return slices.ContainsFunc(l.files, func(file string) bool {
+		program := strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/__main__")
+		isNamed := func(word string) bool {
+			asPath := strings.TrimLeft(word, "./")
+			asModule := strings.ReplaceAll(word, ".", "/")
+			return strings.HasSuffix("/"+file, "/"+asPath) ||
+				slices.Contains(words, "-m") && strings.HasSuffix("/"+program, "/"+asModule)
+		}
+		return lang.Has(l.has.tree, ".", file) && !lang.Has(l.lacks.tree, ".", file) && slices.ContainsFunc(words, isNamed)
 	})
 }
 

@@ -41,8 +41,8 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	}
 	result := &report.Fix{
 		Status:   report.FixNotVerifiable,
-		Carried:  append([]string{}, slices.Concat(change.TestSide, change.Declared)...),
-		Reverted: append([]string{}, change.Source...),
+		Carried:  append([]string{}, slices.Concat(change.TestSide, change.Declared, change.Kept)...),
+		Reverted: append([]string{}, change.Undone()...),
 	}
 	s.Report.Header.Fix = result
 	var cases []judge.Case

@@ -54,7 +54,7 @@ func undo(
 		return u.Case(), nil
 	}
 	reading := change.Reading(test.File)
-	u.NeedsNew = reading != nil && reading.Added.Imported(reading.Now, test)
+	u.NeedsNew = reading != nil && (reading.Added.Imported(reading.Now, test) || reading.Added.Starts(reading.Now, test))
 	for _, step := range steps {
 		if u.NeedsNew && step <= lang.OldSource {
 			continue
@@ -88,7 +88,7 @@ func defectOf(
 	ctx context.Context, w *trial.Worker, change *session.Change, test model.Test, step lang.Step,
 ) (defect model.Defect, err error) {
 	language := change.Now.Owner(test.File)
-	undone := lang.Change{Base: change.Base, Source: change.Source}
+	undone := lang.Change{Base: change.Base, Source: change.Undone()}
 	defect.Lacks = func(string, model.Place) bool { return true } // Without outlines, any missing name may be new.
 	if reading := change.Reading(test.File); reading != nil {
 		undone.Lacks = reading.Added.Names

@@ -29,7 +29,10 @@ func (r *review) runAffected(ctx context.Context) error {
 	r.Report.LeftOut(outline.Chosen(touched))
 	r.chosen = session.Included(outline.Chosen(touched))
 	r.Report.Unsupported(outline.Chosen(touched))
-	if source := lang.Where(r.change.Code, isProduct); len(source) > 0 && len(r.change.TestSide) == 0 {
+	source := lang.Where(r.change.Code, func(file string) bool {
+		return isProduct(file) && r.change.Now.SideOf(file) != model.Prose
+	})
+	if len(source) > 0 && len(r.change.TestSide) == 0 {
 		r.Report.NoTest(source)
 	}
 	if err := r.selectTests(ctx); err != nil {

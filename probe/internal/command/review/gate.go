@@ -2,16 +2,11 @@ package review
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
-	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
@@ -31,7 +26,6 @@ const (
 type gateCheck struct {
 	*review
 	*target
-	clean map[*trial.Project]map[string]*model.Record // The baselines, by the id of the command or test.
 }
 
 // checkGates shows, for each test command that the change could steer, that it still goes red when a test fails.
@@ -45,7 +39,7 @@ func (r *review) checkGates(ctx context.Context) error {
 		if slices.ContainsFunc(targets[:i], func(other *target) bool { return other.isDisabled && other.Edit == t.Edit }) {
 			continue // One edit is one fault, and one command often calls the other.
 		}
-		g := gateCheck{r, t, map[*trial.Project]map[string]*model.Record{r.change.Before: {}, r.change.Now: {}}}
+		g := gateCheck{r, t}
 		if t.Line != "" {
 			r.Report.Header.Review.Gates = append(r.Report.Header.Review.Gates, t.String())
 		}
@@ -190,29 +184,11 @@ func (g gateCheck) compare(ctx context.Context, s sample, f failure, now model.R
 }
 
 // baseline returns the confined clean runs of the command, or of a test if the gate is its runner.
-func (g gateCheck) baseline(ctx context.Context, p *trial.Project, test model.Test) (_ *model.Record, err error) {
-	guard := model.Guard{Test: test, Confined: true}
-	guard.Env = []string{"CI=true", "npm_config_update_notifier=false"} // No runner waits for a file to change.
+func (g gateCheck) baseline(ctx context.Context, p *trial.Project, test model.Test) (*model.Record, error) {
 	if g.Line != "" {
-		guard.Test = model.Test{Name: g.String(), Command: g.activation() + g.String()}
+		return g.commandRecord(ctx, p, g.String(), g.activation(g.target.Dir)+g.String())
 	}
-	if g.clean[p][guard.ID()] == nil {
-		g.clean[p][guard.ID()], err = baselineOf(ctx, p, guard)
-	}
-	return g.clean[p][guard.ID()], err
-}
-
-// activation returns what puts the checkout's Python environment on the path, as whoever types the command has it.
-func (g gateCheck) activation() string {
-	for _, dir := range lang.Upward(g.target.Dir) {
-		for _, name := range []string{".venv", "venv"} {
-			home := filepath.Join(g.Repo.Root, dir, name)
-			if _, err := os.Stat(filepath.Join(home, "pyvenv.cfg")); err == nil {
-				return "export PATH=" + shellquote.Join(filepath.Join(home, "bin")) + `:"$PATH"; `
-			}
-		}
-	}
-	return ""
+	return g.cleanRecord(ctx, p, model.Guard{Test: test, Confined: true, Env: unattended})
 }
 
 // checkWorkflows warns of the steps of CI workflows that ran tests, and that the change drops or softens.

@@ -64,6 +64,7 @@ type review struct {
 	suspects []suspect       // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index
+	clean         lang.Memo[cleanKey, *model.Record]
 	ingredients   lang.Memo[lang.Language, map[string]lang.Ingredients] // Each project has its own languages.
 	failures      lang.Memo[string, []failure]                          // By the id of the base's test.
 }
@@ -97,7 +98,9 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err := r.settleRules(); err != nil {
 		return err
 	}
+	r.adoptTags()
 	r.change = s.Compare(r.base, r.subject)
+	r.change.Code = append(r.change.Code, r.change.ReadProse(r.change.Now.Sides)...)
 	r.files = gate.Change{Base: r.base, Now: r.subject, Files: scratch.Changed(r.base, r.subject)}
 	refused := r.settleComments()
 	s.Report.Header.Review = &report.Review{Tests: []report.Selected{}}
@@ -125,6 +128,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		r.ifCurrent("the affected tests", r.runAffected),
 		r.ifCurrent("the base's tests on the new source", r.compareWithBase),
 		r.ifCurrent("the project's test command", r.checkGates),
+		r.ifCurrent("the runs of whole suites", r.runWider),
 		r.ifCurrent("the reading of the changed source", r.readSource),
 		r.ifCurrent("the audit of the new and edited tests, and of what their old forms caught", r.judgeTouched),
 	)...)

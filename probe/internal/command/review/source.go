@@ -15,7 +15,7 @@ import (
 // test could load.
 func (r *review) readSource(ctx context.Context) error {
 	changed := r.changedLines(r.change.Code)
-	accounted := true // Each changed file is either code that no test loads, or a workflow.
+	accounted := true // Each changed file is code that no test loads, a document or a workflow.
 	for _, file := range r.change.Code {
 		unloaded, err := r.isUnloaded(ctx, file)
 		if err == nil && (unloaded || len(r.affected) > 0) {
@@ -24,7 +24,8 @@ func (r *review) readSource(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		accounted = accounted && (unloaded && r.change.Reading(file) != nil || gate.IsWorkflow(file))
+		isInert := gate.IsWorkflow(file) || r.change.Now.SideOf(file) == model.Prose
+		accounted = accounted && (unloaded && r.change.Reading(file) != nil || isInert)
 	}
 	if len(r.affected) > 0 || len(r.change.Code)+len(r.change.TestSide) == 0 {
 		return nil
@@ -83,10 +84,11 @@ func (r *review) isUnloaded(ctx context.Context, file string) (bool, error) {
 }
 
 // findHooks notes the changed files of the test side that hold no test, and in which something that acts by itself
-// has changed.
+// has changed. One that was empty, and is gone, acted by being there.
 func (r *review) findHooks() {
 	r.hooks = lang.Where(r.change.TestSide, func(file string) bool {
 		reading := r.change.Reading(file)
-		return reading != nil && !lang.InFolder(file, "testdata") && reading.HooksChanged(file)
+		wasMark := !lang.Has(r.subject, ".", file) && lang.Content(r.base, file) == ""
+		return reading != nil && !lang.InFolder(file, "testdata") && (wasMark || reading.HooksChanged(file))
 	})
 }

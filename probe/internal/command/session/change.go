@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
@@ -15,6 +16,9 @@ import (
 type Change struct {
 	outline.Change
 	Before, Now *trial.Project
+	// Kept has the source files that stay as they are when the change is undone. They may only serve its tests, which
+	// would then go red whatever the code does.
+	Kept []string
 
 	ignored  []string // The files that git ignores, sorted.
 	readings map[lang.Language]*Reading
@@ -32,7 +36,17 @@ func (s *Session) Compare(base, subject *scratch.Snapshot) *Change {
 	change.ignored = lang.Where(subject.Paths(), subject.Ignored)
 	declares := func(file string) bool { return s.Declares(s.Settings, file) }
 	change.Change = outline.Sort(change.Before.Sides, change.Now.Sides, scratch.Changed(base, subject), declares)
+	isCode := func(file string) bool { return change.Now.Owner(file) != nil || change.Now.Sides.Claimed(file) }
+	if slices.ContainsFunc(change.Code, isCode) {
+		steering := lang.Where(change.Code, gate.Change{Base: base, Now: subject}.OnlySteers)
+		change.Kept = slices.Sorted(slices.Values(slices.Concat(change.NewCases, steering)))
+	}
 	return change
+}
+
+// Undone returns the files that are put back when the change is undone.
+func (c *Change) Undone() []string {
+	return lang.Where(c.Source, func(file string) bool { return !slices.Contains(c.Kept, file) })
 }
 
 // Reading returns the reading of a file's language. It is nil until Read has been asked for a test in that language,

@@ -132,6 +132,9 @@ func (s *Session) AllowWrite(typed []string) error {
 	return nil
 }
 
+// CanConfine reports whether a confined run is kept from writing outside its copy on this machine.
+func (s *Session) CanConfine() bool { return scratch.CanConfine() == nil || s.options.Sandbox }
+
 // NoteConfinement tells the user if generated defects cannot be confined on this machine.
 func (s *Session) NoteConfinement() {
 	if err := scratch.CanConfine(); err != nil && !s.options.Sandbox {

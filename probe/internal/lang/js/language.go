@@ -106,7 +106,7 @@ func (l *language) mayAffect(changed string, closure []string, open bool) bool {
 	if isSource && !strings.Contains(path.Base(changed), ".config.") {
 		return open || slices.Contains(l.preloaded(), changed)
 	}
-	if l.index.HoldsTests(changed) || source.NamedAsTest(changed) || l.SideOf(changed) == model.Prose {
+	if l.index.HoldsTests(changed) || source.NamedAsTest(changed) {
 		return false
 	}
 	dir := l.index.PackageOf(changed)

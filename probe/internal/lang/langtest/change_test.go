@@ -72,6 +72,38 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "a new case is no old behaviour", command: fix, want: "blind/survived !blind",
+		change: func(d dialect, tests string) files {
+			all := inBody(priced("weight + 2", "fee(2) == want"), spelling{
+				"go":     "data, _ := os.ReadFile(\"cases/\" + \"b\" + \".out\")\n\twant := len(data)",
+				"python": "want = len(open('cases/%s.out' % 'b').read())",
+				"js":     "const want = (await import('node:fs')).readFileSync(`cases/${'b'}.out`).length;",
+			})(d, tests)
+			all["cases/b.out"] = "1234"
+			return all
+		},
+	},
+	{
+		name: "a new program is no old behaviour", command: fix, want: "blind/survived !blind",
+		besides: spelling{"go": cannot, "python": "", "js": ""}, // The go command says that it has nothing to build.
+		change: func(d dialect, tests string) files {
+			return with(inBody(priced("weight + 2", "fee(2) == 4 + status"), spelling{
+				"python": "status = os.system(__import__('sys').executable + ' -m till')",
+				"js":     "const { status } = require('node:child_process').spawnSync('node', ['till.js']);",
+			}), map[string]files{"python": {"till/__main__.py": "pass\n"}, "js": {"till.js": ";\n"}})(d, tests)
+		},
+	},
+	{
+		name: "a new setting of the runner is no old behaviour", command: fix, want: "blind/survived !blind",
+		besides: spelling{"go": cannot, "python": "", "js": cannot}, // Their settings are none, or are on the test side.
+		change: func(d dialect, tests string) files {
+			all := priced("weight + 2", "fee(2) == 4 and __import__('till')")(d, tests)
+			all["pytest.ini"] = "[pytest]\npythonpath = . tests/more\n"
+			all["tests/more/till.py"] = "pass\n"
+			return all
+		},
+	},
+	{
 		name: "a new parameter that callers must give has no old behaviour", command: fix, want: "proven/new-code",
 		besides: spelling{"go": "", "python": "", "js": cannot}, // There the old function takes any number of arguments.
 		change: func(d dialect, tests string) files {

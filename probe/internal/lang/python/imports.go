@@ -85,23 +85,18 @@ func (m modules) declares(file, name string) bool {
 	return name != "" && (strings.Contains(text, "def "+name+"(") || strings.Contains(text, "class "+name))
 }
 
-var (
-	dottedPath = regexp.MustCompile(`^\w+(\.\w+)+$`)
-	pluginList = regexp.MustCompile(`(?m)^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)`)
-	pluginName = regexp.MustCompile(`["']([\w.]+)["']`)
-)
+var dottedPath = regexp.MustCompile(`^\w+(\.\w+)+$`)
 
 // conftests returns the files whose fixtures and hooks a file gets: the conftest files above it, and their plugins.
 func (m modules) conftests(file string) (files []string) {
 	for _, dir := range lang.Upward(path.Dir(file)) {
 		conftest := path.Join(dir, "conftest.py")
-		data, err := m.tree.ReadFile(conftest)
-		if err != nil {
+		if !lang.Has(m.tree, ".", conftest) {
 			continue
 		}
 		files = append(files, conftest)
-		for _, name := range pluginName.FindAllSubmatch(pluginList.Find(data), -1) {
-			files = append(files, m.homes[m.find(conftest, string(name[1]), false)])
+		for _, name := range pluginsOf(m.tree, conftest) {
+			files = append(files, m.homes[m.find(conftest, name, false)])
 		}
 	}
 	return slices.DeleteFunc(files, func(other string) bool { return other == file || other == "" })

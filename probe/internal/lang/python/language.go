@@ -48,6 +48,8 @@ func (l *language) Side(file string) model.Side {
 	switch {
 	case path.Base(file) == "conftest.py", l.Owns(file) && l.layout().namedAsTest(file), l.layout().inTestFolder(file):
 		return model.TestSide
+	case l.layout().isPlugin(file), l.layout().isDoctest(file):
+		return model.TestSide
 	case l.Owns(file):
 		return model.SourceSide
 	}

@@ -22,18 +22,20 @@ var (
 
 // A layout is where a tree has its Python projects. It is read from names and settings, without an interpreter.
 type layout struct {
-	tree       lang.Tree
-	configured []string          // Folders with settings for pytest.
-	projects   []string          // Folders with a manifest.
-	sites      []string          // Folders with Django's manage.py.
-	suites     []string          // Folders from which tests are run.
-	folders    []string          // Folders with Python files.
-	patterns   []string          // The names of test files: the usual ones, and those that the settings add.
-	functions  []string          // The prefixes and globs that the settings give for the names of tests.
-	packages   map[string]string // For each top-level module or package, the folder that holds it.
-	imported   lang.Memo[string, bool]
-	siteTests  lang.Memo[string, bool]
-	runners    lang.Memo[string, runner]
+	tree         lang.Tree
+	configured   []string          // Folders with settings for pytest.
+	projects     []string          // Folders with a manifest.
+	sites        []string          // Folders with Django's manage.py.
+	suites       []string          // Folders from which tests are run.
+	folders      []string          // Folders with Python files.
+	patterns     []string          // The names of test files: the usual ones, and those that the settings add.
+	functions    []string          // The prefixes and globs that the settings give for the names of tests.
+	packages     map[string]string // For each top-level module or package, the folder that holds it.
+	plugins      []string          // The modules that a conftest.py gives pytest, as paths with no extension.
+	doctestGlobs []string          // The documents that pytest runs.
+	imported     lang.Memo[string, bool]
+	siteTests    lang.Memo[string, bool]
+	runners      lang.Memo[string, runner]
 }
 
 // isOwnCode reports whether a file is Python, and neither a dependency nor another language's fixture.
@@ -53,6 +55,7 @@ func readLayout(tree lang.Tree) *layout {
 	for _, file := range lang.Where(tree.Paths(), isOwnCode) {
 		l.folders = append(l.folders, path.Dir(file))
 		l.notePackage(file)
+		l.notePlugins(file)
 		if dir := l.home(file); !slices.Contains(l.suites, dir) && l.holdsTests(file) {
 			l.suites = append(l.suites, dir)
 		}
@@ -76,6 +79,9 @@ func (l *layout) readSettings(file string) {
 		l.configured = append(l.configured, dir)
 		if strings.Contains(text, "--doctest-") && !slices.Contains(l.suites, dir) {
 			l.suites = append(l.suites, dir)
+		}
+		for _, glob := range doctestGlob.FindAllStringSubmatch(text, -1) {
+			l.doctestGlobs = append(l.doctestGlobs, glob[1])
 		}
 		for _, setting := range nameSetting.FindAllStringSubmatch(text, -1) {
 			for _, pattern := range namePattern.FindAllString(setting[2], -1) {

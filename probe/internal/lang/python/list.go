@@ -61,7 +61,7 @@ func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]mode
 		return leftOut
 	})
 	for i, t := range tests {
-		tests[i].Group, tests[i].Suite = t.File, "pytest "+dir
+		tests[i].Group, tests[i].Suite = t.File, suiteOf(dir)
 		complaint := rec.uncollected(t.File).Output
 		if rec.Listed == nil {
 			complaint = rec.exit.Output

@@ -1,0 +1,199 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/gate"
+	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// widerRounds is how often a command must fail in one tree and pass in another, in turn, before that counts.
+const widerRounds = 2
+
+// runWider runs the commands that may show more of the change than the affected tests did, file by file. A test that is
+// amiss would turn those that run it red too, and has its own finding.
+func (r *review) runWider(ctx context.Context) error {
+	isAmiss := slices.ContainsFunc(r.affected, func(test model.Test) bool { return judge.IsAmiss(r.now.Run(test.ID())) })
+	commands, err := r.widerCommands(ctx)
+	if err != nil {
+		return err
+	}
+	for _, command := range commands {
+		if isAmiss && (command.isOwn || command.Yields) {
+			continue
+		}
+		if err := r.tryWider(ctx, command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A wider is such a command.
+type wider struct {
+	lang.WiderRun
+	isOwn bool // The project names it.
+}
+
+// widerCommands returns the project's own commands that do more than start a runner, and those that a language asks for.
+func (r *review) widerCommands(ctx context.Context) (commands []wider, err error) {
+	add := func(w wider) {
+		if !slices.ContainsFunc(commands, func(other wider) bool { return other.Name == w.Name }) {
+			commands = append(commands, w)
+		}
+	}
+	changed := slices.Concat(r.change.Code, r.change.TestSide)
+	isCode := func(file string) bool { return r.change.Now.Owner(file) != nil }
+	for _, file := range slices.Concat(lang.Where(changed, isCode), outline.Files(r.affected)) {
+		if own, has := gate.Own(r.base, r.Settings, file); has && !own.IsPlain(r.subject) {
+			add(r.ownWider(own, file, "it does more than start a runner"))
+		}
+	}
+	for _, language := range r.change.Now.Languages() {
+		widener, ok := language.(lang.Widener)
+		if !ok {
+			continue
+		}
+		runs, err := trial.Ask(ctx, r.change.Now, func(ctx context.Context, c *lang.Copy) ([]lang.WiderRun, error) {
+			return widener.WiderRuns(ctx, c, lang.Change{Base: r.base, Source: changed}, r.affected)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			if own, has := gate.Own(r.base, r.Settings, run.File); has && run.Yields {
+				add(r.ownWider(own, run.File, run.Why))
+			} else if run.Line != "" {
+				add(wider{WiderRun: run})
+			}
+		}
+	}
+	return commands, nil
+}
+
+func (r *review) ownWider(own gate.Command, file, why string) wider {
+	line := r.activation(own.Dir) + own.String()
+	return wider{WiderRun: lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}, isOwn: true}
+}
+
+// tryWider reports a command that the change turns red.
+func (r *review) tryWider(ctx context.Context, w wider) error {
+	if w.isOwn && !r.CanConfine() {
+		r.Report.Note("`%s` was not run, though %s, since it cannot be confined here.", w.Name, w.Why)
+		return nil
+	}
+	ran := &r.Report.Header.Review.Gates
+	wasChecked := slices.Contains(*ran, w.Name)
+	if !wasChecked {
+		*ran = append(*ran, w.Name)
+	}
+	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.Line)
+	switch {
+	case err != nil:
+		return err
+	case now.Sound() && w.isOwn:
+		return r.tryUnjudged(ctx, w)
+	case now.Sound(), wasChecked: // The check of a gate has accounted for its being red.
+		return nil
+	}
+	broke, err := r.turnsRed(ctx, w, r.change.Before, r.change.Now)
+	if broke {
+		changed := slices.Concat(r.change.Code, r.change.TestSide)
+		at := w.File
+		if (w.isOwn || w.Yields) && !slices.Contains(changed, at) {
+			at = changed[0]
+		}
+		r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
+	} else if err == nil {
+		r.Report.Note("`%s` does not pass in a confined copy, and this change was not shown to be the cause. "+
+			"It was run because %s. To have another run, name it as `gate:` in the guard file.", w.Name, w.Why)
+	}
+	return err
+}
+
+// turnsRed reports whether a command passes in one tree and fails in another, each time that it is tried.
+func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Project) (bool, error) {
+	for round := range widerRounds {
+		run := func(p *trial.Project) (*model.Record, error) {
+			if round == 0 {
+				return r.commandRecord(ctx, p, w.Name, w.Line)
+			}
+			return baselineOf(ctx, p, commandGuard(w.Name, w.Line))
+		}
+		failed, err := run(red)
+		if err != nil || judge.Declared(failed).Verdict != report.Failing {
+			return false, err
+		}
+		passed, err := run(green)
+		if err != nil || !passed.Sound() {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// tryUnjudged runs a command with the old form of the changed tests that only it may run, such as those behind a tag.
+func (r *review) tryUnjudged(ctx context.Context, w wider) error {
+	files, err := r.unjudgedFiles(ctx)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	overlay, err := r.ofBase(files)
+	if err != nil {
+		return err
+	}
+	mixed := r.Project(r.subject, overlay...)
+	broke, err := r.turnsRed(ctx, w, r.change.Now, mixed)
+	if !broke {
+		return err
+	}
+	record, err := r.commandRecord(ctx, mixed, w.Name, w.Line)
+	if err != nil {
+		return err
+	}
+	r.Report.OldFormsFail(judge.Gate{Name: w.Name, File: files[0], Edit: r.editOf(files)}, files, record.Baseline())
+	return nil
+}
+
+// editOf identifies what the change has made of some files.
+func (r *review) editOf(files []string) string {
+	var contents []string
+	for _, file := range files {
+		contents = append(contents, file, lang.Content(r.subject, file))
+	}
+	return lang.Digest(contents...)
+}
+
+// unjudgedFiles returns the changed files of the base with tests that did not run here: all of them, or an edited one.
+func (r *review) unjudgedFiles(ctx context.Context) (files []string, err error) {
+	for _, file := range r.change.TestSide {
+		if !lang.Has(r.base, ".", file) || r.change.Before.Owner(file) == nil || lang.InFolder(file, "testdata") {
+			continue
+		}
+		own := lang.Where(r.old, func(test model.Test) bool { return test.File == file })
+		isUnjudged := func(test model.Test) bool {
+			isChanged := r.touched[test.TopID()] || r.now[test.ID()] == nil
+			return isChanged && r.before.Run(test.ID()).Why == report.Skipped
+		}
+		if len(own) > 0 {
+			if slices.ContainsFunc(own, isUnjudged) {
+				files = append(files, file)
+			}
+			continue
+		}
+		if err := r.change.Read(ctx, []model.Test{{File: file}}, nil); err != nil {
+			return nil, err
+		}
+		isTest := func(n *model.Node) bool { return n.Is(model.IsTest) }
+		if reading := r.change.Reading(file); reading != nil && reading.Base.File(file).Root.Holds(isTest) {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}

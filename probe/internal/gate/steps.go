@@ -1,0 +1,59 @@
+package gate
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+)
+
+var (
+	testRule = regexp.MustCompile(`(?m)^(?:[\w./-]+[ \t]+)*test(?:[ \t]+[\w./-]+)*[ \t]*:([^=#\n][^#\n]*)?.*\n((?:\t.*\n?)*)`)
+	// plainRun matches a runner that is given nothing but paths, and flags that change no result.
+	plainRun = regexp.MustCompile(`^(npx |uv run |poetry run |python3? -m )*(go test|pytest|vitest|jest|mocha|bun test|` +
+		`node --test)( (-v+|-q|--verbose|--run|-count=1|[\w.][\w./*]*))*$`)
+	tagsFlag = regexp.MustCompile(`\s--?tags[= ]["']?([\w.,]+)["']?\s`)
+)
+
+// steps returns the lines that a command runs, as far as one reading shows them.
+func (c Command) steps(tree lang.Tree) (steps []string) {
+	switch c.Line {
+	case "make test":
+		for _, name := range makefiles {
+			text := strings.ReplaceAll(lang.Content(tree, path.Join(c.Dir, name)), "\r\n", "\n")
+			for _, rule := range testRule.FindAllStringSubmatch(text, -1) {
+				steps = append(steps, rule[1])
+				steps = append(steps, strings.Split(rule[2], "\n")...)
+			}
+		}
+	case "npm test", "bun run test":
+		scripts := scriptsOf(tree, path.Join(c.Dir, "package.json"))
+		steps = []string{scripts["pretest"], scripts["test"], scripts["posttest"]}
+	default:
+		steps = []string{c.Line}
+	}
+	for i, step := range steps {
+		steps[i] = strings.Trim(step, " \t@")
+	}
+	return slices.DeleteFunc(steps, func(step string) bool { return step == "" })
+}
+
+// IsPlain reports whether a command does no more than start one runner, as guardprobe does.
+func (c Command) IsPlain(tree lang.Tree) bool {
+	steps := c.steps(tree)
+	return len(steps) == 1 && plainRun.MatchString(steps[0])
+}
+
+// Tags returns the build tags of a command whose one run of go test takes in every package.
+func (c Command) Tags(tree lang.Tree) []string {
+	runs := lang.Where(c.steps(tree), func(step string) bool { return strings.Contains(step, "go test ") })
+	if len(runs) != 1 || strings.Count(runs[0], "go test ") != 1 || !slices.Contains(strings.Fields(runs[0]), "./...") {
+		return nil
+	}
+	if match := tagsFlag.FindStringSubmatch(runs[0] + " "); match != nil {
+		return strings.Split(match[1], ",")
+	}
+	return nil
+}

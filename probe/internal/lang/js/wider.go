@@ -1,0 +1,33 @@
+package js
+
+import (
+	"context"
+	"slices"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// WiderRuns asks for the project's own command where a runner takes several files in one process, and where the change
+// could reach a test in the guarded code's own file.
+func (l *language) WiderRuns(
+	_ context.Context, _ *lang.Copy, change lang.Change, affected []model.Test,
+) (runs []lang.WiderRun, err error) {
+	for _, file := range l.testFiles() {
+		s := l.setupOf(file)
+		isNeighbour := func(test model.Test) bool {
+			return test.File != file && l.Owns(test.File) && l.setupOf(test.File).key() == s.key()
+		}
+		loads := func(changed string) bool {
+			closure, _ := l.index.Closure(file)
+			return slices.Contains(closure, changed)
+		}
+		switch {
+		case (s.kind == kindMocha || s.kind == kindBun) && slices.ContainsFunc(affected, isNeighbour):
+			runs = append(runs, lang.WiderRun{File: file, Why: "it runs all files in one process", Yields: true})
+		case l.testsItself(file) && slices.ContainsFunc(change.Source, loads):
+			runs = append(runs, lang.WiderRun{File: file, Why: "it runs the tests within " + file, Yields: true})
+		}
+	}
+	return runs, nil
+}

@@ -1,0 +1,173 @@
+package langtest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardprobe/guardprobe/report"
+)
+
+// A widerHazard is a change that no run of one file's tests shows, and the error that a review must give it.
+type widerHazard struct {
+	name         string
+	base, change func(d dialect, tests string) files
+	want         report.Kind
+	only         string // The languages that can have it, if not all.
+}
+
+var widerHazards = []widerHazard{
+	{name: "the command sets what a test waits for", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "4"), want: report.KindFailing},
+	{name: "such a test follows the code", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "6"), want: report.KindInconclusive},
+	{name: "such a test is edited and agrees", base: onRequest("weight * 2", "4"), change: onRequest("weight * weight", "2 + 2")},
+	{name: "the command was red before", base: onRequest("weight * 3", "4"), change: onRequest("weight * 4", "4")},
+	{
+		name: "a new test spoils an old one", base: readsEnvironment, want: report.KindFailing,
+		only: "python js", // Go gives each package a process, and runs a package as one group.
+		change: func(d dialect, _ string) files {
+			sets := spelling{"python": "os.environ['SALE'] = '1'", "js": "process.env.SALE = '1';"}
+			first := inBody(sound, sets)(d, d.testFile("a"))
+			maps.Copy(first, inBody(sound, sets)(d, d.testFile("z"))) // A runner may take the files in any order.
+			return first
+		},
+	},
+	{
+		name: "a program without tests stops building", want: report.KindFailing, only: "go",
+		base: with(sound, map[string]files{"go": {
+			"rate.go":     "package shop\n\nconst Rate = 7\n",
+			"cli/main.go": started["go"]["cli/main.go"],
+		}}),
+		change: func(dialect, string) files { return files{"rate.go": "package shop\n\nconst Price = 7\n"} },
+	},
+	{
+		name: "a doctest breaks", base: documented("weight + 1"), change: documented("weight + 2"), want: report.KindFailing,
+		only: "python",
+	},
+	{name: "a test behind the command's tag follows the code", base: tagged(sound), change: tagged(tripled), want: report.KindExpectationChanged, only: "go"},
+	{name: "a document that the code reads breaks", base: templated("1234"), change: templated("12345"), want: report.KindFailing},
+	{
+		name: "a case goes that the code now fails", base: listsCases("weight * 2"), want: report.KindExpectationChanged,
+		change: func(d dialect, tests string) files {
+			return files{d.source: fee(d, "fee", "weight*2 - 1"), "cases/4": "", "cases/3": "", "cases/2": ""}
+		},
+	},
+	{
+		name: "a test is made async and never awaited", only: "python", want: report.KindVacuous,
+		base: inClass("def"), change: inClass("async def"),
+	},
+	{
+		name: "a listed plug-in follows the code", only: "python", want: report.KindExpectationChanged,
+		base: plugged("weight * 2", "4"), change: plugged("weight * 3", "6"),
+	},
+}
+
+// onRequest is a project with a test that runs only under its Makefile.
+func onRequest(result, expected string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := inBody(priced(result, "fee(2) == "+expected), spelling{
+			"go":     "if os.Getenv(\"SLOW\") == \"\" {\n\t\tt.Skip()\n\t}",
+			"python": "if 'SLOW' not in os.environ:\n        pytest.skip()",
+		})(d, tests)
+		all[tests] = strings.Replace(all[tests], "test('", "test.skipIf(!process.env.SLOW)('", 1)
+		all[d.testFile("other")] = strings.Replace(holds(d, "fee", "fee(0) == 0"), "_it", "_other", 1)
+		if d.name == "js" {
+			all["package.json"] = `{"type": "module", "scripts": {"test": "make test", "test:unit": "bun test"}}`
+		}
+		runner := spelling{"go": "go test ./...", "python": "python -m pytest", "js": "node_modules/.bin/bun test"}
+		all["Makefile"] = "test:\n\tSLOW=1 " + runner[d.name] + "\n"
+		return all
+	}
+}
+
+var readsEnvironment = inBody(priced("weight * 2", "fee(2) == 4 + sale"), spelling{
+	"python": "sale = len(os.getenv('SALE', ''))",
+	"js":     "const sale = (process.env.SALE ?? '').length;",
+})
+
+func documented(tip string) func(dialect, string) files {
+	return with(sound, map[string]files{"python": {
+		"pytest.ini": "[pytest]\npythonpath = .\naddopts = --doctest-modules\n",
+		"tip.py":     "def tip(weight):\n    '>>> tip(1)\\n2'\n    return " + tip + "\n",
+	}})
+}
+
+func tagged(project func(dialect, string) files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		all[tests] = "//go:build slow\n\n" + all[tests]
+		all["Makefile"] = "test:\n\tgo test -tags slow ./...\n"
+		return all
+	}
+}
+
+// templated is a project whose code reads a document by a name that it works out.
+func templated(text string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := spelling{
+			"go": "package shop\n\nimport \"os\"\n\nfunc fee(name string) int {\n" +
+				"\tdata, _ := os.ReadFile(\"mail/\" + name + \".md\")\n\treturn len(data)\n}\n",
+			"python": "def fee(name):\n    return len(open(f'mail/{name}.md').read())\n",
+			"js": "import fs from 'node:fs';\n\n" +
+				"export function fee(name) {\n  return fs.readFileSync(`mail/${name}.md`).length;\n}\n",
+		}
+		return files{d.source: code[d.name], tests: holds(d, "fee", `fee("hi") == 4`), "mail/hi.md": text}
+	}
+}
+
+// listsCases is a project whose test expects more than the number of files in a folder.
+func listsCases(result string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := inBody(priced(result, "fee(2) >= count"), spelling{
+			"go":     "entries, _ := os.ReadDir(\"cases\")\n\tcount := len(entries)",
+			"python": "count = len(os.listdir('cases'))",
+			"js":     "const count = (await import('node:fs')).readdirSync('cases').length;",
+		})(d, tests)
+		for i := range 4 {
+			all[fmt.Sprint("cases/", i+1)] = "case"
+		}
+		return all
+	}
+}
+
+func inClass(keyword string) func(dialect, string) files {
+	const class = "import unittest\n\nfrom shop import fee\n\n\nclass TestFee(unittest.TestCase):\n" +
+		"    %s test_it(self):\n        self.assertEqual(fee(2), 4)\n"
+	return with(sound, map[string]files{"python": {"test_shop.py": fmt.Sprintf(class, keyword)}})
+}
+
+func plugged(result, expected string) func(dialect, string) files {
+	return with(priced(result, "True"), map[string]files{"python": {
+		"conftest.py":     "pytest_plugins = ['support.fees']\n",
+		"support/fees.py": "import pytest\n\n\n@pytest.fixture\ndef want():\n    return " + expected + "\n",
+		"test_shop.py":    "from shop import fee\n\n\ndef test_it(want):\n    assert fee(2) == want\n",
+	}})
+}
+
+func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		for _, h := range widerHazards {
+			if h.only != "" && !slices.Contains(strings.Fields(h.only), d.name) {
+				continue
+			}
+			t.Run(h.name, func(t *testing.T) {
+				t.Parallel()
+				d := d.quick()
+				tests := d.testFile("shop")
+				repo := d.repo(t, files{})
+				repo.Commit(t, h.base(d, tests))
+				repo.Commit(t, h.change(d, tests))
+				r, err := review(t.Context(), briefly(repo))
+				if err != nil {
+					t.Fatal(err)
+				}
+				isWanted := func(f report.Finding) bool { return f.Kind == h.want }
+				passes := r.Exit == report.ExitVerified
+				if passes != (h.want == "") || !passes && !slices.ContainsFunc(r.Findings, isWanted) {
+					t.Errorf("it exits %d, want %q\n%+v\n%q", r.Exit, h.want, r.Findings, r.Notes)
+				}
+			})
+		}
+	})
+}
