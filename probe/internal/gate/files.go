@@ -73,13 +73,22 @@ func IsRecipe(file string) bool {
 
 // OnlySteers reports a changed file that says how tests are run, and whose change cannot alter what the code does.
 func (c Change) OnlySteers(file string) bool {
-	if path.Base(file) != "package.json" {
-		return familyOf(file) == 0 && settingsNames[python].MatchString(path.Base(file)) && c.matters(file)
+	isPython := familyOf(file) == 0 && settingsNames[python].MatchString(path.Base(file))
+	if !isPython && path.Base(file) != "package.json" {
+		return false
 	}
 	rest := func(tree lang.Tree) string {
+		if isPython {
+			sections := section.Split(lang.Content(tree, file), -1)
+			sections = slices.DeleteFunc(slices.DeleteFunc(sections, packagingSection.MatchString), pytestSection.MatchString)
+			return strings.Join(strings.Fields(strings.Join(sections, " ")), " ")
+		}
 		var manifest map[string]any
 		_ = json.Unmarshal([]byte(lang.Content(tree, file)), &manifest) // One that does not parse holds nothing.
-		return fmt.Sprint(manifest["type"], manifest["main"], manifest["exports"], manifest["imports"], manifest["bin"])
+		for _, key := range strings.Fields("version scripts jest mocha devDependencies") {
+			delete(manifest, key)
+		}
+		return fmt.Sprint(manifest)
 	}
 	return c.matters(file) && rest(c.Base) == rest(c.Now)
 }
@@ -177,6 +186,7 @@ func (c Change) matters(file string) bool { return gist(c.Base, file) != gist(c.
 
 var (
 	section          = regexp.MustCompile(`(?m)^\[`)
+	pytestSection    = regexp.MustCompile(`^(tool[.:])?pytest[\].]`)
 	packagingSection = regexp.MustCompile(`^(project|project\.(urls|optional-dependencies|scripts)|build-system|` +
 		`dependency-groups|metadata|tool\.(poetry|uv|ruff|mypy|black|isort|pyright)(\.[^\]]*dependencies|\.lint.*)?)\]`)
 )

@@ -14,7 +14,8 @@ var (
 	// plainRun matches a runner that is given nothing but paths, and flags that change no result.
 	plainRun = regexp.MustCompile(`^(npx |uv run |poetry run |python3? -m )*(go test|pytest|vitest|jest|mocha|bun test|` +
 		`node --test)( (-v+|-q|--verbose|--run|-count=1|[\w.][\w./*]*))*$`)
-	tagsFlag = regexp.MustCompile(`\s--?tags[= ]["']?([\w.,]+)["']?\s`)
+	watchFlag = regexp.MustCompile(`\s(--watch(All)?|watch)(\s|$)`)
+	tagsFlag  = regexp.MustCompile(`\s--?tags[= ]["']?([\w.,]+)["']?\s`)
 )
 
 // steps returns the lines that a command runs, as far as one reading shows them.
@@ -44,6 +45,11 @@ func (c Command) steps(tree lang.Tree) (steps []string) {
 func (c Command) IsPlain(tree lang.Tree) bool {
 	steps := c.steps(tree)
 	return len(steps) == 1 && plainRun.MatchString(steps[0])
+}
+
+// Watches reports whether a command asks its runner to go on, and to wait for files to change.
+func (c Command) Watches(tree lang.Tree) bool {
+	return slices.ContainsFunc(c.steps(tree), watchFlag.MatchString)
 }
 
 // Tags returns the build tags of a command whose one run of go test takes in every package.

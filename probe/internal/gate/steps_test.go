@@ -31,3 +31,21 @@ func TestWhatAMakefileRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheRunnersOwnSettingsMerelySteer(t *testing.T) {
+	const shop = "[tool.shop]\nrate = 7\n"
+	for _, c := range []struct {
+		file, before, after string
+		want                bool
+	}{
+		{"pyproject.toml", shop, shop + "\n[tool.pytest.ini_options]\nasyncio_mode = 'auto'\n", true},
+		{"pyproject.toml", shop, "[tool.shop]\nrate = 8\n", false},
+		{"package.json", `{}`, `{"jest": {"testEnvironment": "jsdom"}}`, true},
+		{"package.json", `{}`, `{"jest": {}, "type": "module"}`, false},
+	} {
+		change := changed(memtree.Tree{c.file: c.before}, memtree.Tree{c.file: c.after})
+		if got := change.OnlySteers(c.file); got != c.want {
+			t.Errorf("%q only steers: %t", c.after, got)
+		}
+	}
+}

@@ -51,7 +51,8 @@ func (b *Builder) GateUnmeasured(g Gate, why, output string) {
 func (b *Builder) CommandFails(g Gate, why string, run model.Run) {
 	finding := report.Finding{Kind: report.KindFailing, File: g.File, Line: 1, Output: shorten(run.Output)}
 	finding.Message = fmt.Sprintf("`%s` fails with this change, and passes at the base\n", g.Name) +
-		fmt.Sprintf("No affected test fails in a run of its own file or package, but %s. Run it, and mend what it shows.", why)
+		fmt.Sprintf("No affected test fails in a run of its own file or package, but %s. "+
+			"Mend what it shows. If it only needs to write outside its copy, give --allow-write.", why)
 	b.find(finding, g.Name+g.Edit)
 }
 

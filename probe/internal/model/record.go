@@ -22,6 +22,8 @@ type Guard struct {
 	Plain    bool     // In an audit: it runs without the switch, and each defect is written to the copy.
 	Confined bool     // Its clean runs are confined, as those under a generated defect always are.
 	Alone    bool     // Nothing else may run beside it.
+
+	Committed []string // The files that the copy's git takes as committed while it runs.
 }
 
 // Company says which other tests run in a guard's process.

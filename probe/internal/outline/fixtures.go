@@ -17,9 +17,11 @@ var fixturePath = regexp.MustCompile(`(?i)(^|/)(test|test[-_]?(data|files|cases|
 // carryFixtures moves data that belongs to the tests to their side. Undoing it would turn a test red
 // whatever the source does, and that would pass for a proof. A file that only tests name may also be
 // what they guard, as a style sheet is, so it moves only if it is new: its absence is no earlier behaviour.
-// One that has gone from a folder of cases moves too, since a case has gone with it.
+// One that has gone from a folder of cases moves too, if code changed and no test did: a case has gone with it.
 func (c *Change) carryFixtures(sides *Sides) {
 	tests := slices.Clone(c.TestSide)
+	isCode := func(file string) bool { return sides.Owner(file) != nil }
+	onlyCodeChanged := slices.ContainsFunc(c.Code, isCode) && !slices.ContainsFunc(tests, isCode)
 	for _, file := range slices.Clone(c.Code) {
 		if sides.Owner(file) != nil || sides.Claimed(file) {
 			continue
@@ -32,7 +34,7 @@ func (c *Change) carryFixtures(sides *Sides) {
 		_, existed := c.Base.Mode(file)
 		_, exists := sides.Tree.Mode(file)
 		switch {
-		case byPath, !existed && byName, !exists && !byName:
+		case byPath, !existed && byName, !exists && !byName && onlyCodeChanged:
 		case existed:
 			c.MaybeFixtures = append(c.MaybeFixtures, file)
 			continue

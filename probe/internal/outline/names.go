@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,9 +130,16 @@ func (l Lack) Imported(tests *Index, test model.Test) bool {
 	})
 }
 
-// Starts reports whether a test names a file of code that is lacking, by its path or as a module to run.
+// startsPrograms matches the means by which the languages start a program.
+var startsPrograms = regexp.MustCompile(`\b(subprocess|os\.system|runpy|pexpect|child_process|execa|tinyexec|Bun\.spawn)`)
+
+// Starts reports whether a test can start programs, and names a file of code that is lacking, by its path or as a module.
 func (l Lack) Starts(tests *Index, test model.Test) bool {
-	_, texts := mentions(tests.closure(test).all()...)
+	pieces := tests.closure(test).all()
+	if !slices.ContainsFunc(pieces, func(piece *model.Node) bool { return startsPrograms.Match(piece.File.Data) }) {
+		return false
+	}
+	_, texts := mentions(pieces...)
 	words := strings.Fields(strings.Join(texts, " "))
 	return slices.ContainsFunc(l.files, func(file string) bool {
 		program := strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/__main__")

@@ -236,6 +236,9 @@ func (w *Worker) start(ctx context.Context, j job) (events model.Events, hurried
 		return model.Events{Unbuilt: w.build.complaint}, false, err
 	}
 	guard, limits := j.records[0].Guard, w.project.pool.Limits
+	if err := w.commit(ctx, guard.Committed); err != nil {
+		return model.Events{}, false, err
+	}
 	req := lang.Request{
 		Company:  guard.Company,
 		Trace:    j.trace,
@@ -264,6 +267,18 @@ func (w *Worker) start(ctx context.Context, j job) (events model.Events, hurried
 	w.Copy.Tidy = w.tidy
 	events, err = w.project.runner(guard).Run(ctx, &w.Copy, req)
 	return events, hurried, err
+}
+
+// commit has the copy's git take some more files as committed, beside those of the defect.
+func (w *Worker) commit(ctx context.Context, more []string) error {
+	if len(more) == 0 {
+		return nil
+	}
+	paths := slices.Clone(more)
+	for _, f := range w.Copy.Defect {
+		paths = append(paths, f.Path)
+	}
+	return w.disk.Commit(ctx, slices.Compact(slices.Sorted(slices.Values(paths)))...)
 }
 
 // UnconfinedRuns returns a number that changes whenever any worker starts or ends a run without confinement.

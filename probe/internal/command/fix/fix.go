@@ -79,6 +79,10 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.Note("Reverted as source, though only tests name it: %s. "+
 			"If that is test data, list it under `tests:` in the guard file.", strings.Join(change.MaybeFixtures, ", "))
 	}
+	if len(change.Kept) > 0 && result.Status == report.FixNotVerifiable {
+		s.Report.Note("Not reverted, since it may only serve the tests: %s. If that is the fix, give it a commit of its own.",
+			strings.Join(change.Kept, ", "))
+	}
 	if opts.Hunks && result.Status != report.FixRefused {
 		parts := func(ctx context.Context) error { return tryParts(ctx, s, change) }
 		if err := s.Within(ctx, budget, session.Step{What: "the parts of the change", Do: parts}); err != nil {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -22,13 +25,14 @@ type cleanKey struct {
 	id      string
 }
 
-func commandGuard(name, line string) model.Guard {
-	return model.Guard{Test: model.Test{Name: name, Command: line}, Confined: true, Env: unattended}
+func (r *review) commandGuard(name, line string) model.Guard {
+	test := model.Test{Name: name, Command: line}
+	return model.Guard{Test: test, Confined: true, Env: unattended, Committed: r.files.Files}
 }
 
 // commandRecord returns the confined clean runs of a command, which are made once.
 func (r *review) commandRecord(ctx context.Context, p *trial.Project, name, line string) (*model.Record, error) {
-	return r.cleanRecord(ctx, p, commandGuard(name, line))
+	return r.cleanRecord(ctx, p, r.commandGuard(name, line))
 }
 
 func (r *review) cleanRecord(ctx context.Context, p *trial.Project, guard model.Guard) (*model.Record, error) {
@@ -48,13 +52,28 @@ func (r *review) activation(folder string) string {
 	return ""
 }
 
-// adoptTags gives Go's tests the build tags of the base's own command, if the guard file names none.
+// adoptTags gives Go's tests the build tags of the base's own command, if the guard file names none. It does not if
+// that would leave a test out.
 func (r *review) adoptTags() {
 	own, has := gate.Own(r.base, r.Settings, "go.mod")
 	if !has || len(r.Settings.Go.Tags) > 0 {
 		return
 	}
+	tags := own.Tags(r.base)
+	for _, tag := range tags {
+		if shunsTag(r.base, tag) || shunsTag(r.subject, tag) {
+			return
+		}
+	}
 	settings := *r.Settings
-	settings.Go.Tags = own.Tags(r.base)
+	settings.Go.Tags = tags
 	r.Settings = &settings
+}
+
+// shunsTag reports whether a file of Go tests has a constraint that may hold only without a tag.
+func shunsTag(tree lang.Tree, tag string) bool {
+	negation := regexp.MustCompile(`(?m)^//go:build.*!(\(.*)?\b` + regexp.QuoteMeta(tag) + `\b`)
+	return slices.ContainsFunc(tree.Paths(), func(file string) bool {
+		return strings.HasSuffix(file, "_test.go") && negation.MatchString(lang.Content(tree, file))
+	})
 }

@@ -36,6 +36,7 @@ func (r *review) compareWithBase(ctx context.Context) error {
 	if err := r.restoreValues(ctx, forms); err != nil {
 		return err
 	}
+	r.forms = forms
 	doubtful := slices.DeleteFunc(slices.Clone(r.old), func(test model.Test) bool {
 		return r.now.Run(test.ID()).Passed() && forms[test.ID()].Passed()
 	})

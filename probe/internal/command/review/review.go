@@ -56,12 +56,13 @@ type review struct {
 	affected []model.Test    // The subject's tests that the change could affect.
 	now      session.Results // Their results.
 
-	old      []model.Test    // The base's tests that the change could affect.
-	atBase   map[string]bool // Their ids.
-	before   session.Results // The results there of those that do not simply pass now.
-	examined session.Results // The subject's red tests, run again with care.
-	skippers []model.Test    // The subject's tests that the test command may now pass over.
-	suspects []suspect       // The base's tests whose strength the change may have lost.
+	old      []model.Test       // The base's tests that the change could affect.
+	atBase   map[string]bool    // Their ids.
+	forms    map[string]oldForm // What those gave on the new source.
+	before   session.Results    // The results there of those that do not simply pass now.
+	examined session.Results    // The subject's red tests, run again with care.
+	skippers []model.Test       // The subject's tests that the test command may now pass over.
+	suspects []suspect          // The base's tests whose strength the change may have lost.
 
 	portedIndexes map[lang.Outliner]*outline.Index
 	clean         lang.Memo[cleanKey, *model.Record]

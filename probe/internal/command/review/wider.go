@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -38,7 +39,8 @@ func (r *review) runWider(ctx context.Context) error {
 // A wider is such a command.
 type wider struct {
 	lang.WiderRun
-	isOwn bool // The project names it.
+	isOwn   bool // The project names it.
+	watches bool // It would never end.
 }
 
 // widerCommands returns the project's own commands that do more than start a runner, and those that a language asks for.
@@ -79,12 +81,17 @@ func (r *review) widerCommands(ctx context.Context) (commands []wider, err error
 
 func (r *review) ownWider(own gate.Command, file, why string) wider {
 	line := r.activation(own.Dir) + own.String()
-	return wider{WiderRun: lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}, isOwn: true}
+	run := lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}
+	return wider{WiderRun: run, isOwn: true, watches: own.Watches(r.subject)}
 }
 
 // tryWider reports a command that the change turns red.
 func (r *review) tryWider(ctx context.Context, w wider) error {
-	if w.isOwn && !r.CanConfine() {
+	switch {
+	case w.watches:
+		r.Report.Note("`%s` was not run, since it waits for files to change.", w.Name)
+		return nil
+	case w.isOwn && !r.CanConfine():
 		r.Report.Note("`%s` was not run, though %s, since it cannot be confined here.", w.Name, w.Why)
 		return nil
 	}
@@ -104,17 +111,30 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	}
 	broke, err := r.turnsRed(ctx, w, r.change.Before, r.change.Now)
 	if broke {
-		changed := slices.Concat(r.change.Code, r.change.TestSide)
-		at := w.File
-		if (w.isOwn || w.Yields) && !slices.Contains(changed, at) {
-			at = changed[0]
-		}
-		r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
-	} else if err == nil {
-		r.Report.Note("`%s` does not pass in a confined copy, and this change was not shown to be the cause. "+
-			"It was run because %s. To have another run, name it as `gate:` in the guard file.", w.Name, w.Why)
+		broke, err = r.passConfined(ctx)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if !broke {
+		r.Report.Note("`%s` does not pass in a confined copy, and this change was not shown to be the cause. It was run "+
+			"because %s. Give it what it needs (see --allow-write), or name another as `gate:`.", w.Name, w.Why)
+		return nil
+	}
+	changed := slices.Concat(r.change.Code, r.change.TestSide)
+	at := w.File
+	if (w.isOwn || w.Yields) && len(changed) > 0 && !slices.Contains(changed, at) {
+		at = changed[0]
+	}
+	r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
+	return nil
+}
+
+// passConfined reports whether the affected tests that pass do so when they are confined, too.
+func (r *review) passConfined(ctx context.Context) (bool, error) {
+	green := lang.Where(r.affected, func(test model.Test) bool { return r.now.Run(test.ID()).Passed() })
+	results, err := r.RunGroups(ctx, r.change.Now, green, session.Manner{Confined: true})
+	return !slices.ContainsFunc(green, func(test model.Test) bool { return results.Run(test.ID()).Result.Red() }), err
 }
 
 // turnsRed reports whether a command passes in one tree and fails in another, each time that it is tried.
@@ -124,7 +144,7 @@ func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Projec
 			if round == 0 {
 				return r.commandRecord(ctx, p, w.Name, w.Line)
 			}
-			return baselineOf(ctx, p, commandGuard(w.Name, w.Line))
+			return baselineOf(ctx, p, r.commandGuard(w.Name, w.Line))
 		}
 		failed, err := run(red)
 		if err != nil || judge.Declared(failed).Verdict != report.Failing {
@@ -182,7 +202,7 @@ func (r *review) unjudgedFiles(ctx context.Context) (files []string, err error) 
 			return isChanged && r.before.Run(test.ID()).Why == report.Skipped
 		}
 		if len(own) > 0 {
-			if slices.ContainsFunc(own, isUnjudged) {
+			if slices.ContainsFunc(own, isUnjudged) && !slices.ContainsFunc(own, r.oldFormIsAmiss) {
 				files = append(files, file)
 			}
 			continue
@@ -196,4 +216,9 @@ func (r *review) unjudgedFiles(ctx context.Context) (files []string, err error) 
 		}
 	}
 	return files, nil
+}
+
+// oldFormIsAmiss reports a test whose old form, as it was written, would turn any command red by itself.
+func (r *review) oldFormIsAmiss(test model.Test) bool {
+	return r.forms[test.ID()].ported || judge.IsAmiss(r.forms[test.ID()].Run)
 }

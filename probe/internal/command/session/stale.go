@@ -12,10 +12,11 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 )
 
-// The extensions of native libraries, and of what they are compiled from.
+// The extensions of native libraries, of what they are compiled from, and of what code is generated from.
 const (
 	nativeLibraries = ".so .dylib .node .wasm"
 	nativeSources   = ".c .cc .cpp .h .hpp .pyx .pxd .rs"
+	schemas         = ".proto .thrift .fbs .capnp .graphql .gql .ui .templ .y .peg .pegjs"
 )
 
 // Stale explains how some test would run an earlier build in place of the changed code, or returns "".
@@ -63,21 +64,18 @@ func (c *Change) staleByImports(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// productsOf returns what an earlier build may have made from a file. For one in no language of ours, that is the
-// ignored code which is named after it, and for a native source every ignored native library.
+// productsOf returns what an earlier build may have made from a file. For a schema, that is the ignored code which is
+// named after it, and for a native source every ignored native library.
 func (c *Change) productsOf(source string) lang.Products {
-	language := c.Now.Owner(source)
-	if builder, ok := language.(lang.Builder); ok {
+	if builder, ok := c.Now.Owner(source).(lang.Builder); ok {
 		return builder.Products(source, c.ignored, c.Code)
-	}
-	if language != nil {
-		return lang.Products{}
 	}
 	files := lang.Where(c.ignored, func(file string) bool {
 		if lang.Among(nativeLibraries, path.Ext(file)) {
 			return lang.Among(nativeSources, path.Ext(source))
 		}
-		return c.Now.Owner(file) != nil && strings.HasPrefix(lang.Stem(file)+"_", lang.Stem(source)+"_")
+		isNamedAfter := strings.HasPrefix(lang.Stem(file)+"_", lang.Stem(source)+"_")
+		return lang.Among(schemas, path.Ext(source)) && isNamedAfter && c.Now.Owner(file) != nil
 	})
 	return lang.Products{Files: files, UsedThrough: files}
 }

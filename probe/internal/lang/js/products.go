@@ -1,6 +1,7 @@
 package js
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,11 +17,16 @@ func (l *language) Products(file string, ignored, changed []string) lang.Product
 		_, found := slices.BinarySearch(ignored, name)
 		return found
 	}
-	isInOutputFolder := func(name string) bool {
+	topOf := func(name string) string {
 		top, _, _ := strings.Cut(strings.TrimPrefix(name, dir+"/"), "/")
-		return source.Built(top + "/file")
+		return top
 	}
-	isOutput := func(name string) bool { return isIgnored(name) || isInOutputFolder(name) }
+	isInOutputFolder := func(name string) bool { return source.Built(topOf(name) + "/file") }
+	entries := l.entriesOf(dir)
+	isOutput := func(name string) bool {
+		isBeside := func(entry string) bool { return topOf(entry) == topOf(name) }
+		return isIgnored(name) && !l.isTestSide(name) || isInOutputFolder(name) && slices.ContainsFunc(entries, isBeside)
+	}
 	code := lang.Where(lang.Below(l.Tree.Paths(), dir), func(name string) bool {
 		return l.Owns(name) && !source.Foreign(name) && l.index.PackageOf(name) == dir
 	})
@@ -32,11 +38,11 @@ func (l *language) Products(file string, ignored, changed []string) lang.Product
 	sources := map[string][]string{} // By stem.
 	for _, name := range code {
 		if l.isLogic(name) && !isOutput(name) && !l.isLauncher(name, isOutput) {
-			sources[lang.Stem(name)] = append(sources[lang.Stem(name)], name)
+			stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+			sources[stem] = append(sources[stem], name)
 		}
 	}
 	var products, roots []string
-	entries := l.entriesOf(dir)
 	for _, output := range outputs {
 		own := sources[lang.Stem(output)]
 		if own == nil && isIgnored(output) && (isInOutputFolder(output) || slices.Contains(entries, output)) {

@@ -3,6 +3,7 @@ package langtest
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 
@@ -91,6 +92,18 @@ var changeHazards = []changeHazard{
 				"python": "status = os.system(__import__('sys').executable + ' -m till')",
 				"js":     "const { status } = require('node:child_process').spawnSync('node', ['till.js']);",
 			}), map[string]files{"python": {"till/__main__.py": "pass\n"}, "js": {"till.js": ";\n"}})(d, tests)
+		},
+	},
+	{
+		name: "a new file that a test only names is undone", command: fix, want: "proven",
+		change: func(d dialect, tests string) files {
+			file := "till" + path.Ext(d.source)
+			passesOn := spelling{"go": d.sourceHead, "python": "from till import fee\n", "js": "export { fee } from './till.js';\n"}
+			return files{
+				file:     fee(d, "fee", "weight * 3"),
+				d.source: passesOn[d.name],
+				tests:    holds(d, "fee", fmt.Sprintf(`(fee(2) == 6) == (%q != "")`, file)),
+			}
 		},
 	},
 	{

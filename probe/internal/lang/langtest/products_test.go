@@ -57,6 +57,14 @@ var productHazards = []struct {
 		},
 		"js": jsLibrary("await import('./lib/index.js');").changing("scripts/release.js", "export {};\n"),
 	}},
+	{name: "an ignored file is only named alike", forms: map[string]leftover{
+		"python": {
+			base:    files{"rate.yaml": "7\n", "rate_local.py": "RATE = 7\n", "test_shop.py": pythonUser("import rate_local")},
+			change:  files{"rate.yaml": "8\n"},
+			ignored: "rate_local.py",
+		},
+		"js": jsLibrary("await import('./lib/index.js');").changing("index.example.js", "export {};\n"),
+	}},
 	{name: "the source imports what is generated", forms: map[string]leftover{
 		"js": jsLibrary("await import('./src/index.js');").
 			changing("src/index.js", "export * from './rate.js';\nimport '../lib/index.js';\n"),

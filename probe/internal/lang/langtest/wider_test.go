@@ -3,10 +3,13 @@ package langtest
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -22,6 +25,18 @@ var widerHazards = []widerHazard{
 	{name: "the command sets what a test waits for", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "4"), want: report.KindFailing},
 	{name: "such a test follows the code", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "6"), want: report.KindInconclusive},
 	{name: "such a test is edited and agrees", base: onRequest("weight * 2", "4"), change: onRequest("weight * weight", "2 + 2")},
+	{
+		name: "such a test stands beside one that follows a new name", only: "python",
+		base: besideSkipped("fee"), change: besideSkipped("price"),
+	},
+	{
+		name: "the command would wait for changes", only: "go", base: commanded("sh -c 'grep -q \"\\* 2\" shop.go' --watch", sound),
+		change: priced("weight + 2", "fee(2) == 4"),
+	},
+	{
+		name: "the command's tag shuts a test out", only: "go", want: report.KindFailing,
+		base: constrained("!slow", sound), change: constrained("!slow", broken),
+	},
 	{name: "the command was red before", base: onRequest("weight * 3", "4"), change: onRequest("weight * 4", "4")},
 	{
 		name: "a new test spoils an old one", base: readsEnvironment, want: report.KindFailing,
@@ -45,7 +60,7 @@ var widerHazards = []widerHazard{
 		name: "a doctest breaks", base: documented("weight + 1"), change: documented("weight + 2"), want: report.KindFailing,
 		only: "python",
 	},
-	{name: "a test behind the command's tag follows the code", base: tagged(sound), change: tagged(tripled), want: report.KindExpectationChanged, only: "go"},
+	{name: "a test behind the command's tag follows the code", base: constrained("slow", sound), change: constrained("slow", tripled), want: report.KindExpectationChanged, only: "go"},
 	{name: "a document that the code reads breaks", base: templated("1234"), change: templated("12345"), want: report.KindFailing},
 	{
 		name: "a case goes that the code now fails", base: listsCases("weight * 2"), want: report.KindExpectationChanged,
@@ -93,12 +108,28 @@ func documented(tip string) func(dialect, string) files {
 	}})
 }
 
-func tagged(project func(dialect, string) files) func(dialect, string) files {
+// commanded gives a Go project a Makefile.
+func commanded(recipe string, project func(dialect, string) files) func(dialect, string) files {
+	return with(project, map[string]files{"go": {"Makefile": "test:\n\t" + recipe + "\n"}})
+}
+
+// constrained gives the test of a Go project a build constraint, and its Makefile the tag "slow".
+func constrained(constraint string, project func(dialect, string) files) func(dialect, string) files {
 	return func(d dialect, tests string) files {
-		all := project(d, tests)
-		all[tests] = "//go:build slow\n\n" + all[tests]
-		all["Makefile"] = "test:\n\tgo test -tags slow ./...\n"
+		all := commanded("go test -tags slow ./...", project)(d, tests)
+		all[tests] = "//go:build " + constraint + "\n\n" + all[tests]
 		return all
+	}
+}
+
+// besideSkipped is a Python project with a command of its own, and one more test that never runs.
+func besideSkipped(name string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			"Makefile": "test:\n\tSLOW=1 python -m pytest\n",
+			d.source:   fee(d, name, "weight * 2"),
+			tests:      holds(d, name, name+"(2) == 4") + d.spell("never", "", "pytest.skip()\nassert "+name+"(1) == 2"),
+		}
 	}
 }
 
@@ -170,4 +201,37 @@ func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestACommandThatAsksGitSeesUncommittedWorkAsCommitted(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	repo := d.repo(t, commanded("git diff --exit-code", sound)(d, d.testFile("shop")))
+	if err := os.WriteFile(filepath.Join(string(repo), d.source), []byte(fee(d, "fee", "weight + 2")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r, err := probe.Review(t.Context(), probe.ReviewOptions{Options: briefly(repo), Base: "HEAD"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Exit != report.ExitVerified || len(r.Notes) > 0 || !slices.Contains(r.Review.Gates, "make test") {
+		t.Errorf("it ran %q, and exits %d\n%+v\n%q", r.Review.Gates, r.Exit, r.Findings, r.Notes)
+	}
+}
+
+func TestACommandThatFailsOnlyWhenConfinedAccusesNoChange(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	tests := d.testFile("shop")
+	repo := d.repo(t, commanded("SLOW=1 go test ./...", sound)(d, tests))
+	const code = "package shop\n\nimport \"os\"\n\nfunc fee(weight int) int {\n" +
+		"\tif os.WriteFile(%q, nil, 0o600) != nil {\n\t\treturn 0\n\t}\n\treturn weight * 2\n}\n"
+	repo.Commit(t, files{d.source: fmt.Sprintf(code, filepath.Join(t.TempDir(), "log"))})
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == report.KindFailing }) {
+		t.Errorf("it finds %+v", r.Findings)
+	}
 }
