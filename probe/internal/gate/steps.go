@@ -10,7 +10,11 @@ import (
 )
 
 var (
-	testRule = regexp.MustCompile(`(?m)^(?:[\w./-]+[ \t]+)*test(?:[ \t]+[\w./-]+)*[ \t]*:([^=#\n][^#\n]*)?.*\n((?:\t.*\n?)*)`)
+	variableUse = regexp.MustCompile(`\$[({](\w+)[)}]`)
+	message     = regexp.MustCompile(`^(#.*|echo( "[^"]*"| [^;&|>"]*)?)$`)
+	exports     = regexp.MustCompile(`(?m)^(export|\.EXPORT_ALL_VARIABLES)\b`)
+	wholeModule = regexp.MustCompile(`^((?:\w+=[\w./-]* )*go test(?: [\w=.,/-]+)*?) \./\.\.\.((?: -[\w=.,/-]+)*)$`)
+	testRule    = regexp.MustCompile(`(?m)^(?:[\w./-]+[ \t]+)*test(?:[ \t]+[\w./-]+)*[ \t]*:([^=#\n][^#\n]*)?.*\n((?:\t.*\n?)*)`)
 	// plainRun matches a runner that is given nothing but paths, and flags that change no result.
 	plainRun = regexp.MustCompile(`^(npx |uv run |poetry run |python3? -m )*(go test|pytest|vitest|jest|mocha|bun test|` +
 		`node --test)( (-v+|-q|--verbose|--run|-count=1|[\w.][\w./*]*))*$`)
@@ -22,13 +26,7 @@ var (
 func (c Command) steps(tree lang.Tree) (steps []string) {
 	switch c.Line {
 	case "make test":
-		for _, name := range makefiles {
-			text := strings.ReplaceAll(lang.Content(tree, path.Join(c.Dir, name)), "\r\n", "\n")
-			for _, rule := range testRule.FindAllStringSubmatch(text, -1) {
-				steps = append(steps, rule[1])
-				steps = append(steps, strings.Split(rule[2], "\n")...)
-			}
-		}
+		steps = recipe(c.makefile(tree))
 	case "npm test", "bun run test":
 		scripts := scriptsOf(tree, path.Join(c.Dir, "package.json"))
 		steps = []string{scripts["pretest"], scripts["test"], scripts["posttest"]}
@@ -38,13 +36,58 @@ func (c Command) steps(tree lang.Tree) (steps []string) {
 	for i, step := range steps {
 		steps[i] = strings.Trim(step, " \t@")
 	}
-	return slices.DeleteFunc(steps, func(step string) bool { return step == "" })
+	return slices.DeleteFunc(steps, func(step string) bool { return step == "" || message.MatchString(step) })
+}
+
+func (c Command) makefile(tree lang.Tree) (text string) {
+	for _, name := range makefiles {
+		text += lang.Content(tree, path.Join(c.Dir, name))
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n")
+}
+
+// recipe returns the prerequisites and the lines of a Makefile's test rule.
+func recipe(makefile string) (steps []string) {
+	for _, rule := range testRule.FindAllStringSubmatch(makefile, -1) {
+		steps = append(steps, rule[1])
+		steps = append(steps, strings.Split(expanded(makefile, rule[2], 2), "\n")...)
+	}
+	return steps
+}
+
+// expanded puts in the values of the variables that a Makefile sets just once, down to some depth.
+func expanded(makefile, text string, depth int) string {
+	return variableUse.ReplaceAllStringFunc(text, func(use string) string {
+		name := variableUse.FindStringSubmatch(use)[1]
+		settings := regexp.MustCompile(`(?m)^\s*`+name+`\s*[:?+!]*=[ \t]*(.*)$`).FindAllStringSubmatch(makefile, -1)
+		if len(settings) != 1 || depth == 0 {
+			return use
+		}
+		return expanded(makefile, settings[0][1], depth-1)
+	})
+}
+
+// GoRun returns the line of a command that is only one go test of a whole module, without its packages, or "".
+func (c Command) GoRun(tree lang.Tree) string {
+	steps := c.steps(tree)
+	if len(steps) != 1 || c.setsVariables(tree) {
+		return ""
+	}
+	match := wholeModule.FindStringSubmatch(steps[0])
+	if match == nil {
+		return ""
+	}
+	return match[1] + match[2]
 }
 
 // IsPlain reports whether a command does no more than start one runner, as guardprobe does.
 func (c Command) IsPlain(tree lang.Tree) bool {
 	steps := c.steps(tree)
-	return len(steps) == 1 && plainRun.MatchString(steps[0])
+	return len(steps) == 1 && plainRun.MatchString(steps[0]) && !c.setsVariables(tree)
+}
+
+func (c Command) setsVariables(tree lang.Tree) bool {
+	return c.Line == "make test" && exports.MatchString(c.makefile(tree))
 }
 
 // Watches reports whether a command asks its runner to go on, and to wait for files to change.

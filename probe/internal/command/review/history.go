@@ -168,6 +168,9 @@ func (r *review) account(ctx context.Context, h judge.History, form oldForm) (an
 	mixed := form.project
 	switch r.Report.Account(h) {
 	case judge.Disagrees:
+		if reading := r.change.Reading(h.Old.File); reading != nil && h.Now != nil && reading.OnlyRetargets(h.Old, *h.Now) {
+			return true, nil
+		}
 		if excused, err := r.onlyReadsOtherTests(ctx, h); err != nil || excused {
 			return false, err
 		}

@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
-	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
-	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -36,55 +34,6 @@ func (r *review) runWider(ctx context.Context) error {
 	return nil
 }
 
-// A wider is such a command.
-type wider struct {
-	lang.WiderRun
-	isOwn   bool // The project names it.
-	watches bool // It would never end.
-}
-
-// widerCommands returns the project's own commands that do more than start a runner, and those that a language asks for.
-func (r *review) widerCommands(ctx context.Context) (commands []wider, err error) {
-	add := func(w wider) {
-		if !slices.ContainsFunc(commands, func(other wider) bool { return other.Name == w.Name }) {
-			commands = append(commands, w)
-		}
-	}
-	changed := slices.Concat(r.change.Code, r.change.TestSide)
-	isCode := func(file string) bool { return r.change.Now.Owner(file) != nil }
-	for _, file := range slices.Concat(lang.Where(changed, isCode), outline.Files(r.affected)) {
-		if own, has := gate.Own(r.base, r.Settings, file); has && !own.IsPlain(r.subject) {
-			add(r.ownWider(own, file, "it does more than start a runner"))
-		}
-	}
-	for _, language := range r.change.Now.Languages() {
-		widener, ok := language.(lang.Widener)
-		if !ok {
-			continue
-		}
-		runs, err := trial.Ask(ctx, r.change.Now, func(ctx context.Context, c *lang.Copy) ([]lang.WiderRun, error) {
-			return widener.WiderRuns(ctx, c, lang.Change{Base: r.base, Source: changed}, r.affected)
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, run := range runs {
-			if own, has := gate.Own(r.base, r.Settings, run.File); has && run.Yields {
-				add(r.ownWider(own, run.File, run.Why))
-			} else if run.Line != "" {
-				add(wider{WiderRun: run})
-			}
-		}
-	}
-	return commands, nil
-}
-
-func (r *review) ownWider(own gate.Command, file, why string) wider {
-	line := r.activation(own.Dir) + own.String()
-	run := lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}
-	return wider{WiderRun: run, isOwn: true, watches: own.Watches(r.subject)}
-}
-
 // tryWider reports a command that the change turns red.
 func (r *review) tryWider(ctx context.Context, w wider) error {
 	switch {
@@ -100,7 +49,7 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	if !wasChecked {
 		*ran = append(*ran, w.Name)
 	}
-	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.Line)
+	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.lineFor(r.subject))
 	switch {
 	case err != nil:
 		return err
@@ -142,9 +91,9 @@ func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Projec
 	for round := range widerRounds {
 		run := func(p *trial.Project) (*model.Record, error) {
 			if round == 0 {
-				return r.commandRecord(ctx, p, w.Name, w.Line)
+				return r.commandRecord(ctx, p, w.Name, w.lineFor(p.Tree))
 			}
-			return baselineOf(ctx, p, r.commandGuard(w.Name, w.Line))
+			return baselineOf(ctx, p, r.commandGuard(w.Name, w.lineFor(p.Tree)))
 		}
 		failed, err := run(red)
 		if err != nil || judge.Declared(failed).Verdict != report.Failing {
@@ -173,7 +122,7 @@ func (r *review) tryUnjudged(ctx context.Context, w wider) error {
 	if !broke {
 		return err
 	}
-	record, err := r.commandRecord(ctx, mixed, w.Name, w.Line)
+	record, err := r.commandRecord(ctx, mixed, w.Name, w.lineFor(mixed.Tree))
 	if err != nil {
 		return err
 	}

@@ -72,6 +72,11 @@ var widerHazards = []widerHazard{
 		name: "a test is made async and never awaited", only: "python", want: report.KindVacuous,
 		base: inClass("def"), change: inClass("async def"),
 	},
+	{name: "a patch follows its import", only: "python", base: patched("rates", "4"), change: patched("shop", "4")},
+	{
+		name: "a patch follows its import, and a value the code", only: "python", want: report.KindExpectationChanged,
+		base: patched("rates", "4"), change: patched("shop", "6"),
+	},
 	{
 		name: "a listed plug-in follows the code", only: "python", want: report.KindExpectationChanged,
 		base: plugged("weight * 2", "4"), change: plugged("weight * 3", "6"),
@@ -168,6 +173,21 @@ func inClass(keyword string) func(dialect, string) files {
 	return with(sound, map[string]files{"python": {"test_shop.py": fmt.Sprintf(class, keyword)}})
 }
 
+// patched is a Python project whose test patches a function in the module from which the code takes it.
+func patched(module, result string) func(dialect, string) files {
+	code := map[string]string{
+		"rates": "import rates\n\n\ndef fee(weight):\n    return rates.rate() * %s // 2\n",
+		"shop":  "from rates import rate\n\n\ndef fee(weight):\n    return rate() * %s // 2\n",
+	}
+	const test = "from unittest import mock\n\nfrom shop import fee\n\n\ndef test_it():\n" +
+		"    with mock.patch('%s.rate', return_value=2):\n        assert fee(2) == %s\n"
+	return with(sound, map[string]files{"python": {
+		"rates.py":     "def rate():\n    return 9\n",
+		"shop.py":      fmt.Sprintf(code[module], result),
+		"test_shop.py": fmt.Sprintf(test, module, result),
+	}})
+}
+
 func plugged(result, expected string) func(dialect, string) files {
 	return with(priced(result, "True"), map[string]files{"python": {
 		"conftest.py":     "pytest_plugins = ['support.fees']\n",
@@ -233,5 +253,21 @@ func TestACommandThatFailsOnlyWhenConfinedAccusesNoChange(t *testing.T) {
 	}
 	if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == report.KindFailing }) {
 		t.Errorf("it finds %+v", r.Findings)
+	}
+}
+
+func TestACommandThatIsOneGoTestRunsOnlyTheAffectedPackages(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	base := onRequest("weight * 2", "4")(d, d.testFile("shop"))
+	base["till/till_test.go"] = "package till\n\nimport \"testing\"\n\nfunc TestRed(t *testing.T) { t.Fail() }\n"
+	repo := d.repo(t, base)
+	repo.Commit(t, files{d.source: fee(d, "fee", "weight * 3")})
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Exit != report.ExitFindings || !slices.Equal(r.Review.Gates, []string{"SLOW=1 go test"}) {
+		t.Errorf("it ran %q, and exits %d: %q", r.Review.Gates, r.Exit, r.Notes)
 	}
 }

@@ -42,12 +42,15 @@ type Index struct {
 	edges     lang.Memo[string, edges]
 	lent      lang.Memo[string, []loan]
 	packages  func() map[string]string
+
+	snapshotPaths func() []string
 }
 
 // NewIndex returns the index of a tree.
 func NewIndex(tree lang.Tree) *Index {
 	x := &Index{tree: tree}
 	x.packages = sync.OnceValue(x.findPackages)
+	x.snapshotPaths = sync.OnceValue(x.findSnapshotPaths)
 	return x
 }
 
@@ -118,7 +121,7 @@ func (x *Index) TestSide(file string) bool {
 		return true
 	}
 	if !js.IsCode(file) {
-		return false
+		return x.isFileSnapshot(file)
 	}
 	isFramework := func(module string) bool { return Framework(module) != "" }
 	return lang.InFolder(file, "test") || x.HoldsTests(file) || slices.ContainsFunc(x.Modules(file), isFramework) ||

@@ -3,6 +3,8 @@ package source
 import (
 	"path"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
@@ -10,6 +12,7 @@ import (
 
 var (
 	snapshotEntry = regexp.MustCompile("(?s)exports\\[`((?:[^`\\\\]|\\\\.)*) \\d+`\\] = `((?:[^`\\\\]|\\\\.)*)`")
+	fileSnapshot  = regexp.MustCompile("\\.toMatchFileSnapshot\\(\\s*['\"`]([^'\"`$]+)(\\$|['\"`]\\s*[,)])")
 	escaped       = regexp.MustCompile(`\\(.)`)
 )
 
@@ -24,4 +27,27 @@ func Snapshots(tree lang.Tree, file string, t *titled.Test) (entries string) {
 		}
 	}
 	return entries
+}
+
+// isFileSnapshot reports a file that some test has toMatchFileSnapshot write. If the test works its name out, that is
+// any file in the folder that the test spells, unless the test is in there too.
+func (x *Index) isFileSnapshot(file string) bool {
+	return slices.ContainsFunc(x.snapshotPaths(), func(target string) bool {
+		return file == target || strings.HasSuffix(target, "/") && strings.HasPrefix(file, target)
+	})
+}
+
+func (x *Index) findSnapshotPaths() (targets []string) {
+	for _, file := range lang.Where(x.tree.Paths(), NamedAsTest) {
+		for _, match := range fileSnapshot.FindAllStringSubmatch(lang.Content(x.tree, file), -1) {
+			target := path.Join(path.Dir(file), match[1])
+			if match[2] == "$" {
+				target = path.Join(path.Dir(file), path.Dir(match[1]+"name")) + "/"
+			}
+			if target != "./" && !strings.HasPrefix(file, target) {
+				targets = append(targets, target)
+			}
+		}
+	}
+	return targets
 }

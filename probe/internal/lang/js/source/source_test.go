@@ -121,3 +121,16 @@ func TestAFrameworksNameInAStringPutsNoFileOnTheTestSide(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileSnapshotIsOnTheTestSide(t *testing.T) {
+	t.Parallel()
+	x := NewIndex(project{
+		"src/a.test.ts": "expect(a).toMatchFileSnapshot('./page.html');\nexpect(b).toMatchFileSnapshot(`./output/${kg}.txt`);\n" +
+			"expect(c).toMatchFileSnapshot(`./${kg}.txt`);",
+	})
+	for file, want := range map[string]bool{"src/page.html": true, "src/output/1.txt": true, "src/style.css": false} {
+		if x.TestSide(file) != want {
+			t.Errorf("%s: test side is %t", file, !want)
+		}
+	}
+}
