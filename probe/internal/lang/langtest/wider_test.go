@@ -64,7 +64,7 @@ var widerHazards = []widerHazard{
 	{name: "a document that the code reads breaks", base: templated("1234"), change: templated("12345"), want: report.KindFailing},
 	{
 		name: "a case goes that the code now fails", base: listsCases("weight * 2"), want: report.KindExpectationChanged,
-		change: func(d dialect, tests string) files {
+		change: func(d dialect, _ string) files {
 			return files{d.source: fee(d, "fee", "weight*2 - 1"), "cases/4": "", "cases/3": "", "cases/2": ""}
 		},
 	},
