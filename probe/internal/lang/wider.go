@@ -2,6 +2,9 @@ package lang
 
 import (
 	"context"
+	"path"
+	"path/filepath"
+	"slices"
 
 	"github.com/kballard/go-shellquote"
 
@@ -19,7 +22,38 @@ type WiderRun struct {
 	Name, Line string // As people would type it, and as it is run. Both are empty if only the project's own will do.
 	File       string // One that it runs or builds.
 	Why        string // What it adds, as a clause.
-	Yields     bool   // The project's own command for that file takes its place.
+	Stands     Standing
+
+	Dir      string   // For a go test: where it runs,
+	Packages []string // and the folders that it takes, from the repository's root. Line leaves them out.
+}
+
+// A Standing says how a run is related to the project's own command for its file.
+type Standing int
+
+// The standings.
+const (
+	Beside   Standing = iota // It adds to that command.
+	InPlace                  // That command is run instead.
+	AsPartOf                 // It is a part of a plain run, which any other command may leave out.
+)
+
+// LineFor returns the command as it is run in a tree, which may lack some of its packages.
+func (w WiderRun) LineFor(tree Tree) string {
+	if w.Dir == "" {
+		return w.Line
+	}
+	var paths []string
+	for _, folder := range w.Packages {
+		isItsCode := func(file string) bool { return path.Dir(file) == folder && path.Ext(file) == ".go" }
+		if below, err := filepath.Rel(w.Dir, folder); err == nil && slices.ContainsFunc(tree.Paths(), isItsCode) {
+			paths = append(paths, "./"+below)
+		}
+	}
+	if len(paths) == 0 {
+		return "true"
+	}
+	return w.Line + " " + shellquote.Join(paths...)
 }
 
 // InDir returns a shell command that runs another in a folder.

@@ -24,7 +24,7 @@ func (r *review) runWider(ctx context.Context) error {
 		return err
 	}
 	for _, command := range commands {
-		if isAmiss && (command.isOwn || command.Yields) {
+		if isAmiss && command.runsTests() {
 			continue
 		}
 		if err := r.tryWider(ctx, command); err != nil {
@@ -46,10 +46,10 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	}
 	ran := &r.Report.Header.Review.Gates
 	wasChecked := slices.Contains(*ran, w.Name)
-	if !wasChecked {
+	if !wasChecked && w.Stands != lang.AsPartOf {
 		*ran = append(*ran, w.Name)
 	}
-	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.lineFor(r.subject))
+	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.LineFor(r.subject))
 	switch {
 	case err != nil:
 		return err
@@ -72,7 +72,7 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	}
 	changed := slices.Concat(r.change.Code, r.change.TestSide)
 	at := w.File
-	if (w.isOwn || w.Yields) && len(changed) > 0 && !slices.Contains(changed, at) {
+	if (w.isOwn || w.Stands == lang.InPlace) && len(changed) > 0 && !slices.Contains(changed, at) {
 		at = changed[0]
 	}
 	r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
@@ -91,9 +91,9 @@ func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Projec
 	for round := range widerRounds {
 		run := func(p *trial.Project) (*model.Record, error) {
 			if round == 0 {
-				return r.commandRecord(ctx, p, w.Name, w.lineFor(p.Tree))
+				return r.commandRecord(ctx, p, w.Name, w.LineFor(p.Tree))
 			}
-			return baselineOf(ctx, p, r.commandGuard(w.Name, w.lineFor(p.Tree)))
+			return baselineOf(ctx, p, r.commandGuard(w.Name, w.LineFor(p.Tree)))
 		}
 		failed, err := run(red)
 		if err != nil || judge.Declared(failed).Verdict != report.Failing {
@@ -122,7 +122,7 @@ func (r *review) tryUnjudged(ctx context.Context, w wider) error {
 	if !broke {
 		return err
 	}
-	record, err := r.commandRecord(ctx, mixed, w.Name, w.lineFor(mixed.Tree))
+	record, err := r.commandRecord(ctx, mixed, w.Name, w.LineFor(mixed.Tree))
 	if err != nil {
 		return err
 	}

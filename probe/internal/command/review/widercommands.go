@@ -3,11 +3,8 @@ package review
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -20,33 +17,15 @@ type wider struct {
 	lang.WiderRun
 	isOwn   bool // The project names it.
 	watches bool // It would never end.
-
-	dir      string   // For a go test that is narrowed: where it runs,
-	packages []string // and the folders that it takes, from the repository's root.
 }
 
-// lineFor returns the command as it is run in a tree, which may lack some of its packages.
-func (w wider) lineFor(tree lang.Tree) string {
-	if w.dir == "" {
-		return w.Line
-	}
-	var paths []string
-	for _, folder := range w.packages {
-		isItsTest := func(file string) bool { return path.Dir(file) == folder && strings.HasSuffix(file, "_test.go") }
-		if below, err := filepath.Rel(w.dir, folder); err == nil && slices.ContainsFunc(tree.Paths(), isItsTest) {
-			paths = append(paths, "./"+below)
-		}
-	}
-	if len(paths) == 0 {
-		return "true"
-	}
-	return w.Line + " " + shellquote.Join(paths...)
-}
+// runsTests reports a command that a test which is amiss would turn red.
+func (w wider) runsTests() bool { return w.isOwn || w.Stands != lang.Beside }
 
 // widerCommands returns the project's own commands that do more than start a runner, and those that a language asks for.
 func (r *review) widerCommands(ctx context.Context) (commands []wider, err error) {
 	add := func(w wider) {
-		isIdle := w.dir != "" && len(w.packages) == 0
+		isIdle := w.Dir != "" && len(w.Packages) == 0
 		if !isIdle && !slices.ContainsFunc(commands, func(other wider) bool { return other.Name == w.Name }) {
 			commands = append(commands, w)
 		}
@@ -70,9 +49,11 @@ func (r *review) widerCommands(ctx context.Context) (commands []wider, err error
 			return nil, err
 		}
 		for _, run := range runs {
-			if own, has := gate.Own(r.base, r.Settings, run.File); has && run.Yields {
+			switch own, has := gate.Own(r.base, r.Settings, run.File); {
+			case has && run.Stands == lang.InPlace:
 				add(r.ownWider(own, run.File, run.Why))
-			} else if run.Line != "" {
+			case has && run.Stands == lang.AsPartOf && !own.IsPlain(r.subject):
+			case run.Line != "":
 				add(wider{WiderRun: run})
 			}
 		}
@@ -87,7 +68,8 @@ func (r *review) ownWider(own gate.Command, file, why string) wider {
 		line := lang.InDir(own.Dir, run)
 		why = "`" + own.String() + "` runs them in this way"
 		narrowed := lang.WiderRun{Name: line, Line: line, File: file, Why: why}
-		return wider{WiderRun: narrowed, isOwn: true, dir: own.Dir, packages: r.affectedPackages(own.Dir)}
+		narrowed.Dir, narrowed.Packages = own.Dir, r.affectedPackages(own.Dir)
+		return wider{WiderRun: narrowed, isOwn: true}
 	}
 	line := r.activation(own.Dir) + own.String()
 	run := lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}

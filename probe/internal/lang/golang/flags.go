@@ -9,7 +9,7 @@ import (
 
 // unsoundFlags choose the order of tests, or which bytes get compiled, or where results go. guardprobe decides those.
 var unsoundFlags = strings.Fields(`list failfast shuffle json bench fuzz exec c o args
-	overlay cover covermode coverpkg coverprofile vet n x a work outputdir cpuprofile memprofile trace`)
+	overlay cover covermode coverpkg coverprofile n x a work outputdir cpuprofile memprofile trace`)
 
 // buildFlags are the flags of go build that may stand in the guard file. The others there go to the test binary.
 var buildFlags = strings.Fields(`asan asmflags buildmode buildvcs compiler gccgoflags gcflags installsuffix ldflags
@@ -28,6 +28,7 @@ type flags struct {
 	build  []string
 	binary []string
 	tags   []string
+	vet    []string // For go test itself.
 
 	run, skip string // The patterns that choose the tests.
 	verbose   bool
@@ -63,6 +64,8 @@ func (f *flags) add(word string) {
 		f.skip = value
 	case name == "v":
 		f.verbose = value != "false"
+	case name == "vet":
+		f.vet = []string{word}
 	case name == "tags":
 		f.tags = append(f.tags, strings.Fields(strings.ReplaceAll(value, ",", " "))...)
 	case slices.Contains(buildFlags, name):

@@ -2,8 +2,6 @@ package golang
 
 import (
 	"context"
-	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -12,40 +10,75 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// WiderRuns returns, for each module, a build of the packages that depend on the change and that no test builds.
+// WiderRuns returns, for each module, a build of the packages that depend on the change and that no test builds, and
+// what go test does with the changed packages before it starts their tests.
 func (l *language) WiderRuns(
 	ctx context.Context, c *lang.Copy, change lang.Change, _ []model.Test,
-) (runs []lang.WiderRun, err error) {
-	untested := map[string][]string{} // By module.
-	for _, dir := range l.index.Dependents(lang.Where(change.Source, l.Owns)) {
-		if l.index.HasTests(dir) || l.index.ImportPath(dir) == "" || l.index.Ignored(dir) || l.isLinkedByATest(dir) {
+) ([]lang.WiderRun, error) {
+	changed := lang.Where(change.Source, l.Owns)
+	dependents := l.index.Dependents(changed)
+	untested := lang.Where(dependents, func(dir string) bool { return !l.index.HasTests(dir) && !l.isLinkedByATest(dir) })
+	builds, err := l.byModule(ctx, c, untested, func(file string) bool { return lang.Has(change.Base, ".", file) })
+	if err != nil {
+		return nil, err
+	}
+	vets, err := l.byModule(ctx, c, dependents, func(file string) bool { return slices.Contains(changed, file) })
+	if err != nil {
+		return nil, err
+	}
+	var runs []lang.WiderRun
+	for _, module := range builds {
+		runs = append(runs, module.run("no test builds those packages", lang.Beside, "-vet=off"))
+	}
+	for _, module := range vets {
+		const why = "`go test` has vet look at a package before it starts the tests"
+		runs = append(runs, module.run(why, lang.AsPartOf, append([]string{"-exec=true"}, module.tools.flags.vet...)...))
+	}
+	for i := range runs {
+		runs[i].Name = runs[i].LineFor(l.Tree)
+	}
+	return runs, nil
+}
+
+// A packageSet holds some packages of one module.
+type packageSet struct {
+	module string
+	dirs   []string
+	file   string // Of the first.
+	tools  *toolchain
+}
+
+// byModule groups those of some packages that ./... takes, and that are built from a wanted file.
+func (l *language) byModule(
+	ctx context.Context, c *lang.Copy, dirs []string, isWanted func(file string) bool,
+) (sets []packageSet, _ error) {
+	for _, dir := range dirs {
+		files := lang.Where(slices.Concat(l.index.Files(dir, false), l.index.Files(dir, true)), isWanted)
+		if len(files) == 0 || l.index.ImportPath(dir) == "" || l.index.Ignored(dir) {
 			continue
 		}
 		tools, err := l.toolchain(ctx, c, dir, nil)
 		if err != nil {
 			return nil, err
 		}
-		isInBoth := func(file string) bool { return tools.includes(l.Tree, file) && lang.Has(change.Base, ".", file) }
-		if slices.ContainsFunc(l.index.Files(dir, false), isInBoth) {
-			untested[l.index.Module(dir)] = append(untested[l.index.Module(dir)], dir)
+		files = lang.Where(files, func(file string) bool { return tools.includes(l.Tree, file) })
+		if len(files) == 0 {
+			continue
+		}
+		module := l.index.Module(dir)
+		if i := slices.IndexFunc(sets, func(set packageSet) bool { return set.module == module }); i >= 0 {
+			sets[i].dirs = append(sets[i].dirs, dir)
+		} else {
+			sets = append(sets, packageSet{module: module, dirs: []string{dir}, file: files[0], tools: tools})
 		}
 	}
-	for _, module := range slices.Sorted(maps.Keys(untested)) {
-		dirs := untested[module]
-		tools, err := l.toolchain(ctx, c, dirs[0], nil)
-		if err != nil {
-			return nil, err
-		}
-		words := slices.Concat([]string{"go", "test", "-vet=off"}, tools.flags.build)
-		for _, dir := range dirs {
-			below, _ := filepath.Rel(module, dir) // A module holds its packages.
-			words = append(words, "./"+below)
-		}
-		line := lang.InDir(module, shellquote.Join(words...))
-		file := l.index.Files(dirs[0], false)[0]
-		runs = append(runs, lang.WiderRun{Name: line, Line: line, File: file, Why: "no test builds those packages"})
-	}
-	return runs, nil
+	return sets, nil
+}
+
+func (s packageSet) run(why string, stands lang.Standing, flags ...string) lang.WiderRun {
+	words := slices.Concat([]string{"go", "test"}, flags, s.tools.flags.build)
+	line := lang.InDir(s.module, shellquote.Join(words...))
+	return lang.WiderRun{Line: line, File: s.file, Why: why, Stands: stands, Dir: s.module, Packages: s.dirs}
 }
 
 // isLinkedByATest reports whether some test imports a package without tests, directly or not.

@@ -24,9 +24,9 @@ func (l *language) WiderRuns(
 		}
 		switch {
 		case (s.kind == kindMocha || s.kind == kindBun) && slices.ContainsFunc(affected, isNeighbour):
-			runs = append(runs, lang.WiderRun{File: file, Why: "it runs all files in one process", Yields: true})
+			runs = append(runs, lang.WiderRun{File: file, Why: "it runs all files in one process", Stands: lang.InPlace})
 		case l.testsItself(file) && slices.ContainsFunc(change.Source, loads):
-			runs = append(runs, lang.WiderRun{File: file, Why: "it runs the tests within " + file, Yields: true})
+			runs = append(runs, lang.WiderRun{File: file, Why: "it runs the tests within " + file, Stands: lang.InPlace})
 		}
 	}
 	return runs, nil

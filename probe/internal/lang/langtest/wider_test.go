@@ -56,6 +56,9 @@ var widerHazards = []widerHazard{
 		}}),
 		change: func(dialect, string) files { return files{"rate.go": "package shop\n\nconst Price = 7\n"} },
 	},
+	{name: "vet stops the tests", base: sound, change: misprinted("log.go"), want: report.KindFailing, only: "go"},
+	{name: "vet stops a new package", base: sound, change: misprinted("log/log.go"), want: report.KindFailing, only: "go"},
+	{name: "the command does without vet", base: commanded("go test -vet=off ./...", sound), change: misprinted("log.go"), only: "go"},
 	{
 		name: "a doctest breaks", base: documented("weight + 1"), change: documented("weight + 2"), want: report.KindFailing,
 		only: "python",
@@ -111,6 +114,12 @@ func documented(tip string) func(dialect, string) files {
 		"pytest.ini": "[pytest]\npythonpath = .\naddopts = --doctest-modules\n",
 		"tip.py":     "def tip(weight):\n    '>>> tip(1)\\n2'\n    return " + tip + "\n",
 	}})
+}
+
+// misprinted adds a Go file that compiles, and that go test refuses.
+func misprinted(file string) func(dialect, string) files {
+	const code = "package shop\n\nimport \"fmt\"\n\nvar Label = fmt.Sprintf(\"%d\", \"fee\")\n"
+	return with(priced("weight + weight", "fee(2) == 4"), map[string]files{"go": {file: code}})
 }
 
 // commanded gives a Go project a Makefile.

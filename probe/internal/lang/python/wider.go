@@ -43,7 +43,7 @@ func (l *language) WiderRuns(
 			Line:   lang.InDir(dir, shellquote.Join(found.Path)+" "+plainArguments[r]),
 			File:   tests[0].File,
 			Why:    "it runs doctests too, and all files in one process",
-			Yields: true,
+			Stands: lang.InPlace,
 		})
 	}
 	return runs, ctx.Err()
