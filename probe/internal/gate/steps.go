@@ -12,14 +12,14 @@ import (
 var (
 	variableUse = regexp.MustCompile(`\$[({](\w+)[)}]`)
 	message     = regexp.MustCompile(`^(#.*|echo( "[^"]*"| [^;&|>"]*)?)$`)
-	exports     = regexp.MustCompile(`(?m)^(export|\.EXPORT_ALL_VARIABLES)\b`)
+	exports     = regexp.MustCompile(`(?m)^ *(export|[-s]?include|\.EXPORT_ALL_VARIABLES)\b`)
 	wholeModule = regexp.MustCompile(`^((?:\w+=[\w./-]* )*go test(?: [\w=.,/-]+)*?) \./\.\.\.((?: -[\w=.,/-]+)*)$`)
 	testRule    = regexp.MustCompile(`(?m)^(?:[\w./-]+[ \t]+)*test(?:[ \t]+[\w./-]+)*[ \t]*:([^=#\n][^#\n]*)?.*\n((?:\t.*\n?)*)`)
 	// plainRun matches a runner that is given nothing but paths, and flags that change no result.
 	plainRun = regexp.MustCompile(`^(npx |uv run |poetry run |python3? -m )*(go test|pytest|vitest|jest|mocha|bun test|` +
 		`node --test)( (-v+|-q|--verbose|--run|-count=1|[\w.][\w./*]*))*$`)
 	watchFlag = regexp.MustCompile(`\s(--watch(All)?|watch)(\s|$)`)
-	tagsFlag  = regexp.MustCompile(`\s--?tags[= ]["']?([\w.,]+)["']?\s`)
+	reachFlag = regexp.MustCompile(`\s--?(tags|C)[= ]|GOFLAGS=`) // It has ./... take other tests than a plain run has.
 )
 
 // steps returns the lines that a command runs, as far as one reading shows them.
@@ -67,17 +67,17 @@ func expanded(makefile, text string, depth int) string {
 	})
 }
 
-// GoRun returns the line of a command that is only one go test of a whole module, without its packages, or "".
-func (c Command) GoRun(tree lang.Tree) string {
+// GoRun returns what stands before and after the packages, in a command that is only one go test of a whole module.
+func (c Command) GoRun(tree lang.Tree) (head, tail string, is bool) {
 	steps := c.steps(tree)
-	if len(steps) != 1 || c.setsVariables(tree) {
-		return ""
+	if len(steps) != 1 || c.setsVariables(tree) || reachFlag.MatchString(steps[0]) {
+		return "", "", false
 	}
 	match := wholeModule.FindStringSubmatch(steps[0])
 	if match == nil {
-		return ""
+		return "", "", false
 	}
-	return match[1] + match[2]
+	return match[1], match[2], true
 }
 
 // IsPlain reports whether a command does no more than start one runner, as guardprobe does.
@@ -86,6 +86,7 @@ func (c Command) IsPlain(tree lang.Tree) bool {
 	return len(steps) == 1 && plainRun.MatchString(steps[0]) && !c.setsVariables(tree)
 }
 
+// setsVariables reports a Makefile that may give its recipes variables, by itself or through another.
 func (c Command) setsVariables(tree lang.Tree) bool {
 	return c.Line == "make test" && exports.MatchString(c.makefile(tree))
 }
@@ -93,16 +94,4 @@ func (c Command) setsVariables(tree lang.Tree) bool {
 // Watches reports whether a command asks its runner to go on, and to wait for files to change.
 func (c Command) Watches(tree lang.Tree) bool {
 	return slices.ContainsFunc(c.steps(tree), watchFlag.MatchString)
-}
-
-// Tags returns the build tags of a command whose one run of go test takes in every package.
-func (c Command) Tags(tree lang.Tree) []string {
-	runs := lang.Where(c.steps(tree), func(step string) bool { return strings.Contains(step, "go test ") })
-	if len(runs) != 1 || strings.Count(runs[0], "go test ") != 1 || !slices.Contains(strings.Fields(runs[0]), "./...") {
-		return nil
-	}
-	if match := tagsFlag.FindStringSubmatch(runs[0] + " "); match != nil {
-		return strings.Split(match[1], ",")
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package gate_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
@@ -10,28 +9,30 @@ import (
 
 func TestWhatAMakefileRuns(t *testing.T) {
 	for _, c := range []struct {
-		rule, tags string
-		goRun      string
-		isPlain    bool
+		rule, goRun string
+		isPlain     bool
 	}{
-		{rule: "test:\n\tgo test -v ./...\n", isPlain: true, goRun: "go test -v"},
-		{rule: "GO ?= go\nRUN = $(GO) test\ntest:\n\t@echo \"Testing\"\n\t$(RUN) ./...\n", isPlain: true, goRun: "go test"},
+		{rule: "test:\n\tgo test -v ./...\n", isPlain: true, goRun: "go test -v ./..."},
+		{rule: "GO ?= go\nRUN = $(GO) test\ntest:\n\t@echo \"Testing\"\n\t$(RUN) ./...\n", isPlain: true, goRun: "go test ./..."},
 		{rule: "export SLOW=1\ntest:\n\tgo test ./...\n"},
-		{rule: "test:\n\tSLOW=1 go test -timeout 5m ./... -cover\n", goRun: "SLOW=1 go test -timeout 5m -cover"},
+		{rule: "test:\n\tSLOW=1 go test -timeout 5m ./... -cover\n", goRun: "SLOW=1 go test -timeout 5m ./... -cover"},
 		{rule: "test: ## Runs them.\r\n\t@uv run pytest -q tests\r\n\r\nlint:\r\n\truff check\r\n", isPlain: true},
 		{rule: "test: lint\n\tgo test ./...\n"},
-		{rule: "test:\n\tgo test -race ./...\n", goRun: "go test -race"},
+		{rule: "test:\n\tgo test -race ./...\n", goRun: "go test -race ./..."},
 		{rule: "test:\n\tTZ=UTC pytest\n"},
 		{rule: "test:\n\tpytest unit\n\tpytest whole\n"},
-		{rule: "test:\n\tgo test -tags=a,b ./...\n", tags: "a b", goRun: "go test -tags=a,b"},
-		{rule: "test:\n\tgo test -tags a ./e2e\n"},
+		{rule: "test:\n\tgo test -tags=a,b ./...\n"},
+		{rule: "test:\n\tgo test -C backend ./...\n"},
+		{rule: "include .env\ntest:\n\tgo test ./...\n"},
 		{rule: "test:\n\tgo test ./...\n\tgo test -tags a ./...\n"},
-		{rule: "test:\n\tgo test -tags $(TAGS) ./...\n"},
 	} {
 		tree, command := memtree.Tree{"Makefile": c.rule}, gate.Command{Dir: ".", Line: "make test"}
-		isPlain, tags := command.IsPlain(tree), strings.Join(command.Tags(tree), " ")
-		if isPlain != c.isPlain || tags != c.tags || command.GoRun(tree) != c.goRun {
-			t.Errorf("%q is plain: %t, with the tags %q, and runs %q", c.rule, isPlain, tags, command.GoRun(tree))
+		goRun := ""
+		if head, tail, is := command.GoRun(tree); is {
+			goRun = head + " ./..." + tail
+		}
+		if isPlain := command.IsPlain(tree); isPlain != c.isPlain || goRun != c.goRun {
+			t.Errorf("%q is plain: %t, and runs %q", c.rule, isPlain, goRun)
 		}
 	}
 }

@@ -25,7 +25,8 @@ type WiderRun struct {
 	Stands     Standing
 
 	Dir      string   // For a go test: where it runs,
-	Packages []string // and the folders that it takes, from the repository's root. Line leaves them out.
+	Packages []string // the folders that it takes, from the repository's root, which Line leaves out,
+	Tail     string   // and what follows them.
 }
 
 // A Standing says how a run is related to the project's own command for its file.
@@ -53,7 +54,7 @@ func (w WiderRun) LineFor(tree Tree) string {
 	if len(paths) == 0 {
 		return "true"
 	}
-	return w.Line + " " + shellquote.Join(paths...)
+	return w.Line + " " + shellquote.Join(paths...) + w.Tail
 }
 
 // InDir returns a shell command that runs another in a folder.

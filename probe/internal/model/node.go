@@ -29,6 +29,7 @@ type Node struct {
 	Module string // For an import, the module as it is spelled. For a name, the module that declares it, if known.
 	Member string // For an import, the name that it takes; empty is the whole module. For a text, the name it points to.
 	Home   string // The file or folder of the repository that Module stands for, or that declares the name.
+	Origin string // For a text that points to a name: the file that declares it, whatever modules hand it on.
 	Doc    string // A docstring.
 	Claim  *Claim // Set on a node that can fail a test.
 

@@ -52,9 +52,14 @@ func (r *review) runAffected(ctx context.Context) error {
 			*ran = append(*ran, report.Selected{ID: test.ID(), Why: reasons[test.TopID()]})
 		}
 	}
-	if len(*ran) > 0 || len(r.change.Code)+len(r.change.TestSide) == 0 {
+	started := func(test report.Selected) bool { return !r.now.Run(test.ID).Unbuilt() }
+	switch {
+	case slices.ContainsFunc(*ran, started), len(r.change.Code)+len(r.change.TestSide) == 0:
 		r.Report.Measured()
-	} else if len(r.affected) > 0 {
+	case len(*ran) > 0:
+		r.Report.Note("No test that this change could affect builds and starts.")
+		r.Report.Unverified()
+	case len(r.affected) > 0:
 		r.Report.Note("No test that this change could affect has run.")
 	}
 	return nil

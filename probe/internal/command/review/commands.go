@@ -4,13 +4,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
@@ -50,30 +46,4 @@ func (r *review) activation(folder string) string {
 		}
 	}
 	return ""
-}
-
-// adoptTags gives Go's tests the build tags of the base's own command, if the guard file names none. It does not if
-// that would leave a test out.
-func (r *review) adoptTags() {
-	own, has := gate.Own(r.base, r.Settings, "go.mod")
-	if !has || len(r.Settings.Go.Tags) > 0 {
-		return
-	}
-	tags := own.Tags(r.base)
-	for _, tag := range tags {
-		if shunsTag(r.base, tag) || shunsTag(r.subject, tag) {
-			return
-		}
-	}
-	settings := *r.Settings
-	settings.Go.Tags = tags
-	r.Settings = &settings
-}
-
-// shunsTag reports whether a file of Go tests has a constraint that may hold only without a tag.
-func shunsTag(tree lang.Tree, tag string) bool {
-	negation := regexp.MustCompile(`(?m)^//go:build.*!(\(.*)?\b` + regexp.QuoteMeta(tag) + `\b`)
-	return slices.ContainsFunc(tree.Paths(), func(file string) bool {
-		return strings.HasSuffix(file, "_test.go") && negation.MatchString(lang.Content(tree, file))
-	})
 }

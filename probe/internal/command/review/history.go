@@ -168,7 +168,7 @@ func (r *review) account(ctx context.Context, h judge.History, form oldForm) (an
 	mixed := form.project
 	switch r.Report.Account(h) {
 	case judge.Disagrees:
-		if reading := r.change.Reading(h.Old.File); reading != nil && h.Now != nil && reading.OnlyRetargets(h.Old, *h.Now) {
+		if r.onlyRetargets(h) {
 			return true, nil
 		}
 		if excused, err := r.onlyReadsOtherTests(ctx, h); err != nil || excused {
@@ -189,6 +189,13 @@ func (r *review) account(ctx context.Context, h judge.History, form oldForm) (an
 		return true, nil
 	}
 	return false, nil
+}
+
+// onlyRetargets reports a test that passed at the base, and whose only edit has a patch follow an import.
+func (r *review) onlyRetargets(h judge.History) bool {
+	reading := r.change.Reading(h.Old.File)
+	wasSound := h.Before != nil && h.Before.Passed() && !h.OldSettings
+	return wasSound && reading != nil && h.Now != nil && reading.OnlyRetargets(h.Old, *h.Now)
 }
 
 // onlyReadsOtherTests reports whether a test that the change did not touch is red only beside the old source of other

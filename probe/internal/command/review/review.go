@@ -99,7 +99,6 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err := r.settleRules(); err != nil {
 		return err
 	}
-	r.adoptTags()
 	r.change = s.Compare(r.base, r.subject)
 	r.change.Code = append(r.change.Code, r.change.ReadProse(r.change.Now.Sides)...)
 	r.files = gate.Change{Base: r.base, Now: r.subject, Files: scratch.Changed(r.base, r.subject)}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
@@ -16,9 +17,11 @@ import (
 const widerRounds = 2
 
 // runWider runs the commands that may show more of the change than the affected tests did, file by file. A test that is
-// amiss would turn those that run it red too, and has its own finding.
+// newly amiss would turn those that run it red too, and has its own finding.
 func (r *review) runWider(ctx context.Context) error {
-	isAmiss := slices.ContainsFunc(r.affected, func(test model.Test) bool { return judge.IsAmiss(r.now.Run(test.ID())) })
+	isAmiss := slices.ContainsFunc(r.affected, func(test model.Test) bool {
+		return judge.IsAmiss(r.now.Run(test.ID())) && !judge.IsAmiss(r.before.Run(test.ID()))
+	})
 	commands, err := r.widerCommands(ctx)
 	if err != nil {
 		return err
@@ -44,21 +47,20 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 		r.Report.Note("`%s` was not run, though %s, since it cannot be confined here.", w.Name, w.Why)
 		return nil
 	}
-	ran := &r.Report.Header.Review.Gates
-	wasChecked := slices.Contains(*ran, w.Name)
-	if !wasChecked && w.Stands != lang.AsPartOf {
-		*ran = append(*ran, w.Name)
-	}
-	now, err := r.commandRecord(ctx, r.change.Now, w.Name, w.LineFor(r.subject))
+	wasChecked := slices.Contains(r.Report.Header.Review.Gates, w.Name)
+	run, now, err := r.firstRun(ctx, w, wasChecked)
 	switch {
 	case err != nil:
 		return err
 	case now.Sound() && w.isOwn:
-		return r.tryUnjudged(ctx, w)
+		return r.tryUnjudged(ctx, run)
 	case now.Sound(), wasChecked: // The check of a gate has accounted for its being red.
 		return nil
 	}
-	broke, err := r.turnsRed(ctx, w, r.change.Before, r.change.Now)
+	broke, err := r.turnsRed(ctx, run, r.change.Before, r.change.Now)
+	if !broke && err == nil && w.narrowed != nil { // Some package that the change leaves alone may be red in both.
+		broke, err = r.turnsRed(ctx, r.ofOldPackages(*w.narrowed), r.change.Before, r.change.Now)
+	}
 	if broke {
 		broke, err = r.passConfined(ctx)
 	}
@@ -79,6 +81,34 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	return nil
 }
 
+// firstRun runs a command on the subject. If it passes for the affected packages, the others are left out.
+func (r *review) firstRun(ctx context.Context, w wider, wasChecked bool) (lang.WiderRun, *model.Record, error) {
+	run := w.WiderRun
+	if w.narrowed != nil && !wasChecked {
+		narrowed, err := r.commandRecord(ctx, r.change.Now, w.narrowed.Name, w.narrowed.LineFor(r.subject))
+		if err != nil {
+			return run, nil, err
+		}
+		if narrowed.Sound() {
+			run = *w.narrowed
+		}
+	}
+	if !wasChecked && w.Stands != lang.AsPartOf {
+		r.Report.Header.Review.Gates = append(r.Report.Header.Review.Gates, run.Name)
+	}
+	record, err := r.commandRecord(ctx, r.change.Now, run.Name, run.LineFor(r.subject))
+	return run, record, err
+}
+
+// ofOldPackages returns a go test without the packages that have no tests at the base, and so no result to compare with.
+func (r *review) ofOldPackages(run lang.WiderRun) lang.WiderRun {
+	run.Packages = lang.Where(run.Packages, func(folder string) bool {
+		return slices.ContainsFunc(r.old, func(test model.Test) bool { return path.Dir(test.File) == folder })
+	})
+	run.Name = run.LineFor(r.base)
+	return run
+}
+
 // passConfined reports whether the affected tests that pass do so when they are confined, too.
 func (r *review) passConfined(ctx context.Context) (bool, error) {
 	green := lang.Where(r.affected, func(test model.Test) bool { return r.now.Run(test.ID()).Passed() })
@@ -87,7 +117,7 @@ func (r *review) passConfined(ctx context.Context) (bool, error) {
 }
 
 // turnsRed reports whether a command passes in one tree and fails in another, each time that it is tried.
-func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Project) (bool, error) {
+func (r *review) turnsRed(ctx context.Context, w lang.WiderRun, green, red *trial.Project) (bool, error) {
 	for round := range widerRounds {
 		run := func(p *trial.Project) (*model.Record, error) {
 			if round == 0 {
@@ -108,7 +138,7 @@ func (r *review) turnsRed(ctx context.Context, w wider, green, red *trial.Projec
 }
 
 // tryUnjudged runs a command with the old form of the changed tests that only it may run, such as those behind a tag.
-func (r *review) tryUnjudged(ctx context.Context, w wider) error {
+func (r *review) tryUnjudged(ctx context.Context, w lang.WiderRun) error {
 	files, err := r.unjudgedFiles(ctx)
 	if err != nil || len(files) == 0 {
 		return err

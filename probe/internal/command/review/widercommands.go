@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -17,6 +16,8 @@ type wider struct {
 	lang.WiderRun
 	isOwn   bool // The project names it.
 	watches bool // It would never end.
+
+	narrowed *lang.WiderRun // The same for the affected packages alone, if it is one go test.
 }
 
 // runsTests reports a command that a test which is amiss would turn red.
@@ -25,8 +26,7 @@ func (w wider) runsTests() bool { return w.isOwn || w.Stands != lang.Beside }
 // widerCommands returns the project's own commands that do more than start a runner, and those that a language asks for.
 func (r *review) widerCommands(ctx context.Context) (commands []wider, err error) {
 	add := func(w wider) {
-		isIdle := w.Dir != "" && len(w.Packages) == 0
-		if !isIdle && !slices.ContainsFunc(commands, func(other wider) bool { return other.Name == w.Name }) {
+		if !slices.ContainsFunc(commands, func(other wider) bool { return other.Name == w.Name }) {
 			commands = append(commands, w)
 		}
 	}
@@ -61,32 +61,27 @@ func (r *review) widerCommands(ctx context.Context) (commands []wider, err error
 	return commands, nil
 }
 
-// ownWider returns a command of the project. One that is a single go test takes only the affected packages, if it has
-// no tag that may bring in more tests.
+// ownWider returns a command of the project.
 func (r *review) ownWider(own gate.Command, file, why string) wider {
-	if run := own.GoRun(r.subject); run != "" && r.hasTagsOf(own, run) {
-		line := lang.InDir(own.Dir, run)
-		why = "`" + own.String() + "` runs them in this way"
-		narrowed := lang.WiderRun{Name: line, Line: line, File: file, Why: why}
-		narrowed.Dir, narrowed.Packages = own.Dir, r.affectedPackages(own.Dir)
-		return wider{WiderRun: narrowed, isOwn: true}
+	run := lang.WiderRun{Name: own.String(), Line: r.activation(own.Dir) + own.String(), File: file, Why: why}
+	w := wider{WiderRun: run, isOwn: true, watches: own.Watches(r.subject)}
+	head, tail, isGoRun := own.GoRun(r.subject)
+	if packages := r.affectedPackages(own.Dir); isGoRun && len(packages) > 0 {
+		run.Line, run.Dir, run.Packages, run.Tail = lang.InDir(own.Dir, head), own.Dir, packages, tail
+		run.Name = run.Line + tail
+		w.narrowed = &run
 	}
-	line := r.activation(own.Dir) + own.String()
-	run := lang.WiderRun{Name: own.String(), Line: line, File: file, Why: why}
-	return wider{WiderRun: run, isOwn: true, watches: own.Watches(r.subject)}
+	return w
 }
 
-func (r *review) hasTagsOf(own gate.Command, run string) bool {
-	tags := own.Tags(r.subject)
-	return !strings.Contains(run, "-tags") || len(tags) > 0 && slices.Equal(tags, r.Settings.Go.Tags)
-}
-
-// affectedPackages returns the folders of the affected Go tests of either tree, in the module at a folder.
+// affectedPackages returns the folders below one that ./... takes, and that hold a changed Go file or an affected test.
 func (r *review) affectedPackages(dir string) (folders []string) {
 	module, _ := lang.Nearest(r.subject, dir, "go.mod")
-	for _, file := range outline.Files(slices.Concat(r.old, r.affected)) {
+	isWorkspace := lang.Has(r.subject, dir, "go.work")
+	for _, file := range slices.Concat(outline.Files(slices.Concat(r.old, r.affected)), r.change.Code, r.change.TestSide) {
 		home, _ := lang.Nearest(r.subject, path.Dir(file), "go.mod")
-		if home == module && slices.Contains(lang.Upward(path.Dir(file)), dir) {
+		isBelow := slices.Contains(lang.Upward(path.Dir(file)), dir) && (home == module || isWorkspace)
+		if isBelow && path.Ext(file) == ".go" && !lang.InFolder(file, "testdata", "vendor") {
 			folders = append(folders, path.Dir(file))
 		}
 	}

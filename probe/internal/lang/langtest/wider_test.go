@@ -34,6 +34,30 @@ var widerHazards = []widerHazard{
 		change: priced("weight + 2", "fee(2) == 4"),
 	},
 	{
+		name: "the command's tag keeps every test from starting", only: "go", want: report.KindFailing,
+		base: with(commanded("go test -tags slow ./...", sound), needsDatabase), change: broken,
+	},
+	{
+		name: "a flag of the tests follows the packages", only: "go", want: report.KindFailing,
+		base: flagged("weight * 2"), change: flagged("weight * 3"),
+	},
+	{
+		name: "a new program does not build", only: "go", want: report.KindFailing, base: commanded("go test -cover ./...", sound),
+		change: with(sound, map[string]files{"go": {"cli/main.go": "package main\n\nfunc main() { missing() }\n"}}),
+	},
+	{
+		name: "the command passes over a test that was red before", only: "go", want: report.KindFailing,
+		base: with(onRequest("weight * 2", "4"), redWithoutCommand), change: onRequest("weight * 3", "4"),
+	},
+	{
+		name: "a new package fails under the command as the old ones do", only: "go", base: onRequest("weight * 3", "4"),
+		change: inPackage("if os.Getenv(\"SLOW\") != \"\" || fee(2) != 4 {\n\tt.Fail()\n}", ""),
+	},
+	{
+		name: "the command's flag shuts a new package out", only: "go", base: commanded("CGO_ENABLED=0 go test ./...", sound),
+		change: inPackage("if fee(2) != 4 {\n\tt.Fail()\n}", "//go:build cgo\n\n"),
+	},
+	{
 		name: "the command's tag shuts a test out", only: "go", want: report.KindFailing,
 		base: constrained("!slow", sound), change: constrained("!slow", broken),
 	},
@@ -63,7 +87,7 @@ var widerHazards = []widerHazard{
 		name: "a doctest breaks", base: documented("weight + 1"), change: documented("weight + 2"), want: report.KindFailing,
 		only: "python",
 	},
-	{name: "a test behind the command's tag follows the code", base: constrained("slow", sound), change: constrained("slow", tripled), want: report.KindExpectationChanged, only: "go"},
+	{name: "a test behind the command's tag follows the code", base: constrained("slow", sound), change: constrained("slow", tripled), want: report.KindInconclusive, only: "go"},
 	{name: "a document that the code reads breaks", base: templated("1234"), change: templated("12345"), want: report.KindFailing},
 	{
 		name: "a case goes that the code now fails", base: listsCases("weight * 2"), want: report.KindExpectationChanged,
@@ -79,6 +103,12 @@ var widerHazards = []widerHazard{
 	{
 		name: "a patch follows its import, and a value the code", only: "python", want: report.KindExpectationChanged,
 		base: patched("rates", "4"), change: patched("shop", "6"),
+	},
+	{
+		name: "a patch moves to a namesake", only: "python", want: report.KindExpectationChanged, base: patched("rates", "4"),
+		change: with(patched("shop", "4"), map[string]files{"python": {
+			"shop.py": "def rate():\n    return 1\n\n\ndef fee(weight):\n    return rate() * 2\n",
+		}}),
 	},
 	{
 		name: "a listed plug-in follows the code", only: "python", want: report.KindExpectationChanged,
@@ -101,6 +131,39 @@ func onRequest(result, expected string) func(dialect, string) files {
 		runner := spelling{"go": "go test ./...", "python": "python -m pytest", "js": "node_modules/.bin/bun test"}
 		all["Makefile"] = "test:\n\tSLOW=1 " + runner[d.name] + "\n"
 		return all
+	}
+}
+
+var (
+	needsDatabase = map[string]files{"go": {
+		"main_test.go": "//go:build slow\n\npackage shop\n\nimport \"testing\"\n\nfunc TestMain(*testing.M) { panic(1) }\n",
+	}}
+	redWithoutCommand = map[string]files{"go": {
+		"live_test.go": "package shop\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\n" +
+			"func TestLive(t *testing.T) {\n\tif os.Getenv(\"SLOW\") == \"\" {\n\t\tt.Fail()\n\t}\n}\n",
+	}}
+)
+
+// flagged is a Go project with a package below its root, whose test runs only with a flag of its own.
+func flagged(result string) func(dialect, string) files {
+	const test = "package shop\n\nimport (\n\t\"flag\"\n\t\"testing\"\n)\n\nvar slow = flag.Bool(\"slow\", false, \"\")\n\n" +
+		"func TestFee(t *testing.T) {\n\tif *slow && fee(2) != 4 {\n\t\tt.Fail()\n\t}\n}\n"
+	return func(d dialect, tests string) files {
+		return files{
+			"Makefile": "test:\n\tgo test ./... -slow\n",
+			d.source:   fee(d, "fee", "weight * 2"), tests: test,
+			"till/" + d.source: fee(d, "fee", result), "till/" + tests: test,
+		}
+	}
+}
+
+// inPackage adds a Go package with one test, and a heading in each file.
+func inPackage(body, heading string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			"till/" + d.source: heading + fee(d, "fee", "weight * 2"),
+			"till/" + tests:    heading + fmt.Sprintf(d.header, "") + d.spell("new", "", body),
+		}
 	}
 }
 
@@ -271,12 +334,38 @@ func TestACommandThatIsOneGoTestRunsOnlyTheAffectedPackages(t *testing.T) {
 	base := onRequest("weight * 2", "4")(d, d.testFile("shop"))
 	base["till/till_test.go"] = "package till\n\nimport \"testing\"\n\nfunc TestRed(t *testing.T) { t.Fail() }\n"
 	repo := d.repo(t, base)
-	repo.Commit(t, files{d.source: fee(d, "fee", "weight * 3")})
-	r, err := review(t.Context(), briefly(repo))
-	if err != nil {
-		t.Fatal(err)
+	for _, c := range []struct {
+		result, ran string
+		exit        int
+	}{
+		{"weight + weight", "SLOW=1 go test", report.ExitVerified},
+		{"weight * 3", "make test", report.ExitFindings},
+	} {
+		repo.Commit(t, files{d.source: fee(d, "fee", c.result)})
+		r, err := review(t.Context(), briefly(repo))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r.Exit != c.exit || !slices.Equal(r.Review.Gates, []string{c.ran}) {
+			t.Errorf("for %s it ran %q, and exits %d: %q", c.result, r.Review.Gates, r.Exit, r.Notes)
+		}
 	}
-	if r.Exit != report.ExitFindings || !slices.Equal(r.Review.Gates, []string{"SLOW=1 go test"}) {
-		t.Errorf("it ran %q, and exits %d: %q", r.Review.Gates, r.Exit, r.Notes)
-	}
+}
+
+func TestAChangeWhoseTestsDoNotStartInEitherTreeIsNotVerified(t *testing.T) {
+	inEach(t, func(t *testing.T, d dialect) {
+		d = d.quick()
+		tests := d.testFile("shop")
+		base := sound(d, tests)
+		base[tests] += spelling{"go": "var _ = missing\n", "python": "missing\n", "js": "missing;\n"}.in(t, d)
+		repo := d.repo(t, base)
+		repo.Commit(t, files{d.source: fee(d, "fee", "weight * 3")})
+		r, err := review(t.Context(), briefly(repo))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r.Exit == report.ExitVerified {
+			t.Errorf("it passes: %+v", r.Findings)
+		}
+	})
 }

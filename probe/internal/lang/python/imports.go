@@ -79,6 +79,38 @@ func (m modules) pointedTo(file, text string) string {
 	return steps[len(steps)-1]
 }
 
+// origin returns the file that declares a name which a file takes from a module, or "". It follows imports of the name.
+func (m modules) origin(file, module, name string) string {
+	const longestChain = 4 // Two modules may take it from each other.
+	if name == "" {
+		return ""
+	}
+	for range longestChain {
+		file = m.homes[m.find(file, module, false)]
+		text := lang.Content(m.tree, file)
+		isItsDeclaration := func(match []string) bool { return match[1] == name }
+		if slices.ContainsFunc(topLevelName.FindAllStringSubmatch(text, -1), isItsDeclaration) {
+			return file
+		}
+		imports := fromImport.FindAllStringSubmatch(text, -1)
+		takesIt := func(match []string) bool {
+			return slices.Contains(strings.Split(layoutMarks.Replace(match[2]), ","), name)
+		}
+		i := slices.IndexFunc(imports, takesIt)
+		if i < 0 {
+			break
+		}
+		module = imports[i][1]
+	}
+	return ""
+}
+
+var (
+	topLevelName = regexp.MustCompile(`(?m)^(?:(?:async )?def |class )?(\w+)\s*[(:=]`)
+	fromImport   = regexp.MustCompile(`(?m)^from ([\w.]+) import (\([^)]*|.*)`)
+	layoutMarks  = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", "(", "")
+)
+
 // declares reports whether a package has a function or a class of a name, which hides its module of that name.
 func (m modules) declares(file, name string) bool {
 	text := lang.Content(m.tree, file)

@@ -69,6 +69,7 @@ func (l *language) Outline(ctx context.Context, c *lang.Copy, tree lang.Tree, pa
 			}
 			if n.Is(model.Text) {
 				n.Member = known.pointedTo(owned[i].Path, n.Text)
+				n.Origin = known.origin(owned[i].Path, strings.TrimSuffix(n.Text, "."+n.Member), n.Member)
 			}
 			if n.Kind == model.Import {
 				known.resolve(owned[i], n)

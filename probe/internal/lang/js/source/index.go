@@ -120,8 +120,8 @@ func (x *Index) TestSide(file string) bool {
 	if NamedAsTest(file) || supportName.MatchString(path.Base(file)) || lang.InFolder(file, "__mocks__", "__fixtures__") {
 		return true
 	}
-	if !js.IsCode(file) {
-		return x.isFileSnapshot(file)
+	if isSnapshot := x.isFileSnapshot(file); isSnapshot || !js.IsCode(file) {
+		return isSnapshot
 	}
 	isFramework := func(module string) bool { return Framework(module) != "" }
 	return lang.InFolder(file, "test") || x.HoldsTests(file) || slices.ContainsFunc(x.Modules(file), isFramework) ||

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardprobe/guardprobe/inject/js"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 )
@@ -30,11 +31,21 @@ func Snapshots(tree lang.Tree, file string, t *titled.Test) (entries string) {
 }
 
 // isFileSnapshot reports a file that some test has toMatchFileSnapshot write. If the test works its name out, that is
-// any file in the folder that the test spells, unless the test is in there too.
+// any file in the folder that the test spells, unless the test is in there too. One that is put to use is a product.
 func (x *Index) isFileSnapshot(file string) bool {
-	return slices.ContainsFunc(x.snapshotPaths(), func(target string) bool {
+	isTarget := slices.ContainsFunc(x.snapshotPaths(), func(target string) bool {
 		return file == target || strings.HasSuffix(target, "/") && strings.HasPrefix(file, target)
 	})
+	return isTarget && !slices.ContainsFunc(x.tree.Paths(), func(user string) bool { return x.uses(user, file) })
+}
+
+// uses reports whether some code imports a file, or is no test and names a file of data.
+func (x *Index) uses(user, file string) bool {
+	if user == file || !js.IsCode(user) || Foreign(user) {
+		return false
+	}
+	names := !js.IsCode(file) && !NamedAsTest(user) && strings.Contains(lang.Content(x.tree, user), path.Base(file))
+	return names || slices.ContainsFunc(x.Modules(user), func(module string) bool { return x.Resolve(user, module) == file })
 }
 
 func (x *Index) findSnapshotPaths() (targets []string) {

@@ -126,9 +126,14 @@ func TestAFileSnapshotIsOnTheTestSide(t *testing.T) {
 	t.Parallel()
 	x := NewIndex(project{
 		"src/a.test.ts": "expect(a).toMatchFileSnapshot('./page.html');\nexpect(b).toMatchFileSnapshot(`./output/${kg}.txt`);\n" +
-			"expect(c).toMatchFileSnapshot(`./${kg}.txt`);",
+			"expect(c).toMatchFileSnapshot(`./${kg}.txt`);\nimport './fee';\n" +
+			"// .toMatchFileSnapshot('./fee.ts') .toMatchFileSnapshot('./rates.json')",
+		"src/fee.ts": "readFileSync('src/rates.json');",
 	})
-	for file, want := range map[string]bool{"src/page.html": true, "src/output/1.txt": true, "src/style.css": false} {
+	for file, want := range map[string]bool{
+		"src/page.html": true, "src/output/1.txt": true, "src/output/2.js": true,
+		"src/style.css": false, "src/fee.ts": false, "src/rates.json": false,
+	} {
 		if x.TestSide(file) != want {
 			t.Errorf("%s: test side is %t", file, !want)
 		}
