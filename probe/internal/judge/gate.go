@@ -60,7 +60,8 @@ func (b *Builder) CommandFails(g Gate, why string, run model.Run) {
 func (b *Builder) OldFormsFail(g Gate, files []string, run model.Run) {
 	finding := report.Finding{Kind: report.KindInconclusive, File: g.File, Line: 1, Output: shorten(run.Output)}
 	finding.Message = fmt.Sprintf("`%s` fails with the old form of %s, where some tests run only under that command\n",
-		g.Name, counted(files)) + "Give guardprobe the same tags or variables, or read the edit and approve this."
+		g.Name, counted(files)) +
+		"Read the edit, and approve this if it is right. If those tests need tags or variables, give guardprobe the same."
 	if b.find(finding, g.Name+g.Edit) {
 		b.Unverified()
 	}

@@ -17,6 +17,12 @@ type Widener interface {
 	WiderRuns(ctx context.Context, c *Copy, change Change, affected []model.Test) ([]WiderRun, error)
 }
 
+// An Inliner is a language whose tests may stand within the guarded code, or within a document.
+type Inliner interface {
+	// WithOldTests returns a file's present text, with such tests as its old text has them.
+	WithOldTests(file, old, now string) string
+}
+
 // A WiderRun is a shell command for the repository's root.
 type WiderRun struct {
 	Name, Line string // As people would type it, and as it is run. Both are empty if only the project's own will do.

@@ -52,8 +52,8 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	switch {
 	case err != nil:
 		return err
-	case now.Sound() && w.isOwn:
-		return r.tryUnjudged(ctx, run)
+	case now.Sound() && (w.isOwn || w.Stands == lang.InPlace):
+		return r.tryUnjudged(ctx, run, w.isOwn)
 	case now.Sound(), wasChecked: // The check of a gate has accounted for its being red.
 		return nil
 	}
@@ -137,29 +137,6 @@ func (r *review) turnsRed(ctx context.Context, w lang.WiderRun, green, red *tria
 	return true, nil
 }
 
-// tryUnjudged runs a command with the old form of the changed tests that only it may run, such as those behind a tag.
-func (r *review) tryUnjudged(ctx context.Context, w lang.WiderRun) error {
-	files, err := r.unjudgedFiles(ctx)
-	if err != nil || len(files) == 0 {
-		return err
-	}
-	overlay, err := r.ofBase(files)
-	if err != nil {
-		return err
-	}
-	mixed := r.Project(r.subject, overlay...)
-	broke, err := r.turnsRed(ctx, w, r.change.Now, mixed)
-	if !broke {
-		return err
-	}
-	record, err := r.commandRecord(ctx, mixed, w.Name, w.LineFor(mixed.Tree))
-	if err != nil {
-		return err
-	}
-	r.Report.OldFormsFail(judge.Gate{Name: w.Name, File: files[0], Edit: r.editOf(files)}, files, record.Baseline())
-	return nil
-}
-
 // editOf identifies what the change has made of some files.
 func (r *review) editOf(files []string) string {
 	var contents []string
@@ -167,37 +144,4 @@ func (r *review) editOf(files []string) string {
 		contents = append(contents, file, lang.Content(r.subject, file))
 	}
 	return lang.Digest(contents...)
-}
-
-// unjudgedFiles returns the changed files of the base with tests that did not run here: all of them, or an edited one.
-func (r *review) unjudgedFiles(ctx context.Context) (files []string, err error) {
-	for _, file := range r.change.TestSide {
-		if !lang.Has(r.base, ".", file) || r.change.Before.Owner(file) == nil || lang.InFolder(file, "testdata") {
-			continue
-		}
-		own := lang.Where(r.old, func(test model.Test) bool { return test.File == file })
-		isUnjudged := func(test model.Test) bool {
-			isChanged := r.touched[test.TopID()] || r.now[test.ID()] == nil
-			return isChanged && r.before.Run(test.ID()).Why == report.Skipped
-		}
-		if len(own) > 0 {
-			if slices.ContainsFunc(own, isUnjudged) && !slices.ContainsFunc(own, r.oldFormIsAmiss) {
-				files = append(files, file)
-			}
-			continue
-		}
-		if err := r.change.Read(ctx, []model.Test{{File: file}}, nil); err != nil {
-			return nil, err
-		}
-		isTest := func(n *model.Node) bool { return n.Is(model.IsTest) }
-		if reading := r.change.Reading(file); reading != nil && reading.Base.File(file).Root.Holds(isTest) {
-			files = append(files, file)
-		}
-	}
-	return files, nil
-}
-
-// oldFormIsAmiss reports a test whose old form, as it was written, would turn any command red by itself.
-func (r *review) oldFormIsAmiss(test model.Test) bool {
-	return r.forms[test.ID()].ported || judge.IsAmiss(r.forms[test.ID()].Run)
 }

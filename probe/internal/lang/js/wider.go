@@ -2,6 +2,7 @@ package js
 
 import (
 	"context"
+	"regexp"
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -30,4 +31,16 @@ func (l *language) WiderRuns(
 		}
 	}
 	return runs, nil
+}
+
+// inSourceBlock matches the tests that vitest runs within a file of the source, as formatters lay them out.
+var inSourceBlock = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\b.*?^\}`)
+
+// WithOldTests puts back the block of tests within a file of the source.
+func (l *language) WithOldTests(file, old, now string) string {
+	before, at := inSourceBlock.FindString(old), inSourceBlock.FindStringIndex(now)
+	if !l.Owns(file) || before == "" || at == nil {
+		return now
+	}
+	return now[:at[0]] + before + now[at[1]:]
 }

@@ -84,8 +84,16 @@ var widerHazards = []widerHazard{
 	{name: "vet stops a new package", base: sound, change: misprinted("log/log.go"), want: report.KindFailing, only: "go"},
 	{name: "the command does without vet", base: commanded("go test -vet=off ./...", sound), change: misprinted("log.go"), only: "go"},
 	{
-		name: "a doctest breaks", base: documented("weight + 1"), change: documented("weight + 2"), want: report.KindFailing,
-		only: "python",
+		name: "a test within the source breaks", only: "python js", want: report.KindFailing,
+		base: inSource("weight + 1", "2"), change: inSource("weight + 2", "2"),
+	},
+	{
+		name: "such a test follows its code", only: "python js", want: report.KindInconclusive,
+		base: inSource("weight + 1", "2"), change: inSource("weight + 2", "3"),
+	},
+	{
+		name: "such a test is reworded", only: "python", base: inSource("weight + 1", "2"),
+		change: inSource("1 + weight", "2\n    >>> tip(2)\n    3"),
 	},
 	{name: "a test behind the command's tag follows the code", base: constrained("slow", sound), change: constrained("slow", tripled), want: report.KindInconclusive, only: "go"},
 	{name: "a document that the code reads breaks", base: templated("1234"), change: templated("12345"), want: report.KindFailing},
@@ -172,11 +180,21 @@ var readsEnvironment = inBody(priced("weight * 2", "fee(2) == 4 + sale"), spelli
 	"js":     "const sale = (process.env.SALE ?? '').length;",
 })
 
-func documented(tip string) func(dialect, string) files {
-	return with(sound, map[string]files{"python": {
-		"pytest.ini": "[pytest]\npythonpath = .\naddopts = --doctest-modules\n",
-		"tip.py":     "def tip(weight):\n    '>>> tip(1)\\n2'\n    return " + tip + "\n",
-	}})
+// inSource is a project with a doctest, or with a test that vitest finds in the guarded code.
+func inSource(tip, expected string) func(dialect, string) files {
+	return with(sound, map[string]files{
+		"python": {
+			"pytest.ini": "[pytest]\npythonpath = .\naddopts = --doctest-modules\n",
+			"tip.py":     "def tip(weight):\n    '''\n    >>> tip(1)\n    " + expected + "\n    '''\n    return " + tip + "\n",
+		},
+		"js": {
+			"package.json":     `{"type": "module", "scripts": {"test": "vitest run"}}`,
+			"vitest.config.js": "export default { test: { includeSource: ['tip.js'], passWithNoTests: true } };\n",
+			"shop.test.js":     "import { test } from 'vitest';\n\ntest.todo('fee');\n",
+			"tip.js": "export const tip = (weight) => " + tip + ";\n\nif (import.meta.vitest) {\n" +
+				"  const { expect, test } = import.meta.vitest;\n  test('tip', () => expect(tip(1)).toBe(" + expected + "));\n}\n",
+		},
+	})
 }
 
 // misprinted adds a Go file that compiles, and that go test refuses.
