@@ -117,6 +117,7 @@ const (
 	Glanced     Fact = "glanced"      // Only its size or its presence is looked at, so a check is right not to mind a change.
 	Rows        Fact = "rows"         // A list of cases that a framework runs one by one.
 	Remark      Fact = "remark"       // The argument of an assertion only words its failure.
+	TakesAny    Fact = "takes-any"    // The address of a variable that is to receive an error, and that every error fits.
 	Table       Fact = "table"        // A list of records, of a type that the test declares.
 )
 

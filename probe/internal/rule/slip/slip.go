@@ -37,8 +37,9 @@ type Test struct {
 
 // All holds the rules, in the order in which they are asked.
 var All = []*Rule{
-	strayOperand, strayText, swapped, position, uncalled, anyAnswer, eitherOr, constantPart, oneSided, nearBan,
-	staleCheck, unreadResult, unreadParameter, unreadColumn, onlyAllowed, earlyReturn, lastRound, sharedRow, late,
+	strayOperand, strayText, anyTarget, swapped, position, uncalled, anyAnswer, eitherOr, constantPart, oneSided,
+	nearBan, staleCheck, unreadResult, unreadParameter, unreadColumn, onlyAllowed, earlyReturn, lastRound,
+	sharedRow, late,
 }
 
 // Find returns what the rules suspect in a test.

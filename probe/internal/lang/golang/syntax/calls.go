@@ -164,6 +164,8 @@ func (c *converter) libraryClaim(name string, call *ast.CallExpr, operands []*mo
 	case len(operands) == 1:
 	case name == "Condition":
 		operands = operands[:1] // The rest is its message.
+	case name == "ErrorAs":
+		operands[1].WithIf(c.takesAnyError(call.Args[first+1]), model.TakesAny)
 	case name == "NotEqual" && c.isStrict(call):
 		claim := matchers.Claim(name, operands)
 		claim.Flaw = c.mismatch(call.Args[first], call.Args[first+1])

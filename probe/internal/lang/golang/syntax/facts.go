@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -52,6 +53,16 @@ func (c *converter) isConcreteError(e ast.Expr) bool {
 	errorMethods := types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
 	return t != nil && !types.IsInterface(t) && t.Underlying() != types.Typ[types.Invalid] &&
 		types.Implements(t, errorMethods)
+}
+
+// takesAnyError reports the address of a variable to which every error can be assigned.
+func (c *converter) takesAnyError(e ast.Expr) bool {
+	address, ok := e.(*ast.UnaryExpr)
+	if !ok || address.Op != token.AND {
+		return false
+	}
+	t := c.Info.TypeOf(address.X)
+	return t != nil && types.IsInterface(t) && types.AssignableTo(types.Universe.Lookup("error").Type(), t)
 }
 
 // describeValue adds what an expression's type says about it.
