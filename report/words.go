@@ -213,7 +213,7 @@ const (
 	// An error: a test cannot fail.
 	KindVacuous Kind = "vacuous"
 	// An error: a test is red on clean code. In a review it is a warning if the change did not edit the test and it
-	// does not pass at the base either.
+	// does not pass at the base either. A review also gives it for a test command that the change turns red.
 	KindFailing Kind = "failing"
 	// An error: a test gives different results on clean code. In a review it has the same exception as `failing`.
 	KindFlaky Kind = "flaky"
