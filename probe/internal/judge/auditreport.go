@@ -214,7 +214,7 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 	if c.Verdict == report.Proven && coverage.OutOfTime {
 		r.Note("The audit was cut short, so some assertions of proven tests had few defects tried.")
 	}
-	if slip, _ := c.slip(); slip != nil && slip.Place == check.Place {
+	if slip, _ := c.slip(); slip != nil && slip.Place == check.Place || check.Standby {
 		return
 	}
 	gotAll := coverage.Exhausted && 2*coverage.Left <= coverage.Leads // Not if most of them cost a build each.

@@ -54,6 +54,8 @@ func (r auditReport) findBypass(c Case) bool {
 	switch {
 	case checks[0].NeedsError:
 		when, cure = "no error comes", "Demand the error, as your framework's way to expect one does."
+	case branch.Parent.Is(model.Races):
+		when, cure = fmt.Sprint("nothing comes for the case on line ", branch.Line), "Fail in the other case."
 	case branch.Kind == model.Function:
 		when, cure = fmt.Sprint("the callback on line ", branch.Line, " is never called"), "Check that it is."
 	case branch.Kind == model.Loop:

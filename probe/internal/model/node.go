@@ -101,6 +101,9 @@ const (
 	SharesVariables Fact = "shares-variables" // All its rounds have the same variables.
 )
 
+// Races is the fact of a statement that takes whichever of its arms is ready first.
+const Races Fact = "races"
+
 // Facts about values.
 const (
 	Text        Fact = "text"

@@ -103,6 +103,7 @@ func joined(a, b *model.Check) *model.Check {
 	both.Builds = a.Builds && b.Builds
 	both.Apart = a.Apart && b.Apart
 	both.MayRest = a.MayRest && b.MayRest
+	both.Standby = a.Standby && b.Standby
 	if b.Branch == nil {
 		both.Branch, both.NeedsError = nil, false
 	}
@@ -254,7 +255,7 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 	r.weigh(check, operands)
 	check.MayRest, check.Inverted = r.mayRest(check, operands), r.seemsInverted(check)
 	check.Spare, check.Sifts = r.isSpare(check), r.sifts(check, operands)
-	check.Branch = r.branchOf(check)
+	check.Branch, check.Standby = r.branchOf(check), standsBy(check)
 	check.NeedsError = needsError(check.Branch) && !toleratesError(check)
 	check.Insists = check.Inverted && form == model.Fails && check.Must.Holds(isExpected)
 	check.Protests = form == model.Logs && protests(n.Kid(model.Body))

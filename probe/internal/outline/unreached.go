@@ -51,11 +51,33 @@ func (r *Reader) branchOf(check *model.Check) (branch *model.Node) {
 			}
 		}
 		isTable := decider != nil && decider.Resolved().Has(model.List)
-		if inner.Role == model.Body && decider != nil && !isTable && r.comesFrom(decider, r.givesOutcome) {
+		isDecided := decider != nil && !isTable && r.comesFrom(decider, r.givesOutcome)
+		if inner.Role == model.Body && (isDecided || hasIdleRival(outer) && check.Must != nil && !check.OnError) {
 			branch = outer
 		}
 	}
 	return branch
+}
+
+// hasIdleRival reports an arm that races with one in which nothing can fail.
+func hasIdleRival(arm *model.Node) bool {
+	fails := func(n *model.Node) bool { return n.Claim != nil && n.Claim.Form != model.Logs || n.Kind == model.Raise }
+	return arm.Parent.Is(model.Races) && slices.ContainsFunc(arm.Parent.Kids, func(rival *model.Node) bool {
+		return rival != arm && !rival.Holds(fails)
+	})
+}
+
+// standsBy reports a check that a defect need not be able to fire: an arm of a race that only fails, as a time-out
+// does, or the call of a helper that only returns a function which checks.
+func standsBy(check *model.Check) bool {
+	if check.Form == model.Fails {
+		return check.Must == nil && check.Gate != nil && check.Gate.Node.Is(model.Races)
+	}
+	isDirect := func(inner *model.Check) bool {
+		function := inner.Node.Around(model.Function)
+		return function == nil || !function.Parent.Has(model.Return)
+	}
+	return check.Form == model.Helper && len(check.Inner) > 0 && !slices.ContainsFunc(check.Inner, isDirect)
 }
 
 // onlyListens reports a callback that is handed to the guarded code, and does nothing but check what it is given. One

@@ -87,6 +87,21 @@ var strengthHazards = []strengthHazard{
 		"python": cannot, // A lambda counts as run with the statement that holds it.
 		"js":     "announce((text) => expect(text).toBe('open'));",
 	}},
+	{"checks_what_comes_if_anything", "proven !weak-test [value] fired", spelling{
+		"go": "heard := make(chan string, 9)\nAnnounce(func(text string) { heard <- text })\nselect {\n" +
+			"case text := <-heard:\n\tif text != \"open\" {\n\t\tt.Error(text)\n\t}\ndefault:\n}",
+		"python": cannot, "js": cannot, // They have no select.
+	}},
+	{"bounds_its_wait", "proven [value] fired unproven", spelling{
+		"go": "heard := make(chan string, 1)\nheard <- Motto()\nselect {\n" +
+			"case text := <-heard:\n\tif text != \"read on\" {\n\t\tt.Error(text)\n\t}\ndefault:\n\tt.Fatal(\"late\")\n}",
+		"python": cannot, "js": cannot,
+	}},
+	{"has_a_helper_build_its_check", "proven [value] unproven fired", spelling{
+		"go": "is := func(want string) func(*testing.T, string) {\n\treturn func(t *testing.T, got string) {\n" +
+			"\t\tif got != want {\n\t\t\tt.Error(got)\n\t\t}\n\t}\n}\ncheck := is(\"read on\")\ncheck(t, Motto())",
+		"python": cannot, "js": cannot, // There the call of the helper is the check that fires.
+	}},
 	{"checks_each_element_if_any", "proven !weak-test [value] fired", spelling{
 		"go":     "for _, days := range Overdue(31) {\n\tif days != 31 {\n\t\tt.Error(days)\n\t}\n}",
 		"python": "for days in overdue(31):\n    assert days == 31",

@@ -70,7 +70,7 @@ func (c *converter) statement(statement ast.Stmt) *model.Node {
 	case *ast.TypeSwitchStmt:
 		return c.arms(c.node(s, "", "switch", c.statement(s.Init), c.statement(s.Assign)), s.Body, false)
 	case *ast.SelectStmt:
-		return c.arms(c.node(s, "", "select"), s.Body, false)
+		return c.arms(c.node(s, "", "select").With(model.Races), s.Body, false)
 	}
 	return c.other(statement, "")
 }
