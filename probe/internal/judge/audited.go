@@ -28,6 +28,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	compiles := slices.ContainsFunc(profile.Checks, func(check *model.Check) bool { return check.Form == model.Compiles })
 	// A check that no branch leads to counts as made, unless the test may have left early and ran no code at all.
 	left := profile.Gated && !coverage.RunsCode
+	unwatchable := coverage.Obstacle == model.Watching || coverage.Obstacle == model.CutTrace
 	made := func(i int) bool {
 		return t.Checks[i].Checked && (profile.Checks[i].Gate != nil || !left) || t.bansElements(i) && coverage.RunsCode
 	}
@@ -37,7 +38,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 		Checks:   hidden || t.any(func(i int) bool { return t.Counts(i) && made(i) }),
 		Reaches:  coverage.RunsCode,
 		Confined: coverage.Obstacle == model.Confinement,
-		Unseen:   coverage.Obstacle == model.Watching || len(coverage.Unwatched) > 0 || coverage.Untraced,
+		Unseen:   unwatchable || len(coverage.Unwatched) > 0 || coverage.Untraced,
 		Unsteady: t.Unsteady > 0,
 		Waits:    lives && len(t.Waiting) > 0,
 		Unmoved:  lives && (hidden || coverage.Left > 0 || !c.acceptsChanges()),
@@ -46,7 +47,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	onlyDead := s.Asserts && !lives
 	s.External = (profile.Outward || c.Baseline().Outward || compiles) && !coverage.Misses && !onlyDead
 	s.Gated = profile.Gated && (s.Asserts || !s.Reaches)
-	if coverage.InHiddenFolder || coverage.Obstacle == model.Watching {
+	if coverage.InHiddenFolder || unwatchable {
 		s.Unseen, s.Gated = true, false
 	}
 	if s.Reaches && s.Checks && t.Survived == 0 && !c.crashed() {

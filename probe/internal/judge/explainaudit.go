@@ -51,6 +51,9 @@ func explainUnwatched(coverage model.Coverage) (seen, cure string) {
 	switch {
 	case coverage.Obstacle == model.Watching:
 		return "is inconclusive: it failed while it was watched, and passes when it is not", declareOne
+	case coverage.Obstacle == model.CutTrace:
+		return "is inconclusive: it passed, and then its process ended before it could tell what had run",
+			"Make it pass without its neighbours, or mend what ends the process."
 	case coverage.InHiddenFolder:
 		return "is inconclusive: it looks for the project's files and reads none, and its copy lies under a hidden folder",
 			"If it passes over hidden folders, set GUARDPROBE_CACHE to a path that has none."

@@ -64,6 +64,8 @@ type Trace struct {
 	Steps int64 // How many steps it took.
 	Work  int64 // The same in the runner's own unit, in which a later run can be limited.
 
+	Cut bool // The process ended before it could tell what it had come to.
+
 	Reached []Reach
 	Checked map[int]Visit    // By the id of a point.
 	Late    []int            // The points that it came to only after its test had first given way to other code.

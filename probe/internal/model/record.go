@@ -129,6 +129,7 @@ type Obstacle string
 const (
 	Confinement Obstacle = "confinement" // It is red only where its writes are confined.
 	Watching    Obstacle = "watching"    // It is red only while its checks are watched.
+	CutTrace    Obstacle = "cut-trace"   // It passed, and its process ended before it could tell what had run.
 )
 
 // Coverage says how far the search for a guard's witnesses went.
@@ -156,7 +157,7 @@ type Coverage struct {
 	InHiddenFolder bool     // It listed guarded files and read none, in a copy that lies under a hidden folder.
 
 	Obstacle Obstacle
-	Hindered string // What it printed when the obstacle turned it red.
+	Hindered string // What it printed when it met the obstacle.
 	Wavers   bool   // It was both red and green under the watch, so it may be flaky after all.
 }
 

@@ -44,7 +44,8 @@ func (w *Worker) Screen(ctx context.Context, record *model.Record, screen Screen
 		return !slices.ContainsFunc(screen.Follow, func(sequel model.Sequel) bool { return sequel.Holds(reach.Place) })
 	}))
 	careful := screen.Effort > model.Quick || screen.Accuses
-	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: careful, Traced: screen.Trace})
+	traced := screen.Trace && !runs[0].Cut
+	record.AddScreening(model.Screening{Candidate: screen.Candidate, Run: runs[0], Careful: careful, Traced: traced})
 	return nil
 }
 

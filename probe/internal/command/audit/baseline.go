@@ -29,12 +29,21 @@ func (a *Study) Begin(ctx context.Context, w *trial.Worker, profile *model.Profi
 	return start, a.findLeads(ctx, w, &start)
 }
 
-// baseline runs a test under the switch. If it is red there, it is run as its own runner would run it, then without
-// the switch, and then without confinement, to find out what stands in its way.
+// baseline takes a test's clean runs. One whose trace was cut shows nothing of what the test runs or checks.
+func baseline(ctx context.Context, w *trial.Worker, profile *model.Profile) (Start, error) {
+	start, err := watchedBaseline(ctx, w, profile)
+	if err == nil && start.Sound() && start.Baseline().Cut {
+		start.coverage.Obstacle = model.CutTrace
+	}
+	return start, err
+}
+
+// watchedBaseline runs a test under the switch. If it is red there, it is run as its own runner would run it, then
+// without the switch, and then without confinement, to find out what stands in its way.
 //
 // A run without confinement may leave outside the copy what a confined one could not make, such as a folder in the
 // user's home. So a confined baseline that was red before such a run is taken again after it.
-func baseline(ctx context.Context, w *trial.Worker, profile *model.Profile) (Start, error) {
+func watchedBaseline(ctx context.Context, w *trial.Worker, profile *model.Profile) (Start, error) {
 	guard := model.Guard{Test: profile.Test, Profile: profile, Confined: true}
 	unconfined := w.UnconfinedRuns()
 	record, err := w.Baseline(ctx, guard)

@@ -80,7 +80,7 @@ func (a *Study) comesToOpen(trace model.Trace) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	isOpen := func(reach model.Reach) bool { return a.isOpen(reach.Mutant) }
-	return trace.Outward || len(trace.Unwatched) > 0 || slices.ContainsFunc(trace.Reached, isOpen)
+	return trace.Cut || trace.Outward || len(trace.Unwatched) > 0 || slices.ContainsFunc(trace.Reached, isOpen)
 }
 
 // isNamed reports whether some test mentions the declaration that a mutant is in. Only such a test gets a defect that

@@ -38,6 +38,7 @@ var runnerHazards = []string{
 	"suite-failure",     // Every test passes, and the runner exits non-zero.
 	"result-discarded",  // A test is red, and the runner exits 0.
 	"early-exit",        // The process ends in the middle of a test.
+	"late-exit",         // A neighbour ends the process after the test has passed, and before the runner's last word.
 	"forks",             // Tests run in other processes, or side by side.
 	"order",             // Tests are shuffled, need each other, or stop at the first failure.
 	"surroundings",      // A test looks at its streams, its deadline or its environment.

@@ -56,6 +56,7 @@ func (a *audit) Run(ctx context.Context, c *lang.Copy, req lang.Request) (model.
 	events := rec.events(req.Tests)
 	if req.Record {
 		a.addReach(&events.Trace, rec)
+		events.Cut = !rec.Done
 	}
 	return events, err
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Any
 
 import pytest
@@ -29,6 +29,8 @@ OVERRIDES = {
     "color": "no",
     "tbstyle": "short",
 }
+# Options for a run that leaves some of the collected tests out. syrupy would fail it for their unused snapshots.
+PARTIAL_OVERRIDES = {"warn_unused_snapshots": True}
 XDIST_WORKER = {"PYTEST_XDIST_WORKER": "gw0", "PYTEST_XDIST_WORKER_COUNT": "1", "PYTEST_XDIST_TESTRUNUID": "0"}
 
 
@@ -65,7 +67,7 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
-        override(early_config.known_args_namespace)
+        override(early_config.known_args_namespace, OVERRIDES)
         self.work.watch_files()
         self.work.stock()
         yield
@@ -73,7 +75,7 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
         self.distributed = bool(getattr(config.option, "numprocesses", None))
-        override(config.option)
+        override(config.option, OVERRIDES)
         yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -136,6 +138,8 @@ class Plugin:
     def run(self, session: pytest.Session) -> None:
         selection = Selection(self.work.request, self.rows, self.deselected)
         rows, settled = selection.rows, set[tuple[str, str]]()
+        if len(rows) < len(self.rows):
+            override(session.config.option, PARTIAL_OVERRIDES)
         allowance = Allowance(self.work.request["Work"])
         for index, row in enumerate(rows):
             if (row.file, row.bare) in settled:
@@ -202,8 +206,8 @@ def meet(work: Work) -> int:
     return int(pytest.main(options, plugins=[Plugin(work)]))
 
 
-def override(options: object) -> None:
-    vars(options).update({name: value for name, value in OVERRIDES.items() if hasattr(options, name)})
+def override(options: object, values: Mapping[str, object]) -> None:
+    vars(options).update({name: value for name, value in values.items() if hasattr(options, name)})
 
 
 def silence(plugins: Any) -> None:
