@@ -2,8 +2,10 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -134,11 +136,26 @@ func keyOf(guard model.Guard, company model.Company) string {
 	return fmt.Sprintf("%d %q %q", company, guard.Group, guard.Env)
 }
 
-// together returns the one clean run of a guard's whole group in some company, by the ids of its tests.
+// A groupRun is a run of a whole group, with the limit that Within had set for it.
+type groupRun struct {
+	runs    map[string]model.Run
+	allowed time.Duration
+}
+
+// together returns the one clean run of a guard's whole group in some company, by the ids of its tests. A run that
+// Within has stopped is made again only when it can be given more time.
 func (w *Worker) together(ctx context.Context, guard model.Guard, company model.Company) (map[string]model.Run, error) {
-	return w.project.together.Get(keyOf(guard, company), func() (map[string]model.Run, error) {
-		return w.runTogether(ctx, guard, company)
-	})
+	key := keyOf(guard, company)
+	run := func() (groupRun, error) {
+		runs, err := w.runTogether(ctx, guard, company)
+		return groupRun{runs, w.longest}, err
+	}
+	made, err := w.project.together.Get(key, run)
+	if errors.Is(err, ErrTooSlow) && (w.longest == 0 || w.longest > made.allowed) {
+		w.project.together.Forget(key)
+		made, err = w.project.together.Get(key, run)
+	}
+	return made.runs, err
 }
 
 func (w *Worker) runTogether(

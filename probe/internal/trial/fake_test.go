@@ -28,6 +28,7 @@ type rig struct {
 	disk    toy.Disk
 	behave  func(turn) model.State
 	elapsed time.Duration
+	stopped bool // The time limit ends each process.
 	repeat  int
 	turns   []turn
 }
@@ -45,7 +46,7 @@ func (r *rig) Run(_ context.Context, _ *lang.Copy, req lang.Request) (model.Even
 	now := turn{Request: req, number: len(r.turns), defective: r.disk.Files["fee"] == "8", disk: &r.disk}
 	r.turns = append(r.turns, now)
 	events := req.Each(r.behave(now), "")
-	events.Exit.Elapsed = r.elapsed
+	events.Exit.Elapsed, events.Exit.TimedOut = r.elapsed, r.stopped
 	return events, nil
 }
 

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -98,6 +99,22 @@ func TestCleanRunPastItsLimitIsTooSlow(t *testing.T) {
 	r.elapsed = time.Second
 	if got := verdict(r.try(t, defect)); got != "inconclusive too-slow" {
 		t.Errorf("it is %s", got)
+	}
+}
+
+func TestRunThatTheBudgetStopsHasNoResult(t *testing.T) {
+	for _, state := range []model.State{model.Late, model.Unloadable, model.CutOff, model.Passed} {
+		r := newRig(Limits{}, func(turn) model.State { return state })
+		r.stopped = true
+		err := r.With(t.Context(), func(w *Worker) error {
+			return w.Within(time.Second, func() error {
+				_, err := w.Baseline(t.Context(), model.Guard{Test: model.Test{Name: "guard"}})
+				return err
+			})
+		})
+		if !errors.Is(err, ErrTooSlow) {
+			t.Errorf("a stopped run that is %s gives %v", state, err)
+		}
 	}
 }
 

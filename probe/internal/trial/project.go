@@ -31,7 +31,7 @@ type Project struct {
 
 	tests    lang.Memo[lang.Language, []model.Test]
 	tools    lang.Memo[lang.Language, []report.Tool]
-	together lang.Memo[string, map[string]model.Run]
+	together lang.Memo[string, groupRun]
 	unloaded sync.Map // For each group, the first unloaded.
 	// neighbours is tests again, for a caller that holds a worker. Whoever is listing those may be waiting for one.
 	neighbours lang.Memo[lang.Language, []model.Test]

@@ -15,6 +15,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
+	"github.com/guardprobe/guardprobe/scratch"
 )
 
 // A Worker is one scratch copy, while it holds a project.
@@ -199,6 +200,9 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hurried && events.Exit.TimedOut {
+		return nil, ErrTooSlow
+	}
 	runs := make([]model.Run, len(j.records))
 	for i, record := range j.records {
 		runs[i] = read(events, record, j.defect)
@@ -207,8 +211,9 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 		if hurried && runs[i].Result == report.ResultTimeout {
 			return nil, ErrTooSlow
 		}
-		if j.defect.IsClean() && runs[i].Result == report.ResultTimeout && runs[i].Elapsed >= j.timeout {
+		if j.defect.IsClean() && j.wasStopped(runs[i], events.Exit) {
 			runs[i].Result, runs[i].Why = report.ResultNotRun, report.TooSlow // That shows nothing about the guard.
+			runs[i].Unloaded = false
 			runs[i].Output = fmt.Sprintf("It was stopped after %s.\n%s", j.timeout, runs[i].Output)
 		}
 		if err := w.outOfSpace(runs[i]); err != nil {
@@ -216,6 +221,13 @@ func (w *Worker) run(ctx context.Context, j job) ([]model.Run, error) {
 		}
 	}
 	return runs, ctx.Err()
+}
+
+// wasStopped reports whether the job's time limit ended one of its runs, in the test or on the way to it.
+func (j job) wasStopped(run model.Run, exit scratch.Exit) bool {
+	isAlone := len(j.records) == 1 && j.records[0].Guard.Company == model.Nobody
+	unstarted := exit.TimedOut && (run.Unbuilt() || isAlone && run.Why == report.WrongReason)
+	return (run.Result == report.ResultTimeout || unstarted) && run.Elapsed >= j.timeout
 }
 
 // fromRoot has the copy's paths in some output start at its root, so that they are the same in each copy, and lead to

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/tools/txtar"
 
@@ -39,6 +40,7 @@ var runnerHazards = []string{
 	"result-discarded",  // A test is red, and the runner exits 0.
 	"early-exit",        // The process ends in the middle of a test.
 	"late-exit",         // A neighbour ends the process after the test has passed, and before the runner's last word.
+	"slow-start",        // The time limit ends the process before any test has started.
 	"forks",             // Tests run in other processes, or side by side.
 	"order",             // Tests are shuffled, need each other, or stop at the first failure.
 	"surroundings",      // A test looks at its streams, its deadline or its environment.
@@ -48,6 +50,7 @@ var runnerHazards = []string{
 type form struct {
 	files    files
 	packages []string
+	timeout  time.Duration
 	claims   []claim
 }
 
@@ -75,6 +78,10 @@ func readForm(t *testing.T, name string) form {
 			t.Skip(rest)
 		case "pip", "npm":
 			f.packages = strings.Fields(rest)
+		case "timeout":
+			if f.timeout, err = time.ParseDuration(rest); err != nil {
+				t.Fatal(err)
+			}
 		case "run", "audit", "note":
 			f.claims = append(f.claims, claim{verb, test, want})
 		default:
@@ -134,6 +141,7 @@ func said(r *report.Report, i int, c claim) string {
 func (f form) check(t *testing.T, d dialect) {
 	t.Helper()
 	options := inOneCopy(gitrepo.Repo(f.repo(t, d)))
+	options.Timeout = f.timeout
 	var ran, audited *report.Report
 	for i, c := range f.claims {
 		var err error
