@@ -127,6 +127,8 @@ func (r watchedRun) hooked(settings watch.Settings, more ...string) tool {
 	options = strings.Join(slices.Concat([]string{"--require", strconv.Quote(hook)}, more, []string{options}), " ")
 	t.lastEnv = []string{"NODE_OPTIONS=" + options, settings.Variable()}
 	t.lastEnv = append(t.lastEnv, "TS_NODE_LOG_ERROR=true") // The compiler knows nothing of the watch's global.
+	// @babel/register knows a file by its path and time, so each version of the texts needs a cache of its own.
+	t.lastEnv = append(t.lastEnv, "BABEL_CACHE_PATH="+r.kit.Path(fmt.Sprint("babel-", settings.Plain, ".json")))
 	if t.kind == kindBun {
 		t.flags = slices.Concat(t.flags, []string{"--preload", hook})
 	}
