@@ -176,11 +176,12 @@ func (r *review) caughtBy(
 	if err != nil {
 		return nil, nil, err
 	}
-	if start.Obstacle() == model.CutTrace {
+	switch {
+	case start.Obstacle() == model.CutTrace:
 		r.Report.Unmeasured(profile.Test, "its process ends before it can tell what has run")
-	} else if start.Obstacle() != "" {
+	case start.Obstacle() != "":
 		r.Report.Unmeasured(profile.Test, "it does not pass while it is watched and confined; see --allow-write")
-	} else if !start.Sound() && start.Baseline().Why != report.Skipped {
+	case !start.Sound() && start.Baseline().Why != report.Skipped:
 		r.Report.Unmeasured(profile.Test, "it gives no steady result on the new source")
 	}
 	reached = nearestFirst(start.Leads)
