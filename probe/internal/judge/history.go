@@ -91,6 +91,11 @@ func IsAmiss(run model.Run) bool {
 func (b *Builder) Red(tree inject.Tree, record *model.Record, before model.Run, policy Policy) (fails bool) {
 	c := Declared(record)
 	switch unbuilt := record.Baseline().Unbuilt(); {
+	case before.Why == report.TooSlow && !unbuilt:
+		policy.Excuse = "It did not end within the time limit at the base, so nothing shows whether this change broke it."
+		if policy.Waiver == "" {
+			b.Unverified()
+		}
 	case before.Unbuilt(), IsAmiss(before) && !unbuilt:
 		policy.Excuse = "It does not pass at the base either, so this change is not the cause."
 	case unbuilt:

@@ -56,6 +56,11 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 		return r.tryUnjudged(ctx, run, w.isOwn)
 	case now.Sound(), wasChecked: // The check of a gate has accounted for its being red.
 		return nil
+	case now.Baseline().Why == report.TooSlow:
+		r.Report.Note("`%s` did not end within the time limit. It was run because %s. Raise --timeout, or name a "+
+			"quicker command as `gate:`.", w.Name, w.Why)
+		r.Report.Unverified()
+		return nil
 	}
 	broke, err := r.turnsRed(ctx, run, r.change.Before, r.change.Now)
 	if !broke && err == nil && w.narrowed != nil { // Some package that the change leaves alone may be red in both.
