@@ -2,6 +2,7 @@ package golang
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -22,7 +23,12 @@ func (l *language) WiderRuns(
 	if err != nil {
 		return nil, err
 	}
-	vets, err := l.byModule(ctx, c, dependents, func(file string) bool { return slices.Contains(changed, file) })
+	manifests := lang.Where(change.Source, func(file string) bool { return path.Base(file) == "go.mod" })
+	mayFailVet := func(file string) bool { // What vet refuses depends on the module's version of Go.
+		return slices.Contains(changed, file) ||
+			slices.Contains(manifests, path.Join(l.index.Module(path.Dir(file)), "go.mod"))
+	}
+	vets, err := l.byModule(ctx, c, l.index.Dependents(slices.Concat(changed, manifests)), mayFailVet)
 	if err != nil {
 		return nil, err
 	}

@@ -36,11 +36,17 @@ func (l *language) WiderRuns(
 // inSourceBlock matches the tests that vitest runs within a file of the source, as formatters lay them out.
 var inSourceBlock = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\b.*?^\}`)
 
-// WithOldTests puts back the block of tests within a file of the source.
+// WithOldTests puts back the blocks of tests within a file of the source.
 func (l *language) WithOldTests(file, old, now string) string {
-	before, at := inSourceBlock.FindString(old), inSourceBlock.FindStringIndex(now)
-	if !l.Owns(file) || before == "" || at == nil {
+	if !l.Owns(file) {
 		return now
 	}
-	return now[:at[0]] + before + now[at[1]:]
+	return lang.WithOldInlines(old, inSourceBlocks(old), now, inSourceBlocks(now))
+}
+
+func inSourceBlocks(text string) (blocks []lang.Inline) {
+	for _, at := range inSourceBlock.FindAllStringIndex(text, -1) {
+		blocks = append(blocks, lang.Inline{Start: at[0], End: at[1]})
+	}
+	return blocks
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe"
 	"github.com/guardprobe/guardprobe/report"
@@ -82,6 +83,13 @@ var widerHazards = []widerHazard{
 	},
 	{name: "vet stops the tests", base: sound, change: misprinted("log.go"), want: report.KindFailing, only: "go"},
 	{name: "vet stops a new package", base: sound, change: misprinted("log/log.go"), want: report.KindFailing, only: "go"},
+	{
+		name: "a later Go has vet stop the tests", want: report.KindFailing, only: "go",
+		base: with(sound, map[string]files{"go": {
+			"log.go": "package shop\n\nimport \"fmt\"\n\nfunc Log(text string) { fmt.Printf(text) }\n",
+		}}),
+		change: func(dialect, string) files { return files{"go.mod": "module example.com/shop\n\ngo 1.24\n"} },
+	},
 	{name: "the command does without vet", base: commanded("go test -vet=off ./...", sound), change: misprinted("log.go"), only: "go"},
 	{
 		name: "a test within the source breaks", only: "python js", want: report.KindFailing,
@@ -90,6 +98,10 @@ var widerHazards = []widerHazard{
 	{
 		name: "such a test follows its code", only: "python js", want: report.KindInconclusive,
 		base: inSource("weight + 1", "2"), change: inSource("weight + 2", "3"),
+	},
+	{
+		name: "such a test follows its code, behind another of its name", only: "python js", want: report.KindInconclusive,
+		base: behindNamesake(inSource("weight + 1", "2")), change: behindNamesake(inSource("weight + 2", "3")),
 	},
 	{
 		name: "such a test is reworded", only: "python", base: inSource("weight + 1", "2"),
@@ -195,6 +207,19 @@ func inSource(tip, expected string) func(dialect, string) files {
 				"  const { expect, test } = import.meta.vitest;\n  test('tip', () => expect(tip(1)).toBe(" + expected + "));\n}\n",
 		},
 	})
+}
+
+// behindNamesake puts another test within the source before that of inSource.
+func behindNamesake(project func(dialect, string) files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := project(d, tests)
+		if d.name == "python" {
+			all["tip.py"] = "def tip():\n    '''\n    >>> 1\n    1\n    '''\n\n" + all["tip.py"]
+		} else {
+			all["tip.js"] = "if (import.meta.vitest) {\n  import.meta.vitest.test.todo('more');\n}\n\n" + all["tip.js"]
+		}
+		return all
+	}
 }
 
 // misprinted adds a Go file that compiles, and that go test refuses.
@@ -343,6 +368,23 @@ func TestACommandThatFailsOnlyWhenConfinedAccusesNoChange(t *testing.T) {
 	}
 	if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == report.KindFailing }) {
 		t.Errorf("it finds %+v", r.Findings)
+	}
+}
+
+func TestACommandThatTheTimeLimitStopsIsNotVerified(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	repo := d.repo(t, commanded("sleep 3600", sound)(d, d.testFile("shop")))
+	repo.Commit(t, files{d.source: fee(d, "fee", "weight + weight")})
+	options := briefly(repo)
+	options.Timeout = 5 * time.Second
+	r, err := review(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	isOfTheLimit := func(note string) bool { return strings.Contains(note, "`make test` did not end") }
+	if r.Exit != report.ExitNotVerified || !slices.ContainsFunc(r.Notes, isOfTheLimit) {
+		t.Errorf("it exits %d: %q", r.Exit, r.Notes)
 	}
 }
 

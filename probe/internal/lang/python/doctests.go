@@ -2,34 +2,32 @@ package python
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
 // outlineMark matches a text in triple quotes, and the head of a class or a function with its indent and its name.
 var outlineMark = regexp.MustCompile(`(?ms)[rR]?(?:""".*?"""|'''.*?''')|^([ \t]*)(?:async def|def|class) (\w+)`)
 
-// A docstring is the place of one, with its quotes.
-type docstring struct {
-	owner      string // With the top-level declaration around it. Empty for the module.
-	start, end int
-}
+// beforeBody matches the code that a docstring may follow: none, or the end of a head, and then only comments.
+var beforeBody = regexp.MustCompile(`(?:\A\x{FEFF}?|:[ \t]*(?:#.*)?\r?\n)(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*\z`)
 
-// docstringsOf returns the first text in triple quotes that starts a line in the module, and in each declaration.
-func docstringsOf(text string) (found []docstring) {
-	top, owner, isOpen := "", "", true
+// docstringsOf returns the docstrings of the module and of its declarations, with their quotes. An owner is named
+// with the top-level declaration around it.
+func docstringsOf(text string) (found []lang.Inline) {
+	top, owner, head, isOpen := "", "", 0, true
 	for _, at := range outlineMark.FindAllStringSubmatchIndex(text, -1) {
 		if isHead := at[4] >= 0; isHead {
 			name := text[at[4]:at[5]]
 			if at[2] == at[3] {
 				top = name
 			}
-			owner, isOpen = top+"."+name, true
+			owner, head, isOpen = top+"."+name, at[0], true
 			continue
 		}
-		lead := text[strings.LastIndex(text[:at[0]], "\n")+1 : at[0]]
-		if isOpen && strings.TrimSpace(lead) == "" {
-			found = append(found, docstring{owner, at[0], at[1]})
+		if isOpen && beforeBody.MatchString(text[head:at[0]]) {
+			found = append(found, lang.Inline{Owner: owner, Start: at[0], End: at[1]})
 		}
 		isOpen = false
 	}
@@ -45,11 +43,8 @@ func (l *language) WithOldTests(file, old, now string) string {
 		return now
 	}
 	before := docstringsOf(old)
-	for _, doc := range slices.Backward(docstringsOf(now)) {
-		i := slices.IndexFunc(before, func(other docstring) bool { return other.owner == doc.owner })
-		if i >= 0 && strings.Contains(old[before[i].start:before[i].end], ">>> ") {
-			now = now[:doc.start] + old[before[i].start:before[i].end] + now[doc.end:]
-		}
+	for i, doc := range before {
+		before[i].IsProse = !strings.Contains(doc.In(old), ">>> ")
 	}
-	return now
+	return lang.WithOldInlines(old, before, now, docstringsOf(now))
 }

@@ -20,7 +20,7 @@ var anyTarget = &Rule{
 			return found
 		}
 		got, target := claim.Operands[0], claim.Operands[1].Kids[0]
-		looksAtIt := func(n *model.Node) bool { return rule.SameShape(n, got) }
+		looksAtIt := func(n *model.Node) bool { return rule.SameShape(n, got) || rule.SameShape(n, target) }
 		pinsIt := func(other *model.Check) bool {
 			return other != check && other.Demand == model.Exact && other.Node.Holds(looksAtIt)
 		}
