@@ -91,6 +91,7 @@ func IsAmiss(run model.Run) bool {
 func (b *Builder) Red(tree inject.Tree, record *model.Record, before model.Run, policy Policy) (fails bool) {
 	c := Declared(record)
 	switch unbuilt := record.Baseline().Unbuilt(); {
+	case record.Baseline().Why == report.TooSlow: // Whatever it did at the base, nothing is known of it now.
 	case before.Why == report.TooSlow && !unbuilt:
 		policy.Excuse = "It did not end within the time limit at the base, so nothing shows whether this change broke it."
 		if policy.Waiver == "" {

@@ -24,6 +24,7 @@ func TestRedTestIsExcusedOnlyIfTheBaseWasNoBetter(t *testing.T) {
 		"it was red, and built":     {before: red, now: unbuilt, exit: report.ExitFindings},
 		"it is waived, and unbuilt": {before: green, now: unbuilt, waiver: "known", exit: report.ExitFindings},
 		"it is too slow":            {before: green, now: slow, exit: report.ExitNotVerified},
+		"it was red, and too slow":  {before: red, now: slow, exit: report.ExitNotVerified},
 		"it was too slow too":       {before: slow, now: slow, exit: report.ExitNotVerified},
 		"it was too slow, and red":  {before: slow, now: red, exit: report.ExitNotVerified},
 	} {

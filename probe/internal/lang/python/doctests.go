@@ -42,6 +42,10 @@ func (l *language) WithOldTests(file, old, now string) string {
 	if !l.Owns(file) || !strings.Contains(old, ">>> ") {
 		return now
 	}
+	return withOldDoctests(old, now)
+}
+
+func withOldDoctests(old, now string) string {
 	before := docstringsOf(old)
 	for i, doc := range before {
 		before[i].IsProse = !strings.Contains(doc.In(old), ">>> ")

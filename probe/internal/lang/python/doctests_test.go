@@ -18,3 +18,22 @@ func TestADocstringBelongsToTheDeclarationAboveIt(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestOnlyEditedDocstringsWithExamplesArePutBack(t *testing.T) {
+	t.Parallel()
+	module := func(docs ...string) (code string) {
+		for _, doc := range docs {
+			code += "def _():\n    '''" + doc + "'''\n"
+		}
+		return code
+	}
+	for name, c := range map[string]struct{ old, now, want string }{
+		"a namesake comes before it": {module(">>> 1"), module(">>> 0", ">>> 1"), module(">>> 0", ">>> 1")},
+		"the second is edited":       {module(">>> 1", ">>> 2"), module(">>> 1", ">>> 3"), module(">>> 1", ">>> 2")},
+		"prose is edited beside it":  {module("Old.", ">>> 1"), module("New.", ">>> 2"), module("New.", ">>> 1")},
+	} {
+		if got := withOldDoctests(c.old, c.now); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
