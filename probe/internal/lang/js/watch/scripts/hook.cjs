@@ -20,10 +20,16 @@ const TOOLS = /\/node_modules\/(@?jest[\w-]*|ts-jest|@?vitest|vite[\w-]*|@babel|
 const LISTINGS = ["readdir", "readdirSync", "opendir", "opendirSync"];
 const RUNNABLE = /(?<!\.d)\.[cm]?[jt]sx?$/;
 const PROLOGUE = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?\*\/|["']use \w+["'];?)*/; // What has to stay at a file's start.
-const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|chai)[\\/]/;
+// The runner's own packages, and where vitest keeps what it has transformed: in its cache, or beside this file.
+const RUNNERS = /[\\/]node_modules[\\/](@?vitest|vite|vite-node|chai|\.vitest-cache|guardprobe)[\\/]/;
 
 // What a warm worker cannot load afresh: packages, and the project's files that node itself took as ES modules.
 const kept = { packages: false, modules: false };
+
+// noteExternal takes in a module that vitest leaves to node, which may read it past the functions that are watched here.
+function noteExternal(id) {
+  kept.packages ||= Boolean(id) && id !== "vitest" && !nodeModule.isBuiltin(id) && !RUNNERS.test(id);
+}
 
 // below returns a file's path from a folder, or "" for a dependency or a file elsewhere.
 function below(root, file) {
@@ -200,4 +206,4 @@ if (process.env.GUARDPROBE_WATCH && !globalThis.__gp) {
   }
 }
 
-module.exports = { begin, kept };
+module.exports = { begin, kept, noteExternal };

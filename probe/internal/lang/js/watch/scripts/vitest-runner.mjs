@@ -28,15 +28,21 @@ const unhandled = [];
 // quiet drops the reports that nobody reads, and remembers the answers that cannot change.
 function quiet(rpc, fetchesAgain) {
   const answers = new Map();
+  const fetch = async (...args) => {
+    const answer = await rpc.fetch(...args);
+    hook.noteExternal(answer?.externalize);
+    return answer;
+  };
+  const method = (name) => (name === "fetch" ? fetch : rpc[name]);
   const remembered = (name) => (...args) => {
     const key = JSON.stringify([name, args]);
-    return answers.get(key) ?? answers.set(key, rpc[name](...args)).get(key);
+    return answers.get(key) ?? answers.set(key, method(name)(...args)).get(key);
   };
   const fixed = fetchesAgain ? /^resolve|^fetch$/ : /^resolve/;
   const get = (_, name) => {
     if (name === "onUnhandledError") return async (error) => void unhandled.push(spell(error));
     if (REPORTS.test(String(name))) return async () => {};
-    return fixed.test(String(name)) ? remembered(name) : rpc[name];
+    return fixed.test(String(name)) ? remembered(name) : method(name);
   };
   return new Proxy(rpc, { get });
 }
