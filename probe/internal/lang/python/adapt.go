@@ -21,7 +21,7 @@ var shim, _ = fs.Sub(embedded, "shim")
 
 // Prepare sweeps the copy's bytecode, and has every Python process load the module that turns imports to the copy.
 func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, error) {
-	facts, err := l.installed.Get(c.Store, func() ([]byte, error) { return l.install(c) })
+	facts, err := l.facts(c)
 	described := c.Ensure(filepath.Join(shimHome(c), "copy.json"), facts) // Other trees take turns in the same copy.
 	// Bytecode may be tracked, or written by a child. Python would trust it for a source of the same size and second.
 	if err = errors.Join(err, described, c.Sweep(l.layout().folders, "__pycache__")); err != nil {
@@ -39,6 +39,10 @@ func (l *language) Prepare(_ context.Context, c *lang.Copy) (lang.Adaptation, er
 }
 
 func shimHome(c *lang.Copy) string { return filepath.Join(c.Store, "python") }
+
+func (l *language) facts(c *lang.Copy) ([]byte, error) {
+	return l.installed.Get(c.Store, func() ([]byte, error) { return l.install(c) })
+}
 
 // install writes the programs that run beside the tests, and returns what they need to know about the copy.
 func (l *language) install(c *lang.Copy) ([]byte, error) {

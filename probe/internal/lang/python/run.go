@@ -83,5 +83,19 @@ func (l *language) server(ctx context.Context, c *lang.Copy, req lang.Request, d
 	if len(req.Env) > 0 { // The guard may have set its own search path.
 		command.Env = append(command.Env, c.Prepended("PYTHONPATH", shimHome(c), req.Env...))
 	}
-	return l.servers.Open(ctx, c, use, command, filepath.Join(shimHome(c), "events"))
+	servers := &l.servers
+	if use == "" {
+		servers = l.plainServers(c)
+	}
+	return servers.Open(ctx, c, use, command, filepath.Join(shimHome(c), "events"))
+}
+
+// A plainKey stands for what a server has been told about its copy.
+type plainKey struct{ facts string }
+
+// plainServers holds the server that loads nothing of the project. So the trees that take turns in a copy share it, if
+// they are laid out alike.
+func (l *language) plainServers(c *lang.Copy) *warm.Forkers {
+	facts, _ := l.facts(c) // Prepare has given the error.
+	return c.Kept.Value(plainKey{string(facts)}, func() any { return &warm.Forkers{} }).(*warm.Forkers)
 }
