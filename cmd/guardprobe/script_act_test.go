@@ -74,8 +74,11 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 	want, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	ts.Check(os.RemoveAll(reportPath(ts)))
-	if takesJSON(args[at+1:]) {
+	if lacks(args[at+1:], "json") {
 		args = append(slices.Clone(args), "--json", reportPath(ts))
+	}
+	if repeat := ts.Getenv("REPEAT"); repeat != "" && lacks(args[at+1:], "repeat") {
+		args = append(slices.Clone(args), "--repeat", repeat)
 	}
 	before, got := checkoutContent(ts), 0
 	var exit *exec.ExitError
@@ -97,10 +100,10 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// takesJSON reports whether the arguments name a command that can write a report, and do not ask for one yet.
-func takesJSON(args []string) bool {
+// lacks reports whether the arguments name a command that takes a flag, and do not give it yet.
+func lacks(args []string, flag string) bool {
 	cmd, _, err := new(app).root().Find(args)
-	return err == nil && cmd.Flags().Lookup("json") != nil && !slices.Contains(args, "--json")
+	return err == nil && cmd.Flags().Lookup(flag) != nil && !slices.Contains(args, "--"+flag)
 }
 
 // checkoutContent describes every file, link and folder of the checkout, .git included.

@@ -33,5 +33,9 @@ func TestPythonScripts(t *testing.T) {
 		packages := pytools.SitePackages(pytools.With(t, pins...)) + "\n"
 		ts.Check(os.WriteFile(filepath.Join(ts.Getenv("SITE"), "project.pth"), []byte(packages), 0o644))
 	})
+	params.Setup = func(env *testscript.Env) error {
+		env.Setenv("REPEAT", "2")
+		return setUpScript(env)
+	}
 	testscript.Run(t, params)
 }

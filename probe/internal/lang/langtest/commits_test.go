@@ -68,7 +68,7 @@ func (h history) check(t *testing.T, d dialect, row string) {
 	}
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		r, err := review(t.Context(), inOneCopy(h.repo(t, d, name)))
+		r, err := review(t.Context(), briefly(h.repo(t, d, name)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -90,15 +90,9 @@ func (d dialect) quick() dialect {
 	return d
 }
 
-// inOneCopy returns the options for a hazard that needs no second worker, which would build and start everything again.
-func inOneCopy(repo gitrepo.Repo) probe.Options { return probe.Options{Dir: string(repo), Jobs: 1} }
-
-// briefly is inOneCopy with the fewest runs, for a hazard in which chance has no part.
-func briefly(repo gitrepo.Repo) probe.Options {
-	options := inOneCopy(repo)
-	options.Repeat = 2
-	return options
-}
+// briefly returns the options for a hazard in which chance has no part, and that needs no second worker, which would
+// build and start everything again.
+func briefly(repo gitrepo.Repo) probe.Options { return probe.Options{Dir: string(repo), Jobs: 1, Repeat: 2} }
 
 func TestMain(m *testing.M) { os.Exit(gitrepo.Main(m)) }
 

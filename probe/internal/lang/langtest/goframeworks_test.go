@@ -88,7 +88,7 @@ func (s story) edit(t *testing.T, file, before, after string) {
 // take carries out one step, and returns what guardprobe says in it.
 func (s story) take(t *testing.T, words []string) (said []string, r *report.Report, err error) {
 	t.Helper()
-	options := probe.Options{Dir: string(s.repo), Jobs: 1}
+	options := briefly(s.repo)
 	switch words[0] {
 	case "edit":
 		s.edit(t, words[1], words[2], words[3])

@@ -140,7 +140,7 @@ func said(r *report.Report, i int, c claim) string {
 
 func (f form) check(t *testing.T, d dialect) {
 	t.Helper()
-	options := inOneCopy(gitrepo.Repo(f.repo(t, d)))
+	options := briefly(gitrepo.Repo(f.repo(t, d)))
 	options.Timeout = f.timeout
 	var ran, audited *report.Report
 	for i, c := range f.claims {

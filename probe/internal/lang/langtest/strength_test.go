@@ -420,7 +420,7 @@ func auditLibrary(t *testing.T, d dialect, tests string) *report.Report {
 	t.Helper()
 	content := files{d.source: d.sourceHead + library.in(t, d)}
 	content[d.testFile("shop")] = fmt.Sprintf(d.header, libraryNames) + tests
-	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: inOneCopy(d.repo(t, content))})
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(d.repo(t, content))})
 	if err != nil {
 		t.Fatal(err)
 	}
