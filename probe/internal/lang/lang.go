@@ -42,6 +42,12 @@ type RowFinder interface {
 	Row(parent model.Test, id string) (model.Test, bool)
 }
 
+// A Faker is a language in which a single module among the source may make up data for tests.
+type Faker interface {
+	// FakesData reports whether a file imports a library for that.
+	FakesData(file string) bool
+}
+
 // A Runner runs tests.
 type Runner interface {
 	// Run runs the tests of one group and reports what the runner said. The error is for trouble that is not the

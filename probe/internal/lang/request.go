@@ -20,11 +20,12 @@ const ToolLimit = 30 * time.Minute
 // A Copy is a scratch copy in a known state.
 type Copy struct {
 	*scratch.Copy
-	Tree   Tree          // What it holds, apart from adaptations and what runs have written.
-	Defect []inject.File // The files of the defect that is in place.
-	State  string        // Equal for equal contents. Empty if a build command may have changed anything.
-	Env    []string      // What every child needs so that it runs the copy's code.
-	Memory int64         // The limit that requests will have, for a warm process that starts before the first.
+	Tree    Tree          // What it holds, apart from adaptations and what runs have written.
+	Defect  []inject.File // The files of the defect that is in place.
+	State   string        // Equal for equal contents. Empty if a build command may have changed anything.
+	Env     []string      // What every child needs so that it runs the copy's code.
+	Memory  int64         // The limit that requests will have, for a warm process that starts before the first.
+	Timeout time.Duration // The user's limit for each run, if any.
 
 	// Kept holds what outlasts the trees that take turns in the copy. Each package has its own type of key.
 	Kept Memo[any, any]

@@ -89,6 +89,7 @@ func (p *Pool) borrow(ctx context.Context) (*Worker, error) {
 	}
 	w := &Worker{disk: disk, busy: true}
 	w.Copy.Copy, w.Copy.Memory = disk.Scratch(), p.Memory
+	w.Copy.Timeout = p.Timeout
 	p.workers = append(p.workers, w)
 	return w, nil
 }

@@ -4,6 +4,7 @@ package python
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,7 @@ type language struct {
 	reversals    lang.Memo[string, lang.Reversal]
 	findable     lang.Memo[runner, string]
 	collected    sync.Map // By project folder, the modules of its own that listing its tests has imported.
+	stalled      sync.Map // The project folders in which the time limit stopped that.
 	servers      warm.Forkers
 }
 
@@ -54,6 +56,14 @@ func (l *language) Side(file string) model.Side {
 		return model.SourceSide
 	}
 	return model.Unknown
+}
+
+var importsFactories = regexp.MustCompile(`(?m)^\s*(import|from) (factory|model_bakery|polyfactory)\b`)
+
+// FakesData reports a file that imports a library of factories, and no module of the project with its name.
+func (l *language) FakesData(file string) bool {
+	match := importsFactories.FindStringSubmatch(lang.Content(l.Tree, file))
+	return match != nil && l.layout().packages[match[2]] == "" && !lang.Has(l.Tree, path.Dir(file), match[2]+".py")
 }
 
 // Within returns one row of a parametrized test.

@@ -1,11 +1,13 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -42,9 +44,22 @@ func (l *language) testFiles(dir string) []string {
 	})
 }
 
+// listingLimit allows the time of one run for each file, and some more. So it is only passed if a run would be too.
+func listingLimit(run time.Duration, files int) time.Duration {
+	const spareRuns = 5
+	return min(cmp.Or(run, lang.ToolLimit)*time.Duration(files+spareRuns), lang.ToolLimit)
+}
+
 // listIn returns the tests of one project. Those of a file that could not be collected count, so that a run shows why.
 func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]model.Test, error) {
-	rec, err := l.execute(ctx, c, lang.Request{Memory: c.Memory}, request{Op: "list", Dir: dir, Files: l.testFiles(dir)})
+	files := l.testFiles(dir)
+	limits := lang.Request{Memory: c.Memory, Timeout: listingLimit(c.Timeout, len(files))}
+	rec, err := l.execute(ctx, c, limits, request{Op: "list", Dir: dir, Files: files})
+	if rec.Listed == nil && rec.exit.TimedOut {
+		l.stalled.Store(dir, nil)
+		l.Note("Python's runner did not list its tests in %s, so they were read from the source, which may miss some. "+
+			"Mend the import that waits, or raise --timeout.", limits.Timeout)
+	}
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))

@@ -66,11 +66,15 @@ func (a *audit) runFromLatest(ctx context.Context, c *lang.Copy, req lang.Reques
 	if err != nil {
 		return record{}, err
 	}
+	points := forkPoints[by]
+	if _, stalled := a.stalled.Load(r.Dir); stalled { // A host would wait as the listing did, and has no limit.
+		points = nil
+	}
 	limit := req.Timeout
 	var later host
 	var libraries []string
 	var doubted *request // The host in whose fork clean code was red.
-	for i, point := range forkPoints[by] {
+	for i, point := range points {
 		isAsLate := i > 0 && point == collected && !later.prepared
 		if isAsLate || point == configured && r.Record {
 			continue
