@@ -22,10 +22,21 @@ type Sides struct {
 	Tree      lang.Tree
 	Globs     []string // What the guard file adds to the test side.
 	Languages []lang.Language
+
+	factories lang.Memo[string, bool]
 }
 
 // Side says whether a file belongs to the tests, to the guarded code, or to neither.
 func (s *Sides) Side(file string) model.Side {
+	side := s.byName(file)
+	if side == model.SourceSide && s.isFactory(file) {
+		return model.TestSide
+	}
+	return side
+}
+
+// byName is Side, by what the file's path and its language say.
+func (s *Sides) byName(file string) model.Side {
 	matches := func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(path.Join(glob, "**"), file)
 	}

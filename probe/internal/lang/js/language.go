@@ -66,6 +66,16 @@ func (l *language) Side(file string) model.Side {
 	return model.Unknown
 }
 
+var fakers = strings.Fields("@faker-js/faker @ngneat/falso factory-girl factory.ts faker fishery rosie")
+
+// FakesData reports a file that imports a library which makes up data, and which its package does not ship with.
+func (l *language) FakesData(file string) bool {
+	return slices.ContainsFunc(l.index.Modules(file), func(module string) bool {
+		name := source.PackageName(module)
+		return slices.Contains(fakers, name) && l.index.Manifest(l.index.PackageOf(file)).Dependencies[name] == ""
+	})
+}
+
 func (l *language) isTestSide(file string) bool { return l.SideOf(file) == model.TestSide }
 
 // Within returns one of node's subtests.
