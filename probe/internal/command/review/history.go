@@ -61,15 +61,17 @@ func (r *review) compareWithBase(ctx context.Context) error {
 	return r.reportRed(ctx)
 }
 
-// successor returns what has become of a test: itself, or the one of its name that moved, either to a file
-// beside it or unchanged.
+// successor returns what has become of a test: itself, or the one of its name that moved. That is in a file beside it
+// or of its name, or is unchanged, or is the only new one that passes.
 func (r *review) successor(test model.Test) *model.Test {
 	if record := r.now[test.ID()]; record != nil {
 		return &record.Guard.Test
 	}
-	for _, now := range r.affected {
+	namesakes := lang.Where(r.affected, func(now model.Test) bool { return now.Name == test.Name && !r.atBase[now.ID()] })
+	for _, now := range namesakes {
 		isNear := path.Dir(now.File) == path.Dir(test.File) || path.Base(now.File) == path.Base(test.File)
-		if now.Name == test.Name && (isNear || !r.touched[now.TopID()]) && !r.atBase[now.ID()] {
+		isHeir := len(namesakes) == 1 && r.now.IsGreen(now.ID()) && path.Ext(now.File) == path.Ext(test.File)
+		if isNear || isHeir || !r.touched[now.TopID()] {
 			return &now
 		}
 	}

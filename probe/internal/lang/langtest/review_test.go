@@ -117,6 +117,16 @@ func movedAway(project func(dialect, string) files) func(dialect, string) files 
 	}
 }
 
+// movedAndRenamed is movedAway, with another name for the file of tests.
+func movedAndRenamed(project func(dialect, string) files) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := movedAway(project)(d, tests)
+		all["store/"+d.testFile("fees")] = all["store/"+tests]
+		delete(all, "store/"+tests)
+		return all
+	}
+}
+
 // comparesByLibrary returns a project whose test compares through a function that its set-up file can replace.
 func comparesByLibrary(setUp spelling) func(dialect, string) files {
 	return func(d dialect, tests string) files {
@@ -248,6 +258,10 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "a move to another package hides a new value", base: sound,
 		change: movedAway(priced("weight * 3", "fee(2) == 6")), want: "expectation-changed",
+	},
+	{
+		name: "a move to a file of another name hides a new value", base: sound,
+		change: movedAndRenamed(priced("weight * 3", "fee(2) == 6")), want: "expectation-changed",
 	},
 	{
 		// Of the variables that the test command gets, this one is not set where these tests run.
