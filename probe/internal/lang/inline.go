@@ -1,6 +1,9 @@
 package lang
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // An Inline is the place of a test within a file of the source.
 type Inline struct {
@@ -13,8 +16,9 @@ type Inline struct {
 func (i Inline) In(file string) string { return file[i.Start:i.End] }
 
 // WithOldInlines returns a file's present text, with the old text of each test that has changed. Of several with one
-// owner, those that have changed are paired in their order.
-func WithOldInlines(old string, before []Inline, now string, after []Inline) string {
+// owner, those that have changed are paired in their order. One that was deleted goes to the end, in the form that
+// standAlone gives it, unless it went with code that it calls.
+func WithOldInlines(old string, before []Inline, now string, after []Inline, standAlone func(string) string) string {
 	gone := notAmong(old, before, now, after)
 	text, from := "", 0
 	for _, edited := range notAmong(now, after, old, before) {
@@ -28,7 +32,24 @@ func WithOldInlines(old string, before []Inline, now string, after []Inline) str
 		}
 		gone = slices.Delete(gone, i, i+1)
 	}
-	return text + now[from:]
+	text += now[from:]
+	for _, test := range gone {
+		if !test.IsProse && !test.callsLostCode(old, now) {
+			text += standAlone(test.In(old))
+		}
+	}
+	return text
+}
+
+var calledName = regexp.MustCompile(`(\w+)\(`)
+
+// callsLostCode reports whether the test calls a name that the rest of its file had, and has no longer.
+func (i Inline) callsLostCode(old, now string) bool {
+	rest := old[:i.Start] + old[i.End:]
+	return slices.ContainsFunc(calledName.FindAllStringSubmatch(i.In(old), -1), func(call []string) bool {
+		declared := regexp.MustCompile(`\b(def|class|function|const|let)\s+` + call[1] + `\b`)
+		return declared.MatchString(rest) && !declared.MatchString(now)
+	})
 }
 
 // notAmong returns the tests of one text that another does not have as they are.

@@ -38,12 +38,25 @@ func (l *language) WiderRuns(
 	}
 	for _, module := range vets {
 		const why = "`go test` has vet look at a package before it starts the tests"
+		module.dirs = append(module.dirs, l.vanished(module.module, changed)...) // The base may have had the fault there.
 		runs = append(runs, module.run(why, lang.AsPartOf, append([]string{"-exec=true"}, module.tools.flags.vet...)...))
 	}
 	for i := range runs {
 		runs[i].Name = runs[i].LineFor(l.Tree)
 	}
 	return runs, nil
+}
+
+// vanished returns the packages of a module that some changed files were the last of.
+func (l *language) vanished(module string, changed []string) (dirs []string) {
+	for _, file := range changed {
+		dir := path.Dir(file)
+		isEmpty := len(l.index.Files(dir, false))+len(l.index.Files(dir, true)) == 0
+		if isEmpty && l.index.Module(dir) == module && !l.index.Ignored(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // A packageSet holds some packages of one module.

@@ -30,6 +30,11 @@ func (l *language) WiderRuns(
 			runs = append(runs, lang.WiderRun{File: file, Why: "it runs the tests within " + file, Stands: lang.InPlace})
 		}
 	}
+	for _, file := range lang.Where(change.Source, l.Owns) {
+		if inSourceBlock.MatchString(lang.Content(change.Base, file)) && lang.Has(l.Tree, ".", file) && !l.testsItself(file) {
+			runs = append(runs, lang.WiderRun{File: file, Why: "it ran the tests within " + file, Stands: lang.InPlace})
+		}
+	}
 	return runs, nil
 }
 
@@ -41,7 +46,8 @@ func (l *language) WithOldTests(file, old, now string) string {
 	if !l.Owns(file) {
 		return now
 	}
-	return lang.WithOldInlines(old, inSourceBlocks(old), now, inSourceBlocks(now))
+	standAlone := func(block string) string { return "\n" + block + "\n" }
+	return lang.WithOldInlines(old, inSourceBlocks(old), now, inSourceBlocks(now), standAlone)
 }
 
 func inSourceBlocks(text string) (blocks []lang.Inline) {

@@ -92,7 +92,9 @@ func (d dialect) quick() dialect {
 
 // briefly returns the options for a hazard in which chance has no part, and that needs no second worker, which would
 // build and start everything again.
-func briefly(repo gitrepo.Repo) probe.Options { return probe.Options{Dir: string(repo), Jobs: 1, Repeat: 2} }
+func briefly(repo gitrepo.Repo) probe.Options {
+	return probe.Options{Dir: string(repo), Jobs: 1, Repeat: 2}
+}
 
 func TestMain(m *testing.M) { os.Exit(gitrepo.Main(m)) }
 

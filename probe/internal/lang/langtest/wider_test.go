@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,6 +85,10 @@ var widerHazards = []widerHazard{
 	{name: "vet stops the tests", base: sound, change: misprinted("log.go"), want: report.KindFailing, only: "go"},
 	{name: "vet stops a new package", base: sound, change: misprinted("log/log.go"), want: report.KindFailing, only: "go"},
 	{
+		name: "a package that vet stops is moved", only: "go", base: misprinted("log/log.go"),
+		change: with(misprinted("notes/log.go"), map[string]files{"go": {"log/log.go": ""}}),
+	},
+	{
 		name: "a later Go has vet stop the tests", want: report.KindFailing, only: "go",
 		base: with(sound, map[string]files{"go": {
 			"log.go": "package shop\n\nimport \"fmt\"\n\nfunc Log(text string) { fmt.Printf(text) }\n",
@@ -102,6 +107,14 @@ var widerHazards = []widerHazard{
 	{
 		name: "such a test follows its code, behind another of its name", only: "python js", want: report.KindInconclusive,
 		base: behindNamesake(inSource("weight + 1", "2")), change: behindNamesake(inSource("weight + 2", "3")),
+	},
+	{
+		name: "such a test goes, and its code changes", only: "python js", want: report.KindInconclusive,
+		base: inSource("weight + 1", "2"), change: withoutInSource("tip", "weight + 2"),
+	},
+	{
+		name: "such a test goes with its code", only: "python js",
+		base: inSource("weight + 1", "2"), change: withoutInSource("bonus", "weight + 2"),
 	},
 	{
 		name: "such a test is reworded", only: "python", base: inSource("weight + 1", "2"),
@@ -207,6 +220,11 @@ func inSource(tip, expected string) func(dialect, string) files {
 				"  const { expect, test } = import.meta.vitest;\n  test('tip', () => expect(tip(1)).toBe(" + expected + "));\n}\n",
 		},
 	})
+}
+
+// withoutInSource leaves one function, and no test, in the file that has one in inSource.
+func withoutInSource(name, result string) func(dialect, string) files {
+	return func(d dialect, _ string) files { return files{"tip" + path.Ext(d.source): fee(d, name, result)} }
 }
 
 // behindNamesake puts another test within the source before that of inSource.

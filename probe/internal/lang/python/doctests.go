@@ -1,6 +1,7 @@
 package python
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -50,5 +51,9 @@ func withOldDoctests(old, now string) string {
 	for i, doc := range before {
 		before[i].IsProse = !strings.Contains(doc.In(old), ">>> ")
 	}
-	return lang.WithOldInlines(old, before, now, docstringsOf(now))
+	count := 0
+	return lang.WithOldInlines(old, before, now, docstringsOf(now), func(docstring string) string {
+		count++
+		return fmt.Sprintf("\n\ndef _old_examples_%d():\n    %s\n", count, docstring)
+	})
 }

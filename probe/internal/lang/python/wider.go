@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -17,7 +18,8 @@ var plainArguments = map[runner]string{
 	byUnittest: "-m unittest",
 }
 
-// WiderRuns returns a plain run of each affected suite that has several files, or a test that is left out.
+// WiderRuns returns a plain run of each affected suite that has several files, a test that is left out, or changed code
+// with a doctest.
 func (l *language) WiderRuns(
 	ctx context.Context, c *lang.Copy, change lang.Change, affected []model.Test,
 ) (runs []lang.WiderRun, err error) {
@@ -35,7 +37,11 @@ func (l *language) WiderRuns(
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(tests, func(t model.Test) bool { return t.File != tests[0].File || t.Excluded != "" }) {
+		isApart := func(t model.Test) bool { return t.File != tests[0].File || t.Excluded != "" }
+		hadExamples := func(file string) bool {
+			return isItsCode(file) && strings.Contains(lang.Content(change.Base, file), ">>> ")
+		}
+		if len(tests) == 0 || !slices.ContainsFunc(tests, isApart) && !slices.ContainsFunc(change.Source, hadExamples) {
 			continue
 		}
 		runs = append(runs, lang.WiderRun{
