@@ -19,7 +19,8 @@ const mostInstalled = 1_000_000
 // notInstalled are the folders among dependencies that tools fill as they run, and those that count by themselves if
 // they are in use.
 var notInstalled = []string{
-	"__pycache__", ".cache", ".git", ".tmp", ".vite", ".vite-temp", ".vitest", "dist-packages", "site-packages",
+	"__pycache__", ".cache", ".git", ".tmp", ".vite", ".vite-temp", ".vitest", ".vitest-cache",
+	"dist-packages", "site-packages",
 }
 
 // Installed sums up the content of a program, or of a folder of dependencies with all that its links lead to. It is ""

@@ -90,3 +90,20 @@ func TestWhatTheSnapshotLacksHasNoDigest(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatARunnerCachesAmongThePackagesIsNotInstalled(t *testing.T) {
+	store, modules := saved(t), filepath.Join(t.TempDir(), "node_modules")
+	sumWith := func(folder string) string {
+		must(t, os.MkdirAll(filepath.Join(modules, folder), 0o700))
+		must(t, os.WriteFile(filepath.Join(modules, folder, "index.js"), []byte(folder), 0o600))
+		world := World{Project: lang.Project{Checkout: filepath.Dir(modules)}}
+		return world.Installed(store, modules)
+	}
+	first := sumWith("left-pad")
+	if sumWith(".vitest-cache") != first {
+		t.Error("vitest's cache changes the sum")
+	}
+	if sumWith("right-pad") == first {
+		t.Error("a new package leaves the sum as it was")
+	}
+}
