@@ -1,6 +1,10 @@
 // Package judge turns evidence into a report. Every verdict, assertion status, finding and exit code is decided here,
 // and every verdict on a guard that ran through controls.Decide.
-// It runs nothing, and changes no evidence.
+// It runs nothing, and changes no evidence. Runs reach it as package trial has read them, green or red.
+//
+// audited.go gives an assertion its status, undo.go picks the step of a fix that counts, history.go says what became of
+// a test of the base, strength.go grades a test, and fates.go finds unguarded code. entry.go and auditreport.go turn
+// verdicts into findings, and builder.go sets levels and the exit code.
 package judge
 
 import (

@@ -1,5 +1,11 @@
 // Package model holds the values that the languages report and the core judges. Whoever makes one fills it in, and
 // nobody edits it afterwards.
+//
+// A project is one tree that counts as clean, and a worker is a copy that holds one. An outline is a file's syntax, in
+// nodes that all languages share. A claim is what a framework knows of one call, a check is one way in which a test
+// reports failure, and a point is a place that a run reports on. A mutant is a generated defect, and a lead is one that
+// could affect a given test. A screening is one run under a mutant, and proves nothing. A record is all the evidence on
+// one guard.
 package model
 
 import "cmp"
