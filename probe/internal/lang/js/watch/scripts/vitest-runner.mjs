@@ -117,7 +117,6 @@ export default class extends Base {
       this.#patience = settings.site ? timeout : 0;
       forgetModules(state);
       hook.begin(settings);
-      state.filepath = file;
       this.config.testNamePattern = pattern ? new RegExp(pattern) : undefined;
       const [result] = await startTests([version.startsWith("2.") ? file : { filepath: file }], this);
       for (const undo of UNDOINGS) vi[undo]();

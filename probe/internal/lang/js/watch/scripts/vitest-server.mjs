@@ -78,14 +78,10 @@ function projectsOf(file) {
 
 const projectOf = (file) => projectsOf(file)[place];
 
-// suits reports whether the worker may make a run. It may turn to another file if it holds nothing of the one before,
-// and neither asks for an environment of its own.
+// suits reports whether the worker may make a run. It never turns to another file, which would get what this one has
+// added to expect.
 function suits({ file, fresh, careful }) {
-  if (worker.spent || fresh || (careful && worker.keepsPackages && worker.tainted)) return false;
-  if (worker.file === file) return true;
-  const isOrdinary = (name) => !projectOf(name).config.environmentMatchGlobs?.length &&
-    !/@(vitest|jest)-environment|@module-tag/.test(readFileSync(name, "utf8"));
-  return !worker.keepsPackages && projectOf(file) === projectOf(worker.file) && [file, worker.file].every(isOrdinary);
+  return worker.file === file && !worker.spent && !fresh && !(careful && worker.keepsPackages && worker.tainted);
 }
 
 async function startWorker(file) {
@@ -116,7 +112,6 @@ async function retire(stuck) {
 await warm.serve(async (request) => {
   if (worker && !suits(request)) await retire();
   worker ??= await startWorker(request.file);
-  worker.file = request.file;
   worker.tainted ??= request.settings.site > 0;
   const reused = worker.runs++ > 0;
   const loading = !firstRuns.has(request.file) ? NEW_FILE_MS : (reused ? 1 : 3) * firstRuns.get(request.file);
