@@ -68,12 +68,18 @@ func (l *language) Side(file string) model.Side {
 
 var fakers = strings.Fields("@faker-js/faker @ngneat/falso factory-girl factory.ts faker fishery rosie")
 
-// FakesData reports a file that imports a library which makes up data, and which its package does not ship with.
+// FakesData reports a file that imports a library which makes up data. A package that ships with that library, or may
+// offer the file to others, makes up data as its product.
 func (l *language) FakesData(file string) bool {
-	return slices.ContainsFunc(l.index.Modules(file), func(module string) bool {
+	dir := l.index.PackageOf(file)
+	manifest := l.index.Manifest(dir)
+	importsOne := slices.ContainsFunc(l.index.Modules(file), func(module string) bool {
 		name := source.PackageName(module)
-		return slices.Contains(fakers, name) && l.index.Manifest(l.index.PackageOf(file)).Dependencies[name] == ""
+		return slices.Contains(fakers, name) && manifest.Dependencies[name]+manifest.PeerDependencies[name] == ""
 	})
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	isMain := stem == "index" && path.Dir(file) == dir
+	return importsOne && !isMain && !strings.Contains(manifest.Main+string(manifest.Exports)+string(manifest.Bin), stem+".")
 }
 
 func (l *language) isTestSide(file string) bool { return l.SideOf(file) == model.TestSide }

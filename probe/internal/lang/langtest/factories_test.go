@@ -45,6 +45,11 @@ func TestAFactoryIsUndoneWithAFixOnlyIfItIsGuardedCode(t *testing.T) {
 			"python": {"seed.py": "import parcels\n"},
 			"js":     {"seed.js": "import './parcels.js';\n"},
 		}},
+		"it is published, or its library is the project's own": {want: report.FixVerified, more: map[string]files{
+			"go":     {"parcels/doc_test.go": "package parcels\n"},
+			"python": {"src/factory/__init__.py": "pass\n"},
+			"js":     {"package.json": `{"type": "module", "main": "parcels.js", "scripts": {"test": "bun test"}}`},
+		}},
 		"it has tests of its own": {want: report.FixVerified, more: map[string]files{
 			"go":     {"parcels/parcels_test.go": "package parcels\n\nimport \"testing\"\n\nfunc TestSample(*testing.T) {}\n"},
 			"python": {"test_parcels.py": "import parcels\n"},

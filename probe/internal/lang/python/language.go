@@ -60,10 +60,14 @@ func (l *language) Side(file string) model.Side {
 
 var importsFactories = regexp.MustCompile(`(?m)^\s*(import|from) (factory|model_bakery|polyfactory)\b`)
 
-// FakesData reports a file that imports a library of factories, and no module of the project with its name.
+// FakesData reports a file that imports a library of factories, in a project that has no module of that name.
 func (l *language) FakesData(file string) bool {
-	match := importsFactories.FindStringSubmatch(lang.Content(l.Tree, file))
-	return match != nil && l.layout().packages[match[2]] == "" && !lang.Has(l.Tree, path.Dir(file), match[2]+".py")
+	imports := importsFactories.FindAllStringSubmatch(lang.Content(l.Tree, file), -1)
+	return slices.ContainsFunc(imports, func(match []string) bool {
+		return !slices.ContainsFunc(l.Tree.Paths(), func(own string) bool {
+			return isOwnCode(own) && (path.Base(own) == match[2]+".py" || lang.InFolder(own, match[2]))
+		})
+	})
 }
 
 // Within returns one row of a parametrized test.

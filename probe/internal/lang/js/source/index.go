@@ -59,7 +59,8 @@ type Manifest struct {
 	Name, Main                    string
 	Scripts                       map[string]string
 	Dependencies, DevDependencies map[string]string
-	Jest, Mocha, Exports          json.RawMessage
+	PeerDependencies              map[string]string
+	Jest, Mocha, Exports, Bin     json.RawMessage
 }
 
 // Needs reports whether the package depends on another.
