@@ -17,7 +17,7 @@ func (i Inline) In(file string) string { return file[i.Start:i.End] }
 
 // WithOldInlines returns a file's present text, with the old text of each test that has changed. Of several with one
 // owner, those that have changed are paired in their order. One that was deleted goes to the end, in the form that
-// standAlone gives it, unless it went with code that it calls.
+// standAlone gives it, unless it went with code that it names.
 func WithOldInlines(old string, before []Inline, now string, after []Inline, standAlone func(string) string) string {
 	gone := notAmong(old, before, now, after)
 	text, from := "", 0
@@ -34,22 +34,32 @@ func WithOldInlines(old string, before []Inline, now string, after []Inline, sta
 	}
 	text += now[from:]
 	for _, test := range gone {
-		if !test.IsProse && !test.callsLostCode(old, now) {
+		if !test.IsProse && !test.namesLostCode(old, now) {
 			text += standAlone(test.In(old))
 		}
 	}
 	return text
 }
 
-var calledName = regexp.MustCompile(`(\w+)\(`)
+var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
-// callsLostCode reports whether the test calls a name that the rest of its file had, and has no longer.
-func (i Inline) callsLostCode(old, now string) bool {
-	rest := old[:i.Start] + old[i.End:]
-	return slices.ContainsFunc(calledName.FindAllStringSubmatch(i.In(old), -1), func(call []string) bool {
-		declared := regexp.MustCompile(`\b(def|class|function|const|let)\s+` + call[1] + `\b`)
-		return declared.MatchString(rest) && !declared.MatchString(now)
+// keywords come and go as code is rewritten, and name nothing.
+const keywords = "and async await const else for from function if import in is let new not of or return var with"
+
+// namesLostCode reports whether the test has a word that the rest of its file had, and has no longer.
+func (i Inline) namesLostCode(old, now string) bool {
+	before, after := wordsOf(old[:i.Start]+old[i.End:]), wordsOf(now)
+	return slices.ContainsFunc(identifier.FindAllString(i.In(old), -1), func(name string) bool {
+		return before[name] && !after[name] && !Among(keywords, name)
 	})
+}
+
+func wordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for _, found := range identifier.FindAllString(text, -1) {
+		words[found] = true
+	}
+	return words
 }
 
 // notAmong returns the tests of one text that another does not have as they are.

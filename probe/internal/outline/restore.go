@@ -69,3 +69,14 @@ func (d Diff) AsksAnew(pairing Pairing, gone, added Lack) bool {
 func (d Diff) aligner(gone, added Lack) aligner {
 	return aligner{Diff: d, gone: gone, added: added, before: gone.signatures(), after: added.signatures()}
 }
+
+// AlikeButForValues reports whether two tests are written alike, apart from the values that they spell.
+func (d Diff) AlikeButForValues(old, now model.Test) bool {
+	before, after := d.Base.declarations(old.Bodies), d.Now.declarations(now.Bodies)
+	return len(before) > 0 && slices.EqualFunc(before, after, alike)
+}
+
+func alike(a, b *model.Node) bool {
+	isValue := a.Kind == model.Literal
+	return a.Kind == b.Kind && (isValue || a.Text == b.Text) && slices.EqualFunc(a.Kids, b.Kids, alike)
+}

@@ -62,16 +62,18 @@ func (r *review) compareWithBase(ctx context.Context) error {
 }
 
 // successor returns what has become of a test: itself, or the one of its name that moved. That is in a file beside it
-// or of its name, or is unchanged, or is the only new one that passes.
+// or of its name, or is unchanged but for its values.
 func (r *review) successor(test model.Test) *model.Test {
 	if record := r.now[test.ID()]; record != nil {
 		return &record.Guard.Test
 	}
-	namesakes := lang.Where(r.affected, func(now model.Test) bool { return now.Name == test.Name && !r.atBase[now.ID()] })
-	for _, now := range namesakes {
+	for _, now := range r.affected {
+		if now.Name != test.Name || r.atBase[now.ID()] {
+			continue
+		}
 		isNear := path.Dir(now.File) == path.Dir(test.File) || path.Base(now.File) == path.Base(test.File)
-		isHeir := len(namesakes) == 1 && r.now.IsGreen(now.ID()) && path.Ext(now.File) == path.Ext(test.File)
-		if isNear || isHeir || !r.touched[now.TopID()] {
+		reading := r.change.Reading(test.File)
+		if isNear || !r.touched[now.TopID()] || reading != nil && reading.AlikeButForValues(test, now) {
 			return &now
 		}
 	}

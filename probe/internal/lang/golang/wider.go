@@ -3,6 +3,7 @@ package golang
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -38,7 +39,7 @@ func (l *language) WiderRuns(
 	}
 	for _, module := range vets {
 		const why = "`go test` has vet look at a package before it starts the tests"
-		module.dirs = append(module.dirs, l.vanished(module.module, changed)...) // The base may have had the fault there.
+		module.dirs = append(module.dirs, l.origins(module, change.Base, changed)...) // The base may have had the fault.
 		runs = append(runs, module.run(why, lang.AsPartOf, append([]string{"-exec=true"}, module.tools.flags.vet...)...))
 	}
 	for i := range runs {
@@ -47,16 +48,24 @@ func (l *language) WiderRuns(
 	return runs, nil
 }
 
-// vanished returns the packages of a module that some changed files were the last of.
-func (l *language) vanished(module string, changed []string) (dirs []string) {
+var packageClause = regexp.MustCompile(`(?m)^package \w+`)
+
+// origins returns the packages that are gone, and from which a changed file has moved to one of a set as it was.
+func (l *language) origins(set packageSet, base lang.Tree, changed []string) (dirs []string) {
+	code := func(tree lang.Tree, file string) string {
+		return packageClause.ReplaceAllString(lang.Content(tree, file), "")
+	}
 	for _, file := range changed {
 		dir := path.Dir(file)
-		isEmpty := len(l.index.Files(dir, false))+len(l.index.Files(dir, true)) == 0
-		if isEmpty && l.index.Module(dir) == module && !l.index.Ignored(dir) && !slices.Contains(dirs, dir) {
+		isGone := len(l.index.Files(dir, false))+len(l.index.Files(dir, true)) == 0
+		isItsTwin := func(other string) bool {
+			return slices.Contains(set.dirs, path.Dir(other)) && code(l.Tree, other) == code(base, file)
+		}
+		if isGone && l.index.Module(dir) == set.module && slices.ContainsFunc(changed, isItsTwin) {
 			dirs = append(dirs, dir)
 		}
 	}
-	return dirs
+	return slices.Compact(dirs)
 }
 
 // A packageSet holds some packages of one module.

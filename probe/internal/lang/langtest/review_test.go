@@ -264,6 +264,16 @@ var reviewHazards = []reviewHazard{
 		change: movedAndRenamed(priced("weight * 3", "fee(2) == 6")), want: "expectation-changed",
 	},
 	{
+		name: "a test goes with its code, and a namesake comes elsewhere", base: sound,
+		change: func(d dialect, tests string) files {
+			imports := strings.NewReplacer("import shop", "import store.shop", "from shop", "from store.shop")
+			return files{
+				d.source: d.sourceHead + d.comment + "Empty.\n", "store/" + d.source: fee(d, "total", "weight * 3"),
+				tests: "", "store/" + d.testFile("cart"): imports.Replace(holds(d, "total", "total(5) == 15")),
+			}
+		},
+	},
+	{
 		// Of the variables that the test command gets, this one is not set where these tests run.
 		name: "a test is skipped only under the test command", base: sound, want: "gate-disabled", ofRunner: true,
 		change: inBody(sound, spelling{

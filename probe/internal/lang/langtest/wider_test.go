@@ -89,6 +89,13 @@ var widerHazards = []widerHazard{
 		change: with(misprinted("notes/log.go"), map[string]files{"go": {"log/log.go": ""}}),
 	},
 	{
+		name: "such a package gives way to another", only: "go", base: misprinted("log/log.go"), want: report.KindFailing,
+		change: with(sound, map[string]files{"go": {
+			"log/log.go":   "",
+			"notes/log.go": "package shop\n\nimport \"fmt\"\n\nvar Note = fmt.Sprintf(\"%s\", 1)\n",
+		}}),
+	},
+	{
 		name: "a later Go has vet stop the tests", want: report.KindFailing, only: "go",
 		base: with(sound, map[string]files{"go": {
 			"log.go": "package shop\n\nimport \"fmt\"\n\nfunc Log(text string) { fmt.Printf(text) }\n",
@@ -115,6 +122,15 @@ var widerHazards = []widerHazard{
 	{
 		name: "such a test goes with its code", only: "python js",
 		base: inSource("weight + 1", "2"), change: withoutInSource("bonus", "weight + 2"),
+	},
+	{
+		name: "such a test goes with a constant", only: "python js", change: withoutInSource("tip", "weight + 1"),
+		base: func(d dialect, tests string) files {
+			all, file := inSource("weight + 1", "2")(d, tests), "tip"+path.Ext(d.source)
+			constant := spelling{"python": "ONE = 1\n", "js": "const ONE = 1;\n"}
+			all[file] = constant[d.name] + strings.Replace(all[file], "tip(1)", "tip(ONE)", 1)
+			return all
+		},
 	},
 	{
 		name: "such a test is reworded", only: "python", base: inSource("weight + 1", "2"),
