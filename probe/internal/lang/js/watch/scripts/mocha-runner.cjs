@@ -3,6 +3,7 @@
 const { existsSync } = require("node:fs");
 const { resolve } = require("node:path");
 const hook = require("./hook.cjs");
+const leftovers = require("./leftovers.cjs");
 const modules = require("./modules.cjs");
 const waiting = require("./mocha-waiting.cjs");
 const warm = require("./warm.cjs");
@@ -12,7 +13,8 @@ const { Mocha, LINGER_MS, narrow, pkg, spell } = require(process.env.GUARDPROBE_
 const FIRST_RUN_MS = 60_000; // A file's first run may have to compile it.
 
 // What mocha's command has worked out: its instance, its interface, and the project's own files among --require.
-const command = { mocha: undefined, ui: undefined, requires: [] };
+// A package among those outlives a run, and may own a socket that was opened in it.
+const command = { mocha: undefined, ui: undefined, requires: [], hasPackages: false };
 const seen = new Set();
 
 // holdBackRequires leaves the project's set-up files to each run. Packages, which are mostly compilers, load once.
@@ -22,9 +24,11 @@ function holdBackRequires() {
   const helpers = require(file);
   const isOwn = (name) => (existsSync(name) || existsSync(`${name}.js`)) && !resolve(name).includes("/node_modules/");
   const { handleRequires } = helpers;
+  const ours = process.env.GUARDPROBE_MOCHA_SCRIPT;
   helpers.handleRequires = (names = [], ...more) => {
     modules.hideDependencies(pkg);
     command.requires = names.filter(isOwn).map((name) => require.resolve(resolve(name)));
+    command.hasPackages = names.some((name) => !isOwn(name) && name !== ours);
     return handleRequires(names.filter((name) => !isOwn(name)), ...more);
   };
 }
@@ -72,11 +76,14 @@ async function answer(request, restore) {
   hook.begin(settings);
   modules.begin(settings, shares);
   const exit = warm.watchExit();
+  const isCutOff = command.mocha.options.exit || process.argv.includes("--exit");
+  const clear = leftovers.watch(isCutOff && !command.hasPackages);
   const result = await waiting.within(limit, run(request, (opened) => (report = opened)));
   if (!result) return { code: 1, timedOut: true, ended: true };
-  if (!command.mocha.options.exit && !process.argv.includes("--exit")) await warm.drained(LINGER_MS);
+  if (!isCutOff) await warm.drained(LINGER_MS);
   report?.close();
   const unclear = !exit(result.code);
+  await clear();
   const shared = modules.forget();
   const restored = await restore();
   return { ...result, shared, unclear, ended: !restored || modules.isFull() };
