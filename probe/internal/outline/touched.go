@@ -22,6 +22,8 @@ type Diff struct {
 type Touch struct {
 	model.Test
 	Indirect bool // Only something that it shares with all tests around it changed, such as a hook.
+
+	distance int // How far from it the edit lies: 0 if it is new, 1 in its own body, and else 2.
 }
 
 // Touched returns those of the tests whose code, helpers, tables, hooks, data or snapshots changed. Moving a test or a
@@ -34,17 +36,30 @@ func (d Diff) Touched(tests []model.Test) (touched []Touch) {
 		hasNewData := len(d.dataNamed(test, c)) > 0 || len(d.holders(test, c, unnamed)) > 0
 		switch {
 		case unreadable, slices.ContainsFunc(c.used, isNew), hasNewData, d.snapshotChanged(test), c.callsAny(replaced):
-			touched = append(touched, Touch{Test: test})
+			touched = append(touched, Touch{Test: test, distance: d.distance(c, isNew)})
 		case slices.ContainsFunc(c.shared, isNew), d.mayComputeName(test):
-			touched = append(touched, Touch{Test: test, Indirect: true})
+			touched = append(touched, Touch{Test: test, Indirect: true, distance: 2})
 		}
 	}
 	return touched
 }
 
+func (d Diff) distance(c closure, isNew func(*model.Node) bool) int {
+	if !slices.ContainsFunc(c.bodies, isNew) {
+		return 2
+	}
+	body := c.bodies[0]
+	isNamesake := func(n *model.Node) bool { return n.Kind == body.Kind && n.Text == body.Text }
+	if d.Base.File(body.File.Path).Root.Holds(isNamesake) {
+		return 1
+	}
+	return 0
+}
+
 // Chosen leaves out the tests that are touched only indirectly, wherever their group has one that is touched directly:
-// a hook is mostly changed for the sake of that one.
+// a hook is mostly changed for the sake of that one. New tests come first, then those with an edit of their own.
 func Chosen(touched []Touch) (tests []model.Test) {
+	touched = slices.SortedStableFunc(slices.Values(touched), func(a, b Touch) int { return a.distance - b.distance })
 	direct := map[string]bool{}
 	for _, touch := range touched {
 		direct[touch.Group] = direct[touch.Group] || !touch.Indirect
