@@ -23,7 +23,8 @@ func explain(c Case) (seen, cure string) {
 			return "fails on the clean code", "Make it pass first: a test that is already red can prove nothing."
 		}
 		return "does not build or start on the clean code",
-			"Mend the error. If it needs a large ignored folder, name that under `copy:` in the guard file."
+			"Mend the error, or install the dependencies of this commit. " +
+				"If it needs a large ignored folder, name that under `copy:` in the guard file."
 	case report.Flaky:
 		return "is flaky: it gave different results on the same clean code",
 			"Remove what varies between runs: time, order, randomness, or files that it leaves behind."

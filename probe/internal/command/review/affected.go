@@ -2,7 +2,9 @@ package review
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
@@ -87,10 +89,32 @@ func (r *review) selectTests(ctx context.Context) error {
 		return err
 	}
 	r.old, err = r.completed(ctx, r.change.Before, old, now)
+	r.passOverUninstalled(files)
 	for _, test := range r.old {
 		r.atBase[test.ID()] = true
 	}
 	return err
+}
+
+// passOverUninstalled leaves out the tests of inner packages that nobody has installed and that the change leaves
+// alone, such as a repository's examples. If there are no other tests they stay, and their runner says what it lacks.
+func (r *review) passOverUninstalled(changed []string) {
+	isAside := func(test model.Test) bool {
+		home, _ := lang.Nearest(r.subject, path.Dir(test.File), "package.json", "pyproject.toml", "setup.py", "setup.cfg")
+		isWithin := func(file string) bool { return slices.Contains(lang.Upward(file), home) }
+		return test.Uninstalled != "" && !slices.ContainsFunc(changed, isWithin)
+	}
+	aside := lang.Where(r.affected, isAside)
+	if len(aside) == 0 || len(aside) == len(r.affected) {
+		return
+	}
+	files := slices.Compact(slices.Sorted(slices.Values(outline.Files(aside))))
+	isInFiles := func(test model.Test) bool { return slices.Contains(files, test.File) }
+	r.affected = slices.DeleteFunc(r.affected, isInFiles)
+	r.old = slices.DeleteFunc(r.old, isInFiles)
+	r.chosen = slices.DeleteFunc(r.chosen, isInFiles)
+	r.Report.Note("Tests that the change could affect did not run, since their package is not installed: %s.",
+		strings.Join(files, ", "))
 }
 
 // completed returns some of a project's tests, and after them its listed subtests, rows and tests that go with those or
