@@ -16,6 +16,8 @@ func (r *Reader) mayRest(check *model.Check, operands []*model.Node) bool {
 		return true
 	case failsByBranch && (check.Must == nil || !slices.ContainsFunc(operands, r.mayComeFromCode)):
 		return true // It is an arm that only fails, or one more condition of the check around it.
+	case checksStub(check):
+		return true
 	}
 	for inner := range check.Gate.Node.Upward() {
 		if inner.Is(model.IsTest) || inner.Parent == nil {
@@ -68,8 +70,11 @@ func hasIdleRival(arm *model.Node) bool {
 }
 
 // standsBy reports a check that a defect need not be able to fire: an arm of a race that only fails, as a time-out
-// does, or the call of a helper that only returns a function which checks.
+// does, a check of a library's error, or the call of a helper that only returns a function which checks.
 func standsBy(check *model.Check) bool {
+	if libraryCall(check) != nil {
+		return true
+	}
 	if check.Form == model.Fails {
 		return check.Must == nil && check.Gate != nil && check.Gate.Node.Is(model.Races)
 	}
