@@ -49,6 +49,7 @@ type Test struct {
 	Unsupported string
 	// Uninstalled is set if it belongs to an inner package whose dependencies are missing. It has Unsupported's form.
 	Uninstalled string
+	LacksRunner bool // Its runner is among those, so it cannot start.
 	Fuzzes      bool // It is a fuzz target.
 	Gathers     bool // It only runs other tests of the list, so it is measured only where it is asked for by name.
 

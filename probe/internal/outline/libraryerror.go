@@ -18,12 +18,13 @@ func libraryCall(check *model.Check) *model.Node {
 	return nil
 }
 
-// checksStub reports such a check in a callback, of a call on something that the callback was given. A stub that writes
-// an answer has one, whether or not it is meant to run.
+// checksStub reports such a check in a callback, of a method of something that the callback was given. A stub that
+// writes an answer has one, whether or not it is meant to run.
 func checksStub(check *model.Check) bool {
 	callback := check.Node.Around(model.Function)
 	isParameter := func(n *model.Node) bool {
 		return n.Kind == model.Name && n.Symbol != nil && n.Symbol.Writes[0].Parent == callback
 	}
-	return callback != nil && !callback.Is(model.IsTest) && libraryCall(check).Holds(isParameter)
+	call := libraryCall(check)
+	return call != nil && callback != nil && !callback.Is(model.IsTest) && call.Kid(model.Callee).Holds(isParameter)
 }

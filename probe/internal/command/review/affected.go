@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -89,32 +88,29 @@ func (r *review) selectTests(ctx context.Context) error {
 		return err
 	}
 	r.old, err = r.completed(ctx, r.change.Before, old, now)
-	r.passOverUninstalled(files)
+	r.setAsideRunnerless()
 	for _, test := range r.old {
 		r.atBase[test.ID()] = true
 	}
 	return err
 }
 
-// passOverUninstalled leaves out the tests of inner packages that nobody has installed and that the change leaves
-// alone, such as a repository's examples. If there are no other tests they stay, and their runner says what it lacks.
-func (r *review) passOverUninstalled(changed []string) {
-	isAside := func(test model.Test) bool {
-		home, _ := lang.Nearest(r.subject, path.Dir(test.File), "package.json", "pyproject.toml", "setup.py", "setup.cfg")
-		isWithin := func(file string) bool { return slices.Contains(lang.Upward(file), home) }
-		return test.Uninstalled != "" && !slices.ContainsFunc(changed, isWithin)
-	}
-	aside := lang.Where(r.affected, isAside)
-	if len(aside) == 0 || len(aside) == len(r.affected) {
+// setAsideRunnerless leaves out the tests of inner packages whose runner is not installed, such as a repository's
+// examples, and so leaves the change unverified. If there are no other tests they stay, and fail with what they lack.
+func (r *review) setAsideRunnerless() {
+	lacksRunner := func(test model.Test) bool { return test.LacksRunner }
+	all := slices.Concat(r.affected, r.old)
+	aside := lang.Where(all, lacksRunner)
+	if len(aside) == 0 || len(aside) == len(all) {
 		return
 	}
+	r.affected = slices.DeleteFunc(r.affected, lacksRunner)
+	r.old = slices.DeleteFunc(r.old, lacksRunner)
+	r.chosen = slices.DeleteFunc(r.chosen, lacksRunner)
 	files := slices.Compact(slices.Sorted(slices.Values(outline.Files(aside))))
-	isInFiles := func(test model.Test) bool { return slices.Contains(files, test.File) }
-	r.affected = slices.DeleteFunc(r.affected, isInFiles)
-	r.old = slices.DeleteFunc(r.old, isInFiles)
-	r.chosen = slices.DeleteFunc(r.chosen, isInFiles)
-	r.Report.Note("Tests that the change could affect did not run, since their package is not installed: %s.",
+	r.Report.Note("The change could affect tests whose runner is not installed: %s. Install their package's dependencies.",
 		strings.Join(files, ", "))
+	r.Report.Unverified()
 }
 
 // completed returns some of a project's tests, and after them its listed subtests, rows and tests that go with those or

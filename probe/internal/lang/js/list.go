@@ -79,6 +79,11 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 		collected, read, listed := l.collect(ctx, c, file), l.index.File(file), map[string]bool{}
 		excluded := l.whyLeftOut(file, collected)
 		uninstalled := l.whyUninstalled(file)
+		lacksRunner := false
+		if uninstalled != "" {
+			_, missing := l.toolFor(ctx, c, file)
+			lacksRunner = missing != nil
+		}
 		for _, declared := range read.Tests {
 			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.Titles[0].Loose
 			if forOtherFiles || listed[declared.Name] {
@@ -87,7 +92,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			listed[declared.Name] = true
 			test := read.Listed(file, declared.Name)
 			test.Excluded = excluded
-			test.Uninstalled = uninstalled
+			test.Uninstalled, test.LacksRunner = uninstalled, lacksRunner
 			if s := l.setupOf(file); s.kind == kindMocha {
 				test.Suite = s.key()
 			}

@@ -45,44 +45,28 @@ func TestFixTriesNewTestsFirstAndThenEditedOnes(t *testing.T) {
 	})
 }
 
-// Go downloads what a module needs, so only the other languages have packages that are not installed.
-func TestReviewPassesOverAnExampleThatIsNotInstalledUnlessItChanges(t *testing.T) {
-	examples := map[string]files{
-		"python": {
-			"pytest.ini":           "[pytest]\npythonpath = .\nnorecursedirs = demo .venv\n",
-			"demo/pyproject.toml":  "[project]\nname = 'demo'\ndependencies = ['web-kit']\n\n[tool.pytest.ini_options]\n",
-			"demo/test_example.py": "import web_kit\n\n\ndef test_serves():\n    assert web_kit\n",
-		},
-		"js": {
-			"demo/package.json":    `{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "11.8.0"}}`,
-			"demo/test/example.js": "it('serves', () => require('../../shop.js'));\n",
-		},
-	}
-	inEach(t, func(t *testing.T, d dialect) {
-		if examples[d.name] == nil {
-			return
-		}
-		d = d.quick()
-		repo := d.repo(t, files{})
-		repo.Commit(t, with(sound, examples)(d, d.testFile("shop")))
-		repo.Commit(t, files{d.source: fee(d, "fee", "weight + weight")})
+// Only in JavaScript does an inner package bring a runner of its own.
+func TestReviewGoesOnPastAPackageWhoseRunnerIsNotInstalled(t *testing.T) {
+	t.Parallel()
+	d := dialects[2].quick()
+	repo := d.repo(t, with(sound, map[string]files{"js": {
+		"demo/package.json":    `{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "11.8.0"}}`,
+		"demo/test/example.js": "it('serves', () => require('../../shop.js'));\n",
+	}})(d, d.testFile("shop")))
+	for _, step := range []struct {
+		result string
+		exit   int
+	}{{"weight + weight", report.ExitNotVerified}, {"weight * 3", report.ExitFindings}} {
+		repo.Commit(t, files{d.source: fee(d, "fee", step.result)})
 		r, err := review(t.Context(), briefly(repo))
 		if err != nil {
 			t.Fatal(err)
 		}
-		namesIt := func(note string) bool { return strings.Contains(note, "not installed") }
-		if r.Exit != report.ExitVerified || !slices.ContainsFunc(r.Notes, namesIt) {
-			t.Errorf("it exits %d\n%+v\n%q", r.Exit, r.Findings, r.Notes)
+		namesIt := func(note string) bool { return strings.Contains(note, "demo/test/example.js") }
+		if r.Exit != step.exit || !slices.ContainsFunc(r.Notes, namesIt) {
+			t.Errorf("for %s it exits %d\n%+v\n%q", step.result, r.Exit, r.Findings, r.Notes)
 		}
-		for file, content := range examples[d.name] {
-			if strings.Contains(file, "example") {
-				repo.Commit(t, files{file: strings.Replace(content, "serves", "answers", 1)})
-			}
-		}
-		if r, err := review(t.Context(), briefly(repo)); err == nil && r.Exit == report.ExitVerified {
-			t.Errorf("it passes an edit of the example: %q", r.Notes)
-		}
-	})
+	}
 }
 
 // Only Go hands errors back for a test to check.
@@ -95,16 +79,18 @@ func TestACheckOfALibrarysErrorNeedNotRunInAStubOrFire(t *testing.T) {
 		"if Serve(\"\", next) {\n\tt.Error(\"served\")\n}"
 	const reads = "data, err := io.ReadAll(strings.NewReader(fmt.Sprint(Serve(\"\", nil))))\n" +
 		"if err != nil {\n\tt.Fatal(err)\n}\nif string(data) != \"false\" {\n\tt.Error(data)\n}"
+	const validates = "next := func(w io.Writer) {\n\tif _, err := fmt.Sscan(fmt.Sprint(w, Sink{})); err != nil {\n" +
+		"\t\tt.Error(err)\n\t}\n}\nif Serve(\"\", next) {\n\tt.Error(\"served\")\n}"
 	d := dialects[0]
 	tests := "package shop\n\nimport (\n\t\"fmt\"\n\t\"io\"\n\t\"strings\"\n\t\"testing\"\n)\n" +
-		d.spell("stubs", "", body) + d.spell("reads", "", reads)
+		d.spell("stubs", "", body) + d.spell("reads", "", reads) + d.spell("validates", "", validates)
 	repo := d.repo(t, files{d.source: code, d.testFile("shop"): tests})
 	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"stubs", "reads"} {
-		if got := outcome(r, name); got != "proven" {
+	for name, want := range map[string]string{"stubs": "proven", "reads": "proven", "validates": "proven !never-checked"} {
+		if got := outcome(r, name); got != want {
 			t.Errorf("%s is %s", name, got)
 		}
 	}
