@@ -47,6 +47,20 @@ func TestTestSideIsWhatOnlyTestsUse(t *testing.T) {
 	}
 }
 
+func TestAPackageThatMakesUpDataIsGuardedIfItIsTheModuleOrHasTests(t *testing.T) {
+	const fakes = "package p\n\nimport _ \"github.com/jaswdr/faker\"\n"
+	index := source.NewIndex(tree{
+		"go.mod": "module m\n", "p.go": fakes, "samples/p.go": fakes,
+		"internal/seed/p.go": fakes, "internal/seed/p_test.go": "package p\n",
+		"tests/p_test.go": "package p\n\nimport (\n\t_ \"m\"\n\t_ \"m/internal/seed\"\n\t_ \"m/samples\"\n)\n",
+	})
+	for file, want := range map[string]bool{"p.go": false, "internal/seed/p.go": false, "samples/p.go": true} {
+		if got := index.TestSide(file); got != want {
+			t.Errorf("TestSide(%s) = %t", file, got)
+		}
+	}
+}
+
 func TestTouchedFollowsHelpersTablesAndFixtures(t *testing.T) {
 	for name, c := range map[string]struct{ file, old, new, want string }{
 		"body":           {"fee_test.go", "Fee(1)", "Fee(2)", "TestPlain"},

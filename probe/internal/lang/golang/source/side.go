@@ -49,7 +49,8 @@ func (x *Index) Embedded(file string) bool { return len(x.embedders(file)) > 0 }
 // One that only its own tests import is the code that they guard, and so is a testing library that the project
 // publishes and tests.
 func (x *Index) isHelper(dir string, visiting []string) bool {
-	if slices.Contains(visiting, dir) || !slices.ContainsFunc(x.Files(dir, false), x.usesFramework) {
+	isFactory := x.imports(dir, faker) && x.Module(dir) != dir && !x.HasTests(dir)
+	if slices.Contains(visiting, dir) || !isFactory && !x.imports(dir, framework) {
 		return false
 	}
 	served := false
@@ -64,9 +65,11 @@ func (x *Index) isHelper(dir string, visiting []string) bool {
 	return served && (private || !x.HasTests(dir))
 }
 
-func (x *Index) usesFramework(file string) bool {
-	return slices.ContainsFunc(x.parse(file, parser.ImportsOnly).AST.Imports, func(spec *ast.ImportSpec) bool {
-		return IsFramework(Unquote(spec.Path)) || faker.MatchString(Unquote(spec.Path))
+// imports reports whether a package, without its tests, has an import that matches.
+func (x *Index) imports(dir string, pattern *regexp.Regexp) bool {
+	matches := func(spec *ast.ImportSpec) bool { return pattern.MatchString(Unquote(spec.Path)) }
+	return slices.ContainsFunc(x.Files(dir, false), func(file string) bool {
+		return slices.ContainsFunc(x.parse(file, parser.ImportsOnly).AST.Imports, matches)
 	})
 }
 
