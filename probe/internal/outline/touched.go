@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -23,8 +24,17 @@ type Touch struct {
 	model.Test
 	Indirect bool // Only something that it shares with all tests around it changed, such as a hook.
 
-	distance int // How far from it the edit lies: 0 if it is new, 1 in its own body, and else 2.
+	distance distance
 }
+
+// A distance says how far from a test the change lies.
+type distance int
+
+const (
+	wholeTest distance = iota // It is new.
+	inBody
+	outOfBody
+)
 
 // Touched returns those of the tests whose code, helpers, tables, hooks, data or snapshots changed. Moving a test or a
 // helper to another file touches nothing.
@@ -38,28 +48,29 @@ func (d Diff) Touched(tests []model.Test) (touched []Touch) {
 		case unreadable, slices.ContainsFunc(c.used, isNew), hasNewData, d.snapshotChanged(test), c.callsAny(replaced):
 			touched = append(touched, Touch{Test: test, distance: d.distance(c, isNew)})
 		case slices.ContainsFunc(c.shared, isNew), d.mayComputeName(test):
-			touched = append(touched, Touch{Test: test, Indirect: true, distance: 2})
+			touched = append(touched, Touch{Test: test, Indirect: true, distance: outOfBody})
 		}
 	}
 	return touched
 }
 
-func (d Diff) distance(c closure, isNew func(*model.Node) bool) int {
+func (d Diff) distance(c closure, isNew func(*model.Node) bool) distance {
 	if !slices.ContainsFunc(c.bodies, isNew) {
-		return 2
+		return outOfBody
 	}
 	body := c.bodies[0]
 	isNamesake := func(n *model.Node) bool { return n.Kind == body.Kind && n.Text == body.Text }
 	if d.Base.File(body.File.Path).Root.Holds(isNamesake) {
-		return 1
+		return inBody
 	}
-	return 0
+	return wholeTest
 }
 
 // Chosen leaves out the tests that are touched only indirectly, wherever their group has one that is touched directly:
 // a hook is mostly changed for the sake of that one. New tests come first, then those with an edit of their own.
 func Chosen(touched []Touch) (tests []model.Test) {
-	touched = slices.SortedStableFunc(slices.Values(touched), func(a, b Touch) int { return a.distance - b.distance })
+	byDistance := func(a, b Touch) int { return cmp.Compare(a.distance, b.distance) }
+	touched = slices.SortedStableFunc(slices.Values(touched), byDistance)
 	direct := map[string]bool{}
 	for _, touch := range touched {
 		direct[touch.Group] = direct[touch.Group] || !touch.Indirect

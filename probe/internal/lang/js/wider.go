@@ -31,7 +31,8 @@ func (l *language) WiderRuns(
 		}
 	}
 	for _, file := range lang.Where(change.Source, l.Owns) {
-		if inSourceBlock.MatchString(lang.Content(change.Base, file)) && lang.Has(l.Tree, ".", file) && !l.testsItself(file) {
+		hadTests := inSourceBlock.MatchString(lang.Content(change.Base, file))
+		if hadTests && lang.Has(l.Tree, ".", file) && !l.testsItself(file) {
 			runs = append(runs, lang.WiderRun{File: file, Why: "it ran the tests within " + file, Stands: lang.InPlace})
 		}
 	}
