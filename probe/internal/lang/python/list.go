@@ -44,7 +44,7 @@ func (l *language) testFiles(dir string) []string {
 	})
 }
 
-// listingLimit allows the time of one run for each file, and some more. So it is only passed if a run would be too.
+// listingLimit allows the time of one run for each file, and some more.
 func listingLimit(run time.Duration, files int) time.Duration {
 	const spareRuns = 5
 	return min(cmp.Or(run, lang.ToolLimit)*time.Duration(files+spareRuns), lang.ToolLimit)
@@ -55,11 +55,6 @@ func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]mode
 	files := l.testFiles(dir)
 	limits := lang.Request{Memory: c.Memory, Timeout: listingLimit(c.Timeout, len(files))}
 	rec, err := l.execute(ctx, c, limits, request{Op: "list", Dir: dir, Files: files})
-	if rec.Listed == nil && rec.exit.TimedOut {
-		l.stalled.Store(dir, nil)
-		l.Note("Python's runner did not list its tests in %s, so they were read from the source, which may miss some. "+
-			"Mend the import that waits, or raise --timeout.", limits.Timeout)
-	}
 	if rec.Listed == nil && strings.Contains(rec.exit.Output, "error: unrecognized arguments") {
 		const cure = "pytest does not accept the project's settings; install the plugins that they need"
 		return nil, fmt.Errorf("%s:\n%s", cure, strings.TrimSpace(rec.exit.Output))
@@ -83,6 +78,21 @@ func (l *language) listIn(ctx context.Context, c *lang.Copy, dir string) ([]mode
 		}
 		tests[i].Uninstalled = l.whyUninstalled(dir, complaint)
 	}
+	if rec.Listed == nil && rec.exit.TimedOut {
+		l.stalled.Store(dir, nil)
+		tests = append(tests, unlisted(files, limits.Timeout)...)
+	}
 	isOwn := func(t model.Test) bool { return lang.Has(l.Tree, ".", t.File) && l.layout().home(t.File) == dir }
 	return lang.Where(tests, isOwn), err
+}
+
+// unlisted returns an entry for each file of a suite whose listing was stopped. It stands for the tests that the source
+// does not show, such as inherited ones.
+func unlisted(files []string, limit time.Duration) (entries []model.Test) {
+	why := fmt.Sprintf("the runner did not list its tests in %s, so some may be missing\n"+
+		"Mend the import that waits, or raise --timeout", limit)
+	for _, file := range files {
+		entries = append(entries, model.Test{File: file, Line: 1, Excluded: "it was not listed", Unsupported: why})
+	}
+	return entries
 }
