@@ -9,7 +9,13 @@ import (
 type Inline struct {
 	Owner      string // The declaration that it belongs to, if any. Several may have one name.
 	Start, End int
-	IsProse    bool // It only stands where a test could, and is not put back.
+	Code       string // The part of it that runs. With none it only stands where a test could, and is not put back.
+}
+
+// An Edited file is one that a change keeps.
+type Edited struct {
+	Path, Old, Now string
+	Lost           map[string]bool // The names that the changed code declared, and declares no longer.
 }
 
 // In returns its text.
@@ -17,8 +23,10 @@ func (i Inline) In(file string) string { return file[i.Start:i.End] }
 
 // WithOldInlines returns a file's present text, with the old text of each test that has changed. Of several with one
 // owner, those that have changed are paired in their order. One that was deleted goes to the end, in the form that
-// standAlone gives it, unless it went with code that it names.
-func WithOldInlines(old string, before []Inline, now string, after []Inline, standAlone func(string) string) string {
+// standAlone gives it, unless it uses a name that is lost.
+func (e Edited) WithOldInlines(find func(text string) []Inline, standAlone func(string) string) string {
+	old, now := e.Old, e.Now
+	before, after := find(old), find(now)
 	gone := notAmong(old, before, now, after)
 	text, from := "", 0
 	for _, edited := range notAmong(now, after, old, before) {
@@ -26,7 +34,7 @@ func WithOldInlines(old string, before []Inline, now string, after []Inline, sta
 		if i < 0 {
 			continue
 		}
-		if !gone[i].IsProse {
+		if gone[i].Code != "" {
 			text += now[from:edited.Start] + gone[i].In(old)
 			from = edited.End
 		}
@@ -34,7 +42,7 @@ func WithOldInlines(old string, before []Inline, now string, after []Inline, sta
 	}
 	text += now[from:]
 	for _, test := range gone {
-		if !test.IsProse && !test.namesLostCode(old, now) {
+		if test.Code != "" && !e.losesCodeOf(test) {
 			text += standAlone(test.In(old))
 		}
 	}
@@ -43,23 +51,12 @@ func WithOldInlines(old string, before []Inline, now string, after []Inline, sta
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
-// keywords come and go as code is rewritten, and name nothing.
-const keywords = "and async await const else for from function if import in is let new not of or return var with"
-
-// namesLostCode reports whether the test has a word that the rest of its file had, and has no longer.
-func (i Inline) namesLostCode(old, now string) bool {
-	before, after := wordsOf(old[:i.Start]+old[i.End:]), wordsOf(now)
-	return slices.ContainsFunc(identifier.FindAllString(i.In(old), -1), func(name string) bool {
-		return before[name] && !after[name] && !Among(keywords, name)
+// losesCodeOf reports whether an old test uses a lost name that its file has outside that test too.
+func (e Edited) losesCodeOf(test Inline) bool {
+	around := identifier.FindAllString(e.Old[:test.Start]+e.Old[test.End:], -1)
+	return slices.ContainsFunc(identifier.FindAllString(test.Code, -1), func(name string) bool {
+		return e.Lost[name] && slices.Contains(around, name)
 	})
-}
-
-func wordsOf(text string) map[string]bool {
-	words := map[string]bool{}
-	for _, found := range identifier.FindAllString(text, -1) {
-		words[found] = true
-	}
-	return words
 }
 
 // notAmong returns the tests of one text that another does not have as they are.

@@ -20,7 +20,7 @@ type Widener interface {
 // An Inliner is a language whose tests may stand within the guarded code, or within a document.
 type Inliner interface {
 	// WithOldTests returns a file's present text, with such tests as its old text has them.
-	WithOldTests(file, old, now string) string
+	WithOldTests(file Edited) string
 }
 
 // A WiderRun is a shell command for the repository's root.
@@ -33,6 +33,8 @@ type WiderRun struct {
 	Dir      string   // For a go test: where it runs,
 	Packages []string // the folders that it takes, from the repository's root, which Line leaves out,
 	Tail     string   // and what follows them.
+
+	Origins map[string][]string // For one of the Packages: the folders in which the base has its code.
 }
 
 // A Standing says how a run is related to the project's own command for its file.
@@ -51,7 +53,11 @@ func (w WiderRun) LineFor(tree Tree) string {
 		return w.Line
 	}
 	var paths []string
+	folders := slices.Clone(w.Packages)
 	for _, folder := range w.Packages {
+		folders = append(folders, w.Origins[folder]...)
+	}
+	for _, folder := range slices.Compact(folders) {
 		isItsCode := func(file string) bool { return path.Dir(file) == folder && path.Ext(file) == ".go" }
 		if below, err := filepath.Rel(w.Dir, folder); err == nil && slices.ContainsFunc(tree.Paths(), isItsCode) {
 			paths = append(paths, "./"+below)

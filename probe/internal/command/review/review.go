@@ -48,6 +48,8 @@ type review struct {
 	hooks         []string // The changed files that hold hooks and no tests.
 	isStale       bool     // Some test would run an earlier build.
 
+	hasFailingCommand bool // The change turns one red, and a part of it would only say so again.
+
 	entered  map[string]bool // The tests that have an entry.
 	declared []judge.Case    // The cases of the guard file's guards.
 	touched  map[string]bool // The subject's top-level tests that the change added or edited, or whose hooks it did.

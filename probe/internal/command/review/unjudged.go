@@ -14,7 +14,10 @@ import (
 // tryUnjudged runs a command with the old form of the changed tests that only it may run: those within the source, and
 // for a command of the project those behind a tag or a variable.
 func (r *review) tryUnjudged(ctx context.Context, run lang.WiderRun, isOwn bool) error {
-	overlay := r.oldInlineTests()
+	overlay, err := r.oldInlineTests(ctx)
+	if err != nil {
+		return err
+	}
 	if isOwn {
 		unjudged, err := r.unjudgedFiles(ctx)
 		if err != nil {
@@ -48,24 +51,33 @@ func (r *review) tryUnjudged(ctx context.Context, run lang.WiderRun, isOwn bool)
 }
 
 // oldInlineTests returns the source files and documents in which the change edits a test, each with its old tests.
-func (r *review) oldInlineTests() (files []inject.File) {
+func (r *review) oldInlineTests(ctx context.Context) (files []inject.File, _ error) {
 	for _, name := range r.files.Files {
-		old, now := lang.Content(r.base, name), lang.Content(r.subject, name)
-		if old == "" || now == "" {
+		file := lang.Edited{Path: name, Old: lang.Content(r.base, name), Now: lang.Content(r.subject, name)}
+		if file.Old == "" || file.Now == "" || r.withOldTests(file) == file.Now {
 			continue
 		}
-		text := now
-		for _, language := range r.change.Before.Languages() {
-			if inliner, ok := language.(lang.Inliner); ok {
-				text = inliner.WithOldTests(name, old, text)
-			}
+		if err := r.change.Read(ctx, []model.Test{{File: name}}, nil); err != nil {
+			return nil, err
 		}
-		if text != now {
+		if reading := r.change.Reading(name); reading != nil {
+			file.Lost = reading.Gone.Names
+		}
+		if text := r.withOldTests(file); text != file.Now {
 			mode, _ := r.subject.Mode(name)
 			files = append(files, inject.File{Path: name, Data: []byte(text), Mode: mode})
 		}
 	}
-	return files
+	return files, nil
+}
+
+func (r *review) withOldTests(file lang.Edited) string {
+	for _, language := range r.change.Before.Languages() {
+		if inliner, ok := language.(lang.Inliner); ok {
+			file.Now = inliner.WithOldTests(file)
+		}
+	}
+	return file.Now
 }
 
 // unjudgedFiles returns the changed files of the base with tests that did not run here: all of them, or an edited one.

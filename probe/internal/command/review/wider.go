@@ -27,7 +27,7 @@ func (r *review) runWider(ctx context.Context) error {
 		return err
 	}
 	for _, command := range commands {
-		if isAmiss && command.runsTests() {
+		if isAmiss && command.runsTests() || r.hasFailingCommand && command.Stands == lang.AsPartOf {
 			continue
 		}
 		if err := r.tryWider(ctx, command); err != nil {
@@ -66,6 +66,9 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	if !broke && err == nil && w.narrowed != nil { // Some package that the change leaves alone may be red in both.
 		broke, err = r.turnsRed(ctx, r.ofOldPackages(*w.narrowed), r.change.Before, r.change.Now)
 	}
+	if !broke && err == nil && !w.isOwn {
+		broke, err = r.partTurnsRed(ctx, run)
+	}
 	if broke {
 		broke, err = r.passConfined(ctx)
 	}
@@ -82,6 +85,7 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	if (w.isOwn || w.Stands == lang.InPlace) && len(changed) > 0 && !slices.Contains(changed, at) {
 		at = changed[0]
 	}
+	r.hasFailingCommand = true
 	r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
 	return nil
 }
@@ -112,6 +116,32 @@ func (r *review) ofOldPackages(run lang.WiderRun) lang.WiderRun {
 	})
 	run.Name = run.LineFor(r.base)
 	return run
+}
+
+// partTurnsRed looks among the packages of a command that fails in both trees for some that only the change turns red.
+func (r *review) partTurnsRed(ctx context.Context, run lang.WiderRun) (bool, error) {
+	if len(run.Packages) < 2 {
+		return false, nil
+	}
+	for half := range slices.Chunk(run.Packages, (len(run.Packages)+1)/2) {
+		run.Packages = half
+		run.Name = run.LineFor(r.subject)
+		now, err := r.commandRecord(ctx, r.change.Now, run.Name, run.Name)
+		if err != nil {
+			return false, err
+		}
+		if now.Sound() {
+			continue
+		}
+		broke, err := r.turnsRed(ctx, run, r.change.Before, r.change.Now)
+		if !broke && err == nil {
+			broke, err = r.partTurnsRed(ctx, run)
+		}
+		if broke || err != nil {
+			return broke, err
+		}
+	}
+	return false, nil
 }
 
 // passConfined reports whether the affected tests that pass do so when they are confined, too.

@@ -13,7 +13,7 @@ import (
 )
 
 // WiderRuns returns, for each module, a build of the packages that depend on the change and that no test builds, and
-// what go test does with the changed packages before it starts their tests.
+// what go test does with all those packages before it starts their tests.
 func (l *language) WiderRuns(
 	ctx context.Context, c *lang.Copy, change lang.Change, _ []model.Test,
 ) ([]lang.WiderRun, error) {
@@ -25,11 +25,8 @@ func (l *language) WiderRuns(
 		return nil, err
 	}
 	manifests := lang.Where(change.Source, func(file string) bool { return path.Base(file) == "go.mod" })
-	mayFailVet := func(file string) bool { // What vet refuses depends on the module's version of Go.
-		return slices.Contains(changed, file) ||
-			slices.Contains(manifests, path.Join(l.index.Module(path.Dir(file)), "go.mod"))
-	}
-	vets, err := l.byModule(ctx, c, l.index.Dependents(slices.Concat(changed, manifests)), mayFailVet)
+	// What vet refuses depends on the types that a package imports, and on its module's version of Go.
+	vets, err := l.byModule(ctx, c, l.index.Dependents(slices.Concat(changed, manifests)), func(string) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +36,9 @@ func (l *language) WiderRuns(
 	}
 	for _, module := range vets {
 		const why = "`go test` has vet look at a package before it starts the tests"
-		module.dirs = append(module.dirs, l.origins(module, change.Base, changed)...) // The base may have had the fault.
-		runs = append(runs, module.run(why, lang.AsPartOf, append([]string{"-exec=true"}, module.tools.flags.vet...)...))
+		run := module.run(why, lang.AsPartOf, append([]string{"-exec=true"}, module.tools.flags.vet...)...)
+		run.Origins = l.origins(module, change.Base, changed)
+		runs = append(runs, run)
 	}
 	for i := range runs {
 		runs[i].Name = runs[i].LineFor(l.Tree)
@@ -50,8 +48,9 @@ func (l *language) WiderRuns(
 
 var packageClause = regexp.MustCompile(`(?m)^package \w+`)
 
-// origins returns the packages that are gone, and from which a changed file has moved to one of a set as it was.
-func (l *language) origins(set packageSet, base lang.Tree, changed []string) (dirs []string) {
+// origins returns, for packages of a set, those that are gone and from which a changed file has moved there as it was.
+func (l *language) origins(set packageSet, base lang.Tree, changed []string) map[string][]string {
+	origins := map[string][]string{}
 	code := func(tree lang.Tree, file string) string {
 		return packageClause.ReplaceAllString(lang.Content(tree, file), "")
 	}
@@ -61,11 +60,14 @@ func (l *language) origins(set packageSet, base lang.Tree, changed []string) (di
 		isItsTwin := func(other string) bool {
 			return slices.Contains(set.dirs, path.Dir(other)) && code(l.Tree, other) == code(base, file)
 		}
-		if isGone && l.index.Module(dir) == set.module && slices.ContainsFunc(changed, isItsTwin) {
-			dirs = append(dirs, dir)
+		if !isGone || l.index.Module(dir) != set.module {
+			continue
+		}
+		for _, twin := range lang.Where(changed, isItsTwin) {
+			origins[path.Dir(twin)] = append(origins[path.Dir(twin)], dir)
 		}
 	}
-	return slices.Compact(dirs)
+	return origins
 }
 
 // A packageSet holds some packages of one module.

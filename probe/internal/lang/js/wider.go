@@ -43,17 +43,17 @@ func (l *language) WiderRuns(
 var inSourceBlock = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\b.*?^\}`)
 
 // WithOldTests puts back the blocks of tests within a file of the source.
-func (l *language) WithOldTests(file, old, now string) string {
-	if !l.Owns(file) {
-		return now
+func (l *language) WithOldTests(file lang.Edited) string {
+	if !l.Owns(file.Path) {
+		return file.Now
 	}
 	standAlone := func(block string) string { return "\n" + block + "\n" }
-	return lang.WithOldInlines(old, inSourceBlocks(old), now, inSourceBlocks(now), standAlone)
+	return file.WithOldInlines(inSourceBlocks, standAlone)
 }
 
 func inSourceBlocks(text string) (blocks []lang.Inline) {
 	for _, at := range inSourceBlock.FindAllStringIndex(text, -1) {
-		blocks = append(blocks, lang.Inline{Start: at[0], End: at[1]})
+		blocks = append(blocks, lang.Inline{Start: at[0], End: at[1], Code: text[at[0]:at[1]]})
 	}
 	return blocks
 }

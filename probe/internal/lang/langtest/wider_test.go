@@ -85,6 +85,20 @@ var widerHazards = []widerHazard{
 	{name: "vet stops the tests", base: sound, change: misprinted("log.go"), want: report.KindFailing, only: "go"},
 	{name: "vet stops a new package", base: sound, change: misprinted("log/log.go"), want: report.KindFailing, only: "go"},
 	{
+		name: "vet stops a caller that the change leaves alone", only: "go", want: report.KindFailing,
+		base: printed("1"), change: printed(`"one"`),
+	},
+	{
+		name: "vet stops a package beside one that it stopped before", only: "go", want: report.KindFailing,
+		base: misprinted("log/log.go"),
+		change: with(misprinted("notes/log.go"), map[string]files{"go": {
+			"log/more.go": "package shop\n\nconst More = 1\n",
+		}}),
+	},
+	{
+		name: "vet stopped a caller before", only: "go", base: printed(`"one"`), change: printed(`"two"`),
+	},
+	{
 		name: "a package that vet stops is moved", only: "go", base: misprinted("log/log.go"),
 		change: with(misprinted("notes/log.go"), map[string]files{"go": {"log/log.go": ""}}),
 	},
@@ -118,6 +132,16 @@ var widerHazards = []widerHazard{
 	{
 		name: "such a test goes, and its code changes", only: "python js", want: report.KindInconclusive,
 		base: inSource("weight + 1", "2"), change: withoutInSource("tip", "weight + 2"),
+	},
+	{
+		name: "such a test goes with a comment that has one of its words", only: "python js", want: report.KindInconclusive,
+		change: withoutInSource("tip", "weight + 2"),
+		base: func(d dialect, tests string) files {
+			all, file := inSource("weight + 1", "2")(d, tests), "tip"+path.Ext(d.source)
+			all[file] = d.comment + "Always a Number, or int.\n" + all[file]
+			all[file] = strings.Replace(all[file], "tip(1)", spelling{"python": "int", "js": "Number"}[d.name]+"(tip(1))", 1)
+			return all
+		},
 	},
 	{
 		name: "such a test goes with its code", only: "python js",
@@ -260,6 +284,15 @@ func behindNamesake(project func(dialect, string) files) func(dialect, string) f
 func misprinted(file string) func(dialect, string) files {
 	const code = "package shop\n\nimport \"fmt\"\n\nvar Label = fmt.Sprintf(\"%d\", \"fee\")\n"
 	return with(priced("weight + weight", "fee(2) == 4"), map[string]files{"go": {file: code}})
+}
+
+// printed is a Go project with a constant that another package prints as a number.
+func printed(value string) func(dialect, string) files {
+	return with(sound, map[string]files{"go": {
+		"rate.go": "package shop\n\nconst Rate = " + value + "\n",
+		"log/log.go": "package log\n\nimport (\n\t\"fmt\"\n\n\t\"example.com/shop\"\n)\n\n" +
+			"var Label = fmt.Sprintf(\"%d\", shop.Rate)\n",
+	}})
 }
 
 // commanded gives a Go project a Makefile.

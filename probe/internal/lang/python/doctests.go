@@ -14,6 +14,9 @@ var outlineMark = regexp.MustCompile(`(?ms)[rR]?(?:""".*?"""|'''.*?''')|^([ \t]*
 // beforeBody matches the code that a docstring may follow: none, or the end of a head, and then only comments.
 var beforeBody = regexp.MustCompile(`(?:\A\x{FEFF}?|:[ \t]*(?:#.*)?\r?\n)(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*\z`)
 
+// example matches the code of a doctest, without the output that it expects.
+var example = regexp.MustCompile(`>>> .*(?:\n[ \t]*\.\.\. .*)*`)
+
 // docstringsOf returns the docstrings of the module and of its declarations, with their quotes. An owner is named
 // with the top-level declaration around it.
 func docstringsOf(text string) (found []lang.Inline) {
@@ -28,7 +31,8 @@ func docstringsOf(text string) (found []lang.Inline) {
 			continue
 		}
 		if isOpen && beforeBody.MatchString(text[head:at[0]]) {
-			found = append(found, lang.Inline{Owner: owner, Start: at[0], End: at[1]})
+			code := strings.Join(example.FindAllString(text[at[0]:at[1]], -1), "\n")
+			found = append(found, lang.Inline{Owner: owner, Start: at[0], End: at[1], Code: code})
 		}
 		isOpen = false
 	}
@@ -36,23 +40,19 @@ func docstringsOf(text string) (found []lang.Inline) {
 }
 
 // WithOldTests puts back each docstring that had examples, or the whole of a document that pytest runs.
-func (l *language) WithOldTests(file, old, now string) string {
-	if l.layout().isDoctest(file) {
-		return old
+func (l *language) WithOldTests(file lang.Edited) string {
+	if l.layout().isDoctest(file.Path) {
+		return file.Old
 	}
-	if !l.Owns(file) || !strings.Contains(old, ">>> ") {
-		return now
+	if !l.Owns(file.Path) || !strings.Contains(file.Old, ">>> ") {
+		return file.Now
 	}
-	return withOldDoctests(old, now)
+	return withOldDoctests(file)
 }
 
-func withOldDoctests(old, now string) string {
-	before := docstringsOf(old)
-	for i, doc := range before {
-		before[i].IsProse = !strings.Contains(doc.In(old), ">>> ")
-	}
+func withOldDoctests(file lang.Edited) string {
 	count := 0
-	return lang.WithOldInlines(old, before, now, docstringsOf(now), func(docstring string) string {
+	return file.WithOldInlines(docstringsOf, func(docstring string) string {
 		count++
 		return fmt.Sprintf("\n\ndef _old_examples_%d():\n    %s\n", count, docstring)
 	})

@@ -3,6 +3,8 @@ package python
 import (
 	"slices"
 	"testing"
+
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 )
 
 func TestADocstringBelongsToTheDeclarationAboveIt(t *testing.T) {
@@ -32,7 +34,7 @@ func TestOnlyEditedDocstringsWithExamplesArePutBack(t *testing.T) {
 		"the second is edited":       {module(">>> 1", ">>> 2"), module(">>> 1", ">>> 3"), module(">>> 1", ">>> 2")},
 		"prose is edited beside it":  {module("Old.", ">>> 1"), module("New.", ">>> 2"), module("New.", ">>> 1")},
 	} {
-		if got := withOldDoctests(c.old, c.now); got != c.want {
+		if got := withOldDoctests(lang.Edited{Old: c.old, Now: c.now}); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
