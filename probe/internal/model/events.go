@@ -106,6 +106,16 @@ type Sighting struct {
 	Digest string // Equal for equal values.
 	Sort   Sort   // Of the first value.
 	Shown  string // The first value, cut short.
+	Blank  bool   // One of the values was an empty text.
+}
+
+// Noting returns the sighting with one more value, which is the first if there is none yet.
+func (s Sighting) Noting(sort Sort, shown string) Sighting {
+	if s.Sort == "" {
+		s.Sort, s.Shown = sort, shown
+	}
+	s.Blank = s.Blank || sort == Word && shown == ""
+	return s
 }
 
 // SomeFunction is how a function is shown.

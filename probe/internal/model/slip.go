@@ -7,6 +7,7 @@ type Slip struct {
 
 	Gate    *Point                // The clean run must come here.
 	Late    bool                  // It must do so only after the test has given way to other code.
+	Follows *Point                // If set, no guarded code may run on the way from here.
 	InCode  func([]byte) bool     // If set, it must hold for the texts in the guarded files that the test runs or reads.
 	Values  []*Point              // These must be steady on clean code,
 	Stands  func([]Sighting) bool // and be as this wants them.

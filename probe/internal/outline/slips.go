@@ -44,9 +44,9 @@ func (r *Reader) isResult(value *model.Node) (is bool) {
 	return is
 }
 
-// SlipsInCode returns the indexes of a test's slips that the texts in the code which it ran bear out, or need not.
+// SlipsInCode returns the indexes of a test's slips that the code which it ran bears out, or need not.
 // The index must have that code loaded. opened are the guarded files that it read.
-func (x *Index) SlipsInCode(p *model.Profile, ran, opened []string) (indexes []int) {
+func (x *Index) SlipsInCode(p *model.Profile, trace model.Trace, ran, opened []string) (indexes []int) {
 	spelled := sync.OnceValue(func() (all []byte) {
 		for _, file := range ran {
 			for _, text := range collect([]*model.Node{x.File(file).Root}, isText) {
@@ -59,9 +59,18 @@ func (x *Index) SlipsInCode(p *model.Profile, ran, opened []string) (indexes []i
 		return all
 	})
 	for i, suspect := range p.Slips {
+		if suspect.Follows != nil && mayRunCodeBetween(trace, suspect.Follows, suspect.Gate) {
+			continue
+		}
 		if suspect.InCode == nil || suspect.InCode(spelled()) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
+}
+
+func mayRunCodeBetween(trace model.Trace, from, to *model.Point) bool {
+	return slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool {
+		return !reach.Loading && reach.Last > trace.Checked[from.ID].First && reach.First < trace.Checked[to.ID].First
+	})
 }

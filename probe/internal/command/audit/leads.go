@@ -38,7 +38,7 @@ func (a *Study) findLeads(ctx context.Context, w *trial.Worker, start *Start) er
 	c.RunsCode = c.RunsCode || len(opened) > 0
 	c.Refusals = p.index.Refusals(profile, trace.Reached)
 	c.Unsourced = p.index.Unsourced(profile, slices.Concat(reachedFiles(trace), opened, trace.Opened))
-	c.Slips = p.index.SlipsInCode(profile, reachedFiles(trace), opened)
+	c.Slips = p.index.SlipsInCode(profile, trace, reachedFiles(trace), opened)
 	c.FoundFiles = profile.Scan != nil && slices.ContainsFunc(a.project.Tree.Paths(), func(file string) bool {
 		return file != profile.File && (slices.Contains(trace.Opened, file) || slices.Contains(trace.Opened, path.Dir(file)))
 	})

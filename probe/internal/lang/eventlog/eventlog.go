@@ -105,7 +105,7 @@ func (l *Log) add(e line) {
 		}
 		l.Checked[e.N] = extended(l.Checked[e.N], e.Step)
 	case "seen":
-		seen := cmp.Or(l.Seen[e.N], model.Sighting{Sort: e.Sort, Shown: e.Shown})
+		seen := l.Seen[e.N].Noting(e.Sort, e.Shown)
 		seen.Digest = fmt.Sprintf("%.12x", sha256.Sum256([]byte(seen.Digest+e.Text)))
 		l.Seen[e.N] = seen
 	default:

@@ -131,10 +131,12 @@ func (a *audit) readSites(c *lang.Copy, req lang.Request, log *transcript, trace
 	}
 	for _, e := range log.events {
 		trace.Outward = trace.Outward || e.Kind == hooks.Spawned
-		var seen model.Sighting
 		var site int
-		_, err := fmt.Sscanf(e.Detail, "%d %s %q", &site, &seen.Sort, &seen.Shown)
+		var sort model.Sort
+		var shown string
+		_, err := fmt.Sscanf(e.Detail, "%d %s %q", &site, &sort, &shown)
 		if err == nil && e.Kind == hooks.Saw && req.Observe && site > a.sites && site*siteBytes < len(records) {
+			seen := trace.Seen[site-a.sites].Noting(sort, shown)
 			seen.Digest = string(records[site*siteBytes:][:siteBytes])
 			trace.Seen[site-a.sites] = seen
 		}

@@ -44,6 +44,36 @@ var lookAlikes = map[string]spelling{
 		"python": "for name, want in [('Al', 'lent to Al'), ('', '')]:\n    assert want == '' or slip(name, '1') == want",
 		"js":     cannot,
 	},
+	"looks_only_for_what_its_row_has": {
+		"go": "for _, c := range []struct{ name, want string }{{\"Al\", \"to Al\"}, {\"\", \"\"}} {\n" +
+			"\tif c.want != \"\" && !strings.Contains(Slip(c.name, \"1\"), c.want) {\n\t\tt.Error(c.name)\n\t}\n}",
+		"python": "for name, want in [('Al', 'to Al'), ('', '')]:\n    if want:\n        assert want in slip(name, '1')",
+		"js": "for (const [name, want] of [['Al', 'to Al'], ['', '']]) {\n" +
+			"  if (want) {\n    expect(slip(name, '1')).toContain(want);\n  }\n}",
+	},
+	"has_a_row_that_expects_something_else": {
+		"go": "for _, c := range []struct {\n\twantText string\n\twantSize int\n}{{wantText: \"on\"}, {wantSize: 7}} {\n" +
+			"\tif got := Motto(); !strings.Contains(got, c.wantText) || len(got) < c.wantSize {\n\t\tt.Error(got)\n\t}\n}",
+		"python": "for c in [{'want_text': 'on', 'want_size': 0}, {'want_text': '', 'want_size': 7}]:\n" +
+			"    assert c['want_text'] in motto() and len(motto()) >= c['want_size']",
+		"js": "for (const c of [{ wantText: 'on', wantSize: 0 }, { wantText: '', wantSize: 7 }]) {\n" +
+			"  expect(motto()).toContain(c.wantText);\n  expect(motto().length).toBeGreaterThanOrEqual(c.wantSize);\n}",
+	},
+	"looks_for_an_empty_element": {
+		"go":     cannot,
+		"python": "for want in ['lent', '']:\n    assert want in slip('', '1').split(' ')",
+		"js":     "for (const want of ['lent', '']) {\n  expect(slip('', '1').split(' ')).toContain(want);\n}",
+	},
+	"asks_twice_in_a_row": {
+		"go":     "if Motto() != \"read on\" {\n\tt.Error(1)\n}\nif Motto() != \"read on\" {\n\tt.Error(1)\n}",
+		"python": "assert motto() == 'read on'\nassert motto() == 'read on'",
+		"js":     "expect(motto()).toBe('read on');\nexpect(motto()).toBe('read on');",
+	},
+	"reads_a_getter_twice": {
+		"go":     cannot,
+		"python": "desk = Desk('Al')\nassert desk.sign == 'ask clerk Al'\nassert desk.sign == 'ask clerk Al'",
+		"js":     "const desk = new Desk('Al');\nexpect(desk.sign).toBe('ask clerk Al');\nexpect(desk.sign).toBe('ask clerk Al');",
+	},
 	"demands_the_error_first": {
 		"go": "_, err := Lend(\"Al\", 31)\nif err == nil {\n\tt.Error(\"lent\")\n}\n" +
 			"if err != nil && err.Error() != \"too long\" {\n\tt.Error(err)\n}",

@@ -37,12 +37,16 @@ var swapped = &Rule{
 
 // isExpectedText reports a text that the test spells. An input is none, since a result may well be a part of that.
 func isExpectedText(t Test, n *model.Node) bool {
+	return (isText(n.Resolved()) || isCell(n)) && !isHandedOver(t, n)
+}
+
+// isHandedOver reports a value that the test also gives to a call which is no check.
+func isHandedOver(t Test, n *model.Node) bool {
 	isSame := func(argument *model.Node) bool { return canBeSeen(argument) && argument.Source() == n.Source() }
-	isInput := t.Body.Holds(func(call *model.Node) bool {
+	return t.Body.Holds(func(call *model.Node) bool {
 		acts := call.Kind == model.Call && call.Claim == nil && !call.Is(model.IsTest) && !call.Root().Is(model.Builtin)
 		return acts && call.Holds(isSame)
 	})
-	return (isText(n.Resolved()) || isCell(n)) && !isInput
 }
 
 // isCell reports a field of the row at which a loop over a spelled list has arrived.

@@ -11,7 +11,7 @@ SEQUENCES = (list, tuple, set, frozenset)
 FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinMethodType)
 TRUSTED = ("datetime", "decimal")  # Modules whose values show all that they hold, and hold no other objects.
 
-seen: dict[int, dict[str, str]] = {}  # By the id of a point.
+seen: dict[int, dict[str, Any]] = {}  # By the id of a point.
 
 
 def see(point: int, value: Any) -> Any:
@@ -21,6 +21,8 @@ def see(point: int, value: Any) -> Any:
         sort = SORTS.get(type(value), "data" if {*parts} <= {*SORTS, *SEQUENCES, dict} else "object")
         shown = str(value)[:200] if sort in ("text", "whole") else "a function" if type(value) in FUNCTIONS else ""
         sighting = seen.setdefault(point, {"digest": "0", "sort": sort, "shown": shown})
+        if sort == "text" and not value:
+            sighting["blank"] = True
         sighting["digest"] = str(zlib.crc32(shape.encode(errors="replace"), int(sighting["digest"])))
     return value
 
