@@ -21,7 +21,7 @@ func BenchmarkPythonAuditAgainstMutmut(b *testing.B) {
 	b.Setenv("VIRTUAL_ENV", filepath.Dir(tools))
 	b.Setenv("PYTHONDONTWRITEBYTECODE", "")
 	for b.Loop() {
-		dir := benchHumanize(b, tools)
+		dir := benchHumanize(b)
 		start := time.Now()
 		b.Log(benchRun(b, dir, 0, binary, "audit", "--jobs", workers))
 		audit := time.Since(start)
@@ -39,11 +39,12 @@ func BenchmarkPythonAuditAgainstMutmut(b *testing.B) {
 }
 
 // benchHumanize unpacks humanize's source distribution, and gives it settings that suit both tools.
-func benchHumanize(b *testing.B, tools string) string {
+func benchHumanize(b *testing.B) string {
 	b.Helper()
 	const version = "4.12.3"
 	parent := b.TempDir()
-	benchRun(b, parent, 0, filepath.Join(tools, "pip"), "download", "--quiet", "--no-deps", "--no-binary", "humanize", "humanize=="+version)
+	pip := filepath.Join(pytools.With(b), "bin", "pip")
+	benchRun(b, parent, 0, pip, "download", "--quiet", "--no-deps", "--no-binary", "humanize", "humanize=="+version)
 	benchRun(b, parent, 0, "tar", "-xzf", "humanize-"+version+".tar.gz")
 	dir := filepath.Join(parent, "humanize-"+version)
 	for _, unused := range []string{"tests/test_time.py", "tests/test_i18n.py", "tests/test_filesize.py", "tox.ini"} {

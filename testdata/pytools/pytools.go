@@ -2,6 +2,7 @@
 package pytools
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -42,7 +43,7 @@ func install(pins []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "guardprobe-test", strings.ReplaceAll(strings.Join(pins, "-"), "==", "-"))
+	dir := filepath.Join(cache, "guardprobe-test", cmp.Or(strings.ReplaceAll(strings.Join(pins, "-"), "==", "-"), "pip"))
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return "", err
 	}
@@ -55,13 +56,26 @@ func install(pins []string) (string, error) {
 	if _, err := os.Stat(done); err == nil {
 		return dir, nil
 	}
-	for _, args := range [][]string{
-		{"python3", "-m", "venv", "--clear", dir},
-		append([]string{filepath.Join(dir, "bin", "pip"), "install", "--quiet"}, pins...),
-	} {
+	commands, err := commandsFor(dir, pins)
+	if err != nil {
+		return "", err
+	}
+	for _, args := range commands {
 		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, out)
 		}
 	}
 	return dir, os.WriteFile(done, nil, 0o644)
+}
+
+// commandsFor returns what makes an environment. Only the one without pins has pip, which takes seconds to install.
+func commandsFor(dir string, pins []string) ([][]string, error) {
+	if len(pins) == 0 {
+		return [][]string{{"python3", "-m", "venv", "--clear", dir}}, nil
+	}
+	pip, err := install(nil)
+	return [][]string{
+		{"python3", "-m", "venv", "--clear", "--without-pip", dir},
+		append([]string{filepath.Join(pip, "bin", "pip"), "--python", dir, "install", "--quiet"}, pins...),
+	}, err
 }

@@ -44,7 +44,7 @@ func TestAResultIsReusedOnlyWhileItsInputsStay(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "outside.txt")
 	t.Setenv("SHOP_FILE", outside)
 	s := readStory(t, filepath.Join("testdata", "go-reuse.txtar"))
-	options := probe.Options{Dir: string(s.repo)}
+	options := briefly(s.repo)
 	first, _ := auditReusing(t, options)
 	again, measured := auditReusing(t, options)
 	// One starts a program, one is inconclusive, and one has a finding in common with that.
@@ -64,7 +64,9 @@ func TestAResultIsReusedOnlyWhileItsInputsStay(t *testing.T) {
 	s.edit(t, "cart/always_test.go", "package cart", "//go:build never\n\npackage cart")
 	auditReusing(t, options)
 
-	if r, _ := auditReusing(t, probe.Options{Dir: options.Dir, Baseline: first}); r.Exit != report.ExitVerified {
+	knowing := options
+	knowing.Baseline = first
+	if r, _ := auditReusing(t, knowing); r.Exit != report.ExitVerified {
 		t.Errorf("with its findings known, a reused audit exits with %d", r.Exit)
 	}
 	s.repo.Commit(t, files{"notes/other.go": "package notes // testLost is not lost.\n"})

@@ -15,6 +15,19 @@ var wordPattern = regexp.MustCompile(`\S+`)
 // parse returns the outline of a file. Lines that start with # are comments.
 func parse(tree lang.Tree, path string) *model.File {
 	data, _ := tree.ReadFile(path)
+	return parseText(path, data)
+}
+
+// runnable holds the files that runs have read, by path and content. A simulation runs each many thousand times.
+var runnable lang.Memo[[2]string, *model.File]
+
+// parseToRun is parse for a caller that changes nothing.
+func parseToRun(tree lang.Tree, path string) *model.File {
+	data, _ := tree.ReadFile(path)
+	return runnable.Value([2]string{path, string(data)}, func() *model.File { return parseText(path, data) })
+}
+
+func parseText(path string, data []byte) *model.File {
 	root := &model.Node{Kind: model.Block, Facts: []model.Fact{model.Scope}, End: len(data)}
 	var test *model.Node
 	offset := 0
@@ -87,7 +100,7 @@ func definitions(tree lang.Tree) map[string]*model.Node {
 		if path.Ext(file) != ".code" {
 			continue
 		}
-		for _, assignment := range parse(tree, file).Root.Kids {
+		for _, assignment := range parseToRun(tree, file).Root.Kids {
 			numbers[assignment.Kids[0].Text] = assignment.Kids[1]
 		}
 	}

@@ -31,7 +31,7 @@ func (a *audit) Watch(points []*model.Point) {
 func (a *audit) Run(_ context.Context, c *lang.Copy, req lang.Request) (model.Events, error) {
 	p := process{audit: a, watch: req.Watch, numbers: definitions(c.Tree)}
 	p.Finished, p.Checked = true, map[int]model.Visit{}
-	for _, n := range parse(c.Tree, req.Tests[0].File).Root.Kids {
+	for _, n := range parseToRun(c.Tree, req.Tests[0].File).Root.Kids {
 		if slices.ContainsFunc(req.Tests, func(test model.Test) bool { return test.Name == n.Text }) {
 			p.Cases = append(p.Cases, p.runTest(n))
 		}
