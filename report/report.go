@@ -88,7 +88,7 @@ type Fix struct {
 type Review struct {
 	Tests    []Selected `json:"tests"`           // The subject's tests that the change could affect.
 	OldForms int        `json:"old-forms"`       // How many of the base's tests ran, as they were, on the new source.
-	Gates    []string   `json:"gates,omitempty"` // The project's own test commands that were run.
+	Gates    []string   `json:"gates,omitempty"` // The project's own test commands that were run, and count.
 }
 
 // Selected is a test that a review ran, with the reason.

@@ -76,6 +76,8 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 		return err
 	}
 	if !broke {
+		ran := r.Report.Header.Review
+		ran.Gates = slices.DeleteFunc(ran.Gates, func(name string) bool { return name == run.Name })
 		r.Report.Note("`%s` does not pass in a confined copy, and this change was not shown to be the cause. It was run "+
 			"because %s. Give it what it needs (see --allow-write), or name another as `gate:`.", w.Name, w.Why)
 		return nil

@@ -405,6 +405,20 @@ func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
 	})
 }
 
+func TestAReviewDoesNotRestOnACommandThatWasRedBefore(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	repo := d.repo(t, commanded("false", sound)(d, d.testFile("shop")))
+	repo.Commit(t, files{d.source: fee(d, "fee", "weight + 2")})
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(r.Review.Gates) > 0 || !strings.Contains(strings.Join(r.Notes, ""), "`make test` does not pass") {
+		t.Errorf("it counts %q, with the notes %q", r.Review.Gates, r.Notes)
+	}
+}
+
 func TestACommandThatAsksGitSeesUncommittedWorkAsCommitted(t *testing.T) {
 	t.Parallel()
 	d := dialects[0]
