@@ -22,10 +22,14 @@ func (t *Tally) Slips(coverage model.Coverage) (slips []model.Slip) {
 }
 
 func (t *Tally) valuesBearOut(slip model.Slip) bool {
+	clean := t.steady
+	if slip.MayVary {
+		clean = t.first
+	}
 	var seen []model.Sighting
 	for _, point := range slip.Values {
-		sighting, isSteady := t.steady[point.ID]
-		if !isSteady {
+		sighting, isKnown := clean[point.ID]
+		if !isKnown {
 			return false
 		}
 		seen = append(seen, sighting)

@@ -26,6 +26,7 @@ type Tally struct {
 	record             *model.Record
 	screenings, trials int                    // How many have been taken in.
 	rows               []rowTally             // One for each row of the baseline.
+	first              map[int]model.Sighting // The values that the first clean run saw.
 	steady             map[int]model.Sighting // The values that all clean runs saw alike.
 }
 
@@ -162,7 +163,7 @@ func (t *Tally) addCleanValues(s model.Screening) {
 		return
 	}
 	if t.steady == nil {
-		t.steady = maps.Clone(s.Seen)
+		t.first, t.steady = s.Seen, maps.Clone(s.Seen)
 		return
 	}
 	for point, sighting := range t.steady {

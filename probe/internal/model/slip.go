@@ -11,5 +11,6 @@ type Slip struct {
 	InCode  func([]byte) bool     // If set, it must hold for the texts in the guarded files that the test runs or reads.
 	Values  []*Point              // These must be steady on clean code,
 	Stands  func([]Sighting) bool // and be as this wants them.
+	MayVary bool                  // They need not be steady after all.
 	Changes []*Point              // If there are any, the test must pass while a defect changes one of them.
 }

@@ -232,6 +232,17 @@ func TestEachSlipIsFoundAndItsLookAlikesAreNot(t *testing.T) {
 	})
 }
 
+func TestEmptyTextIsFoundInAResultThatDiffersFromRunToRun(t *testing.T) {
+	stamped := spelling{"go": "c.name+t.TempDir()", "python": "name + os.urandom(9).hex()", "js": "name + Math.random()"}
+	inEach(t, func(t *testing.T, d dialect) {
+		name := spelling{"go": "c.name", "python": "name", "js": "name"}.in(t, d)
+		body := strings.Replace(slipNamed("empty-needle").Fixtures[d.name], "lip("+name, "lip("+stamped.in(t, d), 1)
+		if found := slipsIn(t, d.quick(), map[string]string{"varies": body}); found["varies"] != "empty-needle" {
+			t.Errorf("the slips are %v", found)
+		}
+	})
+}
+
 func TestParallelSubtestsShareTheirRowInOldGo(t *testing.T) {
 	t.Parallel()
 	d := dialects[0]

@@ -29,6 +29,7 @@ var emptyNeedle = &Rule{
 			if whole.Is(model.Error) {
 				found.Values = t.values(part)
 			}
+			found.MayVary = true
 			found.Stands = func(seen []model.Sighting) bool { return seen[0].Blank && isOfSort(model.Word)(seen) }
 		}
 		return found
