@@ -66,7 +66,33 @@ func Explain(ctx context.Context, opts Options, guard string) (_ *report.Report,
 		return f.Guard == guards[0].ID && (opensWith(f, guards) || !opensWith(f, r.Guards))
 	})
 	r.Guards = guards
+	if file := savedSinceLast(s, guards); file != "" {
+		r.Notes = append(r.Notes, file+" has been saved since the last run. Run that again to see what holds now.")
+	}
 	return r, nil
+}
+
+// savedSinceLast returns a file of some guards or of their defects that is newer than the last report, or "".
+func savedSinceLast(s *session.Session, guards []report.Guard) string {
+	path, _ := lastPath(s) // It has just been read.
+	last, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	var files []string
+	for _, g := range guards {
+		files = append(files, g.File)
+		for _, t := range g.Trials {
+			files = append(files, t.Defect.File)
+		}
+	}
+	for _, file := range files {
+		now, err := os.Stat(filepath.Join(s.Repo.Root, file))
+		if err == nil && !now.IsDir() && now.ModTime().After(last.ModTime()) {
+			return file
+		}
+	}
+	return ""
 }
 
 // opensWith reports whether a finding is the verdict of one of these guards. Several guards may share a test's id.

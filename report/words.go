@@ -231,7 +231,7 @@ const (
 	// An error: an assertion cannot fire.
 	KindDeadAssertion Kind = "dead-assertion"
 	// A warning: no defect fired an assertion, though it got all that the test reaches, but for a minority that only
-	// crash or cost a build. It may be sound.
+	// crash or cost a build. It may be sound. One that compares a result with the test's own value gets none.
 	KindUnprovenAssertion Kind = "unproven-assertion"
 	// A warning: two rows of a table differ only in their names.
 	KindDuplicateCase Kind = "duplicate-case"

@@ -35,6 +35,9 @@ func Explain(w io.Writer, r *report.Report, opts Options) error {
 		f.Output = ""
 		p.finding(f)
 	}
+	for _, note := range r.Notes {
+		p.line("%s", note)
+	}
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }

@@ -50,6 +50,8 @@ type audit struct {
 	defect   model.Run
 	later    model.Run // A clean run after the defect's.
 	trials   []model.Trial
+	terms    judge.Terms
+	failOn   []string
 }
 
 func newAudit() *audit {
@@ -76,8 +78,9 @@ func (a *audit) report() *report.Report {
 		record.AddTrial(trial)
 	}
 	record.AddCoverage(a.coverage)
-	b := judge.New("audit", judge.Terms{})
+	b := judge.New("audit", a.terms)
 	b.RecordAudit(tree, []judge.AuditedTest{{Record: record, Waivers: make([]string, len(a.profile.Checks))}})
+	b.FailOn(a.failOn)
 	return b.Finish(false)
 }
 
@@ -171,6 +174,31 @@ func TestOnlyAnOpenAssertionThatGotEveryDefectIsWarnedOf(t *testing.T) {
 		a.trials = []model.Trial{trialOf(a.defect)}
 		if got := summary(a.report()); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestAProvenTestThatTheBudgetCutShortPassesNoGateOnWhatWasNotLookedFor(t *testing.T) {
+	suspect := &model.Check{Place: model.Place{Line: 2}, Form: model.Asserts, Node: &model.Node{}, Gate: gate}
+	suspect.Suspicion = model.Suspicion{Rule: "swallowed"}
+	for name, c := range map[string]struct {
+		change func(*audit)
+		want   int
+	}{
+		"no gate":               {func(*audit) {}, report.ExitVerified},
+		"a gate on weak tests":  {func(a *audit) { a.failOn = []string{"weak-test"} }, report.ExitNotVerified},
+		"a gate on another":     {func(a *audit) { a.failOn = []string{"test-never-runs"} }, report.ExitVerified},
+		"a gate on any warning": {func(a *audit) { a.terms.Strict = true }, report.ExitNotVerified},
+		"a whole search":        {func(a *audit) { a.terms.Strict, a.coverage.OutOfTime = true, false }, report.ExitVerified},
+		"an unsettled suspect":  {func(a *audit) { a.profile.Checks = append(a.profile.Checks, suspect) }, report.ExitNotVerified},
+	} {
+		a := newAudit()
+		a.coverage.OutOfTime = true
+		a.defect = ended(report.ResultFail, 0)
+		a.trials = []model.Trial{trialOf(a.defect)}
+		c.change(a)
+		if r := a.report(); r.Exit != c.want {
+			t.Errorf("with %s it is %s, want the exit code %d", name, summary(r), c.want)
 		}
 	}
 }

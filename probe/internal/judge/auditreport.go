@@ -70,6 +70,7 @@ func (r auditReport) add(test AuditedTest, c Case) {
 	provenWatched := c.Verdict == report.Proven && coverage.Obstacle == ""
 	if provenWatched {
 		guard.Strength, c.weakness = c.strength()
+		r.noteCutShort(c)
 	}
 	if provenWatched || c.Verdict == report.Vacuous || c.Reason == report.NoWitness {
 		guard.Assertions = r.assertions(test, c)
@@ -91,7 +92,7 @@ func (r auditReport) add(test AuditedTest, c Case) {
 	case (c.Reason == report.Skipped || c.Reason == report.External) && !test.Named:
 	case c.Reason == report.Budget:
 		r.Unverified()
-		r.Note("The budget ran out before every test was measured. Raise --budget, or audit fewer paths.")
+		r.Note("The budget was too short to measure every test. Raise --budget, or audit fewer paths.")
 	default:
 		r.findVerdict(test, c, seen+"\n"+cure, guard.Output)
 	}
@@ -206,16 +207,16 @@ func (r auditReport) findDead(c Case, i int, content string) {
 	}, content)
 }
 
-// findUnproven reports an assertion of a proven test that got every defect in vain. One that the search left, or that
-// another test fires, is only counted.
+// findUnproven reports an assertion of a proven test that got every defect in vain. One that the search left, that
+// another test fires, or that is plainly sound, is only counted.
 func (r auditReport) findUnproven(c Case, i int, content string) {
 	check := c.Guard.Profile.Checks[i]
 	coverage, _ := c.Coverage()
-	if c.Verdict == report.Proven && coverage.OutOfTime {
-		r.Note("The audit was cut short, so some assertions of proven tests had few defects tried.")
-	}
-	if slip, _ := c.slip(); slip != nil && slip.Place == check.Place || check.Standby {
+	if slip, _ := c.slip(); slip != nil && slip.Place == check.Place || check.Standby || check.Pins {
 		return
+	}
+	if visit := Visit(check, c.Baseline()); !check.OfResult && visit.First > 0 && visit.First < coverage.FirstCall {
+		return // It is about what the test is going to hand to the code.
 	}
 	gotAll := coverage.Exhausted && 2*coverage.Left <= coverage.Leads // Not if most of them cost a build each.
 	if c.Verdict != report.Proven || !gotAll || !c.Tally.Checks[i].Checked || c.Tally.Inverted(i) ||

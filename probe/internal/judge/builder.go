@@ -35,6 +35,8 @@ type Builder struct {
 	notes      []string
 	measured   bool
 	unverified bool
+
+	mayLackWarnings bool // The budget ended the search for some.
 }
 
 // New starts the report of a command.
@@ -107,8 +109,10 @@ func levelOf(kind report.Kind) report.Level {
 	return report.LevelError
 }
 
-// FailOn makes errors of the findings of some kinds that have been added.
+// FailOn makes errors of the findings of some kinds that have been added. If a budget ended the search for those,
+// or for any under Strict, the run is not verified.
 func (b *Builder) FailOn(kinds []string) {
+	b.unverified = b.unverified || b.gatesOnLackingWarnings(kinds)
 	for i, finding := range b.findings {
 		if slices.Contains(kinds, string(finding.Kind)) {
 			b.findings[i].Level = report.LevelError

@@ -71,6 +71,8 @@ type Check struct {
 	MayRest  bool // A sound test may pass without evaluating it.
 	Sifts    bool // It bans an element of what the code gave, so no element at all satisfies it too.
 	Standby  bool // It only ends a wait that has gone wrong, checks a library's error, or builds a check for later.
+	OfResult bool // It may look at what a call of the guarded code gives.
+	Pins     bool // It compares an outcome of the code with a value of the test's own.
 	Spare    bool // It stands in one of two arms, between which only the rows of a table decide.
 	Inverted bool // It seems to forbid the value that it should demand.
 	Insists  bool // It does, and both its message and a variable's name call that value expected.

@@ -6,7 +6,7 @@ var notAwaited = &Rule{
 	ID: "not-awaited",
 	Explanation: "The check is in a promise, a timer or a coroutine that the test starts and drops, so the test ends " +
 		"before it can fail.",
-	Cure: "Await it, or return its promise.",
+	Cure: "Await it, or return its promise. Put a timer or a callback in a promise first.",
 	Fixtures: map[string]string{
 		"python": "async def check():\n    assert double(2) == 4\ncheck()",
 		"js":     "setTimeout(() => expect(double(2)).toBe(4), 60_000).unref();",

@@ -376,3 +376,16 @@ func TestEarlierWitnessesGoFirst(t *testing.T) {
 		t.Errorf("it is %s after %s", c.Verdict, w.steps)
 	}
 }
+
+func TestASearchThatOnlyPersistsIsNotCutShort(t *testing.T) {
+	_, s := newWorld(2, 200, fires(map[int]int{1: 0})).search(search.Input{})
+	s.CutShort()
+	if !s.Coverage.OutOfTime {
+		t.Error("the end of the budget was not noted")
+	}
+	persists := s.Persist()
+	s.CutShort()
+	if !persists || s.Coverage.OutOfTime {
+		t.Errorf("it persists: %t, and counts as cut short: %t", persists, s.Coverage.OutOfTime)
+	}
+}

@@ -62,7 +62,7 @@ func (a *Study) Search(
 	}
 	for _, q := range inquiries {
 		if !q.done && (err == nil || q.search != nil && q.search.Proven()) {
-			q.start.coverage.OutOfTime = true
+			q.cutShort()
 			a.finish(q, memory)
 		}
 		if q.done {
@@ -150,6 +150,13 @@ func (q *inquiry) next() (search.Step, bool) {
 	return q.search.Next()
 }
 
+func (q *inquiry) cutShort() {
+	q.start.coverage.OutOfTime = true
+	if q.search != nil {
+		q.search.CutShort()
+	}
+}
+
 // take carries out one step of a search.
 func take(ctx context.Context, w *trial.Worker, record *model.Record, step search.Step) error {
 	if step.Action == search.Screen {
@@ -177,7 +184,6 @@ func (a *Study) finish(q *inquiry, memory *memory) {
 	if q.search != nil {
 		coverage = q.search.Coverage
 		coverage.Left += q.search.Left()
-		coverage.OutOfTime = q.start.coverage.OutOfTime
 		memory.keep(q.Guard.ID(), q.inputs, q.search.Reusable())
 	}
 	q.AddCoverage(coverage)

@@ -312,6 +312,42 @@ var auditHazards = []auditHazard{
 		want: "proven !unproven-assertion", statuses: "fired unproven",
 	},
 	{
+		name: "pins_what_no_defect_changes",
+		body: spelling{
+			"go":     "name := \"Al\"\nif Greet(name) != \"Hello, Al\" {\n\tt.Error(1)\n}\nif os.Getenv(name) != \"\" {\n\tt.Error(2)\n}",
+			"python": "name = 'Al'\nassert greet(name) == 'Hello, Al'\nassert os.getenv(name) is None",
+			"js":     "const name = 'Al';\nexpect(greet(name)).toBe('Hello, Al');\nexpect(process.env[name]).toBe(undefined);",
+		},
+		want: "proven", statuses: "fired unproven",
+	},
+	{
+		name: "pins_what_the_code_never_got",
+		body: spelling{
+			"go":     "name := \"Bo\"\nif Greet(\"Al\") != \"Hello, Al\" {\n\tt.Error(1)\n}\nif os.Getenv(name) != \"\" {\n\tt.Error(2)\n}",
+			"python": "name = 'Bo'\nassert greet('Al') == 'Hello, Al'\nassert os.getenv(name) is None",
+			"js":     "const name = 'Bo';\nexpect(greet('Al')).toBe('Hello, Al');\nexpect(process.env[name]).toBe(undefined);",
+		},
+		want: "proven !unproven-assertion", statuses: "fired unproven",
+	},
+	{
+		name: "pins_what_it_assigned_itself",
+		body: spelling{
+			"go":     "box := Pack([]int{1})\nif len(box.Things) != 1 {\n\tt.Error(1)\n}\nbox.Things = nil\nif box.Things != nil {\n\tt.Error(2)\n}",
+			"python": "box = pack([1])\nassert box.things == [1]\nbox.things = []\nassert box.things == []",
+			"js":     "const box = pack([1]);\nexpect(box.things).toEqual([1]);\nbox.things = [];\nexpect(box.things).toEqual([]);",
+		},
+		want: "proven !unproven-assertion", statuses: "fired unproven",
+	},
+	{
+		name: "checks_its_input_before_any_code_runs",
+		body: spelling{
+			"go":     "n := len(os.DevNull)\nif n < 1 {\n\tt.Fatal(1)\n}\nif Double(n) != n+n {\n\tt.Error(2)\n}",
+			"python": "n = len(os.devnull)\nassert n > 1\nassert double(n) == n + n",
+			"js":     "const n = process.platform.length;\nexpect(n).toBeGreaterThan(1);\nexpect(double(n)).toBe(n + n);",
+		},
+		want: "proven", statuses: "unproven fired",
+	},
+	{
 		name: "asserts_a_message",
 		body: spelling{"go": cannot, "python": "assert f'{double(3)} == 6'", "js": cannot},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
