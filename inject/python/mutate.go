@@ -25,8 +25,8 @@ type Mutant struct {
 	Scope      string // The dotted name of the function or declaration that holds it.
 	Start, End int
 	Text       string
-	// Slot is the edit's text with a NUL where a payload's statement goes, or for "fields-changed" a keyword argument.
-	// It is empty if the mutant takes none.
+	// Slot is the edit's text with a NUL where a payload's statement goes, or for "fields-changed" a keyword argument,
+	// or for "method-stubbed" a name. It is empty if the mutant takes none.
 	Slot string
 	// Unit is the first and the last line of the outermost function around it. It is zero outside functions.
 	Unit [2]int

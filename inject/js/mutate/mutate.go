@@ -62,6 +62,7 @@ type place struct {
 	Simple        bool   // The code needs no parentheses as an operand.
 	Tight         bool   // The site is an operand itself.
 	Body          bool   // The site is an arrow function's body.
+	Declared      bool   // The site is a call that gives a top-level declaration its value.
 }
 
 // Files finds the sites of the sources, and numbers them from 1. It leaves out a file that does not parse.

@@ -156,6 +156,10 @@ var (
 		variant{"gut", 2, anyType, "void 0"},
 		variant{"error-forced", 5, anyType, "(() => { throw new Error(" + someText + "); })()"})
 
+	// A library may make a declared object, such as a schema, and then no code of the project runs in its methods. The
+	// payload names one. Every field of its result is false as a condition, or else true.
+	ofDeclared = spoiling("value-changed", 5, stub("({ x: 1 })"), stub("new Proxy({}, { get: () => 1 })"))
+
 	// An operator gives way only to one that binds as tightly.
 	swaps = map[string]variant{
 		"+": {"arithmetic-swapped", 3, Number | BigInt, "-"}, "-": {"arithmetic-swapped", 3, anyType, "+"},
@@ -169,12 +173,18 @@ var (
 	}
 )
 
+func stub(result string) variant {
+	return variant{"method-stubbed", 6, Object, "Object.create($, { [" + someText + "]: { value: () => " + result + " } })"}
+}
+
 func variantsOf(p place) []variant {
 	switch {
 	case p.Form == formOperator:
 		return []variant{swaps[p.Code]}
 	case p.Body:
 		return ofBody
+	case p.Declared:
+		return ofDeclared
 	}
 	return byForm[p.Form]
 }

@@ -129,6 +129,7 @@ class Sites {
       const tight = form !== "condition" && form !== "return" && !VALUE_PLACES.has(`${parent.type}.${key}`);
       const before = parent.shorthand ? `${this.source(parent.key)}: ` : "";
       const n = this.add(form, node, scope, { before, tight, body: key === "body",
+        declared: parent.type === "VariableDeclarator" && parent.id.name === scope && Boolean(unwrap(node).callee),
         simple: PRIMARY.test(node.type), literal: node.type });
       this.splice.wrap(node.start, node.end, ` ${before}__gp.v(${n},__gp.at(${n})?0:(`, "))");
     }

@@ -129,6 +129,7 @@ class Walker(values.Collector):
             values.assigned(self, node.value)
             if isinstance(node.value, ast.Call) and not function:
                 values.declared(self, node.value)
+                values.stubbed(self, node.value)
         elif isinstance(node, ast.AugAssign) and values.sort_of(node.value) not in ("sequence", "text"):
             values.swap_operator(self, node.target, node.value, "=")
         if isinstance(node, SIMPLE) and getattr(node, "value", True) is not None:

@@ -144,6 +144,7 @@ type Profile struct {
 	Names      map[string]bool // Every name that it, its helpers and its hooks mention.
 	Direct     map[string]bool // Those that it mentions itself.
 	Calls      map[string]bool // The names of the guarded code that it calls.
+	Methods    []Field         // The methods that it calls on what the guarded code declares.
 	Replaces   []string        // The names of the repository's code for which it puts in a stand-in.
 	Imports    []string        // The guarded files that it uses through an import.
 	Literals   []string
@@ -168,13 +169,19 @@ type Profile struct {
 	Smoke      bool     // It is there only to show that the code gets through, so any result will do.
 }
 
-// FieldsOf returns the fields that the test looks at in a mutant's declared object, and that the mutant can set.
+// FieldsOf returns the fields that the test looks at in a mutant's declared object, and that the mutant can set. For
+// one that stubs a method, they are the methods that the test calls.
 func (p *Profile) FieldsOf(m *Mutant) (names []string) {
+	var fields []Field
 	for _, check := range p.Checks {
-		for _, field := range check.Fields {
-			if slices.Contains(field.Path, m.Function()) && m.Sets(field.Name) && !slices.Contains(names, field.Name) {
-				names = append(names, field.Name)
-			}
+		fields = append(fields, check.Fields...)
+	}
+	if m.Kind == MethodStubbed {
+		fields = p.Methods
+	}
+	for _, field := range fields {
+		if slices.Contains(field.Path, m.Function()) && m.Sets(field.Name) && !slices.Contains(names, field.Name) {
+			names = append(names, field.Name)
 		}
 	}
 	return names

@@ -28,6 +28,7 @@ const (
 	ValueChanged        = "value-changed"
 	ConstantChanged     = "constant-changed"
 	FieldsChanged       = "fields-changed"
+	MethodStubbed       = "method-stubbed"
 	ErrorForced         = "error-forced"
 	ErrorSwallowed      = "error-swallowed"
 	ConditionNegated    = "condition-negated"
@@ -49,6 +50,7 @@ const NaNReturned = "nan-returned"
 var Operations = []Operation{
 	{Gut, Gross, []string{"body-gutted"}, "A function returns at once, with zero values"},
 	{ErrorForced, Gross, nil, "A function gives an error"},
+	{MethodStubbed, Gross, nil, "A method that the test calls on a declared object, such as a schema, does nothing"},
 	{"panic", Gross, nil, "A function panics"},
 	{FileEmptied, Gross, nil, "A file that the test reads is empty"},
 	{FileRemoved, Gross, nil, "A file that the test names or lists is gone"},

@@ -247,6 +247,9 @@ func (r *Reader) surveyCall(p *model.Profile, call *model.Node) {
 		if imported := importOf(call.Kid(model.Callee).Symbol); imported != nil {
 			p.Calls[imported.Member] = true
 		}
+		if callee := call.Kid(model.Callee); callee.Has(model.Member) && callee.Text != "" {
+			p.Methods = append(p.Methods, model.Field{Name: callee.Text, Path: []string{declaredName(callee.Kids[0])}})
+		}
 	} else if listsFiles.MatchString(call.Called()) {
 		p.Scan = call
 	}
@@ -256,6 +259,14 @@ func (r *Reader) surveyCall(p *model.Profile, call *model.Node) {
 	if r.givesResult(call) {
 		p.Results = append(p.Results, r.point(model.ValuePoint, awaited(call)))
 	}
+}
+
+// declaredName returns the name under which the guarded code declares what a test names, though that may rename it.
+func declaredName(n *model.Node) string {
+	if imported := importOf(n.Symbol); imported != nil && imported.Member != "default" {
+		return imported.Member
+	}
+	return n.Text
 }
 
 // givesResult reports a call of the guarded code, or of a method of something that came from it.

@@ -104,8 +104,12 @@ func (q *queue) fill(admit func(model.Lead) bool) {
 
 // settings returns a lead that sets a field, with each field that a check looks at.
 func (q *queue) settings(lead model.Lead) (entries []entry) {
+	kinds := []model.PayloadKind{model.FilledPayload, model.ClearedPayload}
+	if lead.Kind == model.MethodStubbed {
+		kinds = kinds[:1]
+	}
 	for _, field := range q.profile.FieldsOf(lead.Mutant) {
-		for _, kind := range []model.PayloadKind{model.FilledPayload, model.ClearedPayload} {
+		for _, kind := range kinds {
 			entries = append(entries, entry{Lead: lead, payload: model.Payload{Kind: kind, Value: field}})
 		}
 	}

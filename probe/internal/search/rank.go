@@ -157,7 +157,7 @@ func (c *clue) payloadPoints(e entry) float64 {
 	switch {
 	case e.payload == model.Payload{}:
 		return 0
-	case slices.Contains(c.forbidden, e.payload), e.Sets != nil:
+	case slices.Contains(c.forbidden, e.payload), e.Sets != nil && e.Kind != model.MethodStubbed:
 		return -10
 	}
 	return 6

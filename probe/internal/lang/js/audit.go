@@ -129,7 +129,12 @@ func (a *audit) suiting(number int, types mutate.Types) (mutants []*model.Mutant
 	untyped := file.Mutants(index, 0)
 	for _, m := range slices.DeleteFunc(file.Mutants(index, types), func(m mutate.Mutant) bool { return m.Varies }) {
 		mutants = append(mutants, a.mutants.Value([2]int{number, m.Variant}, func() *model.Mutant {
+			var sets func(string) bool
+			if m.Kind == model.MethodStubbed {
+				sets = func(string) bool { return true }
+			}
 			return &model.Mutant{
+				Sets:     sets,
 				Place:    model.Place{File: file.Path, Line: file.Sites[index].Line},
 				Kind:     m.Kind,
 				Rank:     m.Rank,

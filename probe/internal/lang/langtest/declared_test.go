@@ -96,3 +96,48 @@ func TestWhatAProjectOnlyDeclaresIsMadeWrong(t *testing.T) {
 		t.Errorf("there is no entry for %v", witnesses)
 	}
 }
+
+func TestATestOfAnObjectThatALibraryMakesIsProven(t *testing.T) {
+	declared := spelling{
+		"go":     cannot, // No other value has the object's type.
+		"python": "import json\n\nreader = json.JSONDecoder()\n",
+		"js":     "export const reader = new TextDecoder();\n",
+	}
+	bodies := map[string]spelling{
+		"accepts": {
+			"python": "assert reader.decode('1') == 1",
+			"js":     "expect(reader.decode(new Uint8Array([65]))).toBe('A');",
+		},
+		"rejects": {
+			"python": "with pytest.raises(ValueError):\n    reader.decode('one')",
+			"js":     "expect(() => reader.decode(1)).toThrow();",
+		},
+		"asks_for_a_no": {
+			"python": "assert not reader.decode('false')",
+			"js":     "expect(reader.decode(new Uint8Array()).length).toBeFalsy();",
+		},
+		"asks_for_a_yes": {
+			"python": "assert reader.decode('true')",
+			"js":     "expect(reader.decode(new Uint8Array([65])).length).toBeTruthy();",
+		},
+	}
+	inEach(t, func(t *testing.T, d dialect) {
+		if d = d.quick(); declared.in(t, d) == cannot {
+			return
+		}
+		tests := fmt.Sprintf(d.header, "reader")
+		for name, body := range bodies {
+			tests += d.spell(name, "", body.in(t, d))
+		}
+		repo := d.repo(t, files{d.source: declared.in(t, d), d.testFile("shop"): tests})
+		r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name := range bodies {
+			if got := outcome(r, name); got != "proven" {
+				t.Errorf("%s is %s", name, got)
+			}
+		}
+	})
+}

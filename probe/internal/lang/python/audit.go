@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -54,6 +55,9 @@ func mutantOf(file string, edit *python.Mutant) *model.Mutant {
 	if edit.Kind == model.FieldsChanged {
 		return settingOf(file, edit)
 	}
+	if edit.Kind == model.MethodStubbed {
+		return stubOf(file, edit)
+	}
 	return &model.Mutant{
 		Place:  model.Place{File: file, Line: edit.Line},
 		Kind:   edit.Kind,
@@ -91,6 +95,18 @@ func settingOf(file string, edit *python.Mutant) *model.Mutant {
 			return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
 		},
 	}
+}
+
+// stubOf returns the mutant that replaces a method of a declared object.
+func stubOf(file string, edit *python.Mutant) *model.Mutant {
+	stub := settingOf(file, edit)
+	stub.Sets = func(string) bool { return true }
+	stub.Defect = func(payload model.Payload) inject.Defect {
+		change := edit.Edit(file, "")
+		change.Text = strings.Replace(edit.Slot, "\x00", cmp.Or(payload.Value, "other"), 1)
+		return inject.Defect{Kind: edit.Kind, Edits: []inject.Edit{change}}
+	}
+	return stub
 }
 
 // Tests returns the audited tests. The rows of one are audited together.
