@@ -112,7 +112,8 @@ func (t *Tally) asks(i int) bool { return t.Counts(i) && t.Checks[i].Checked && 
 func (t *Tally) isExact(i int, coverage model.Coverage) bool {
 	switch check := t.record.Guard.Profile.Checks[i]; check.Demand {
 	case model.Exact: // One that nothing has fired may turn out to pass whatever it is given.
-		return t.Checks[i].Witness >= 0 || t.Checks[i].Masked || t.Checks[i].Unaided || check.Must == nil || check.Forbids
+		isFired := t.Checks[i].Witness >= 0 || t.Checks[i].Masked || t.Checks[i].Unaided
+		return isFired || check.Must == nil || check.Forbids || check.Pins && check.OfResult
 	case model.Absence:
 		return t.Checks[i].Unaided || !slices.Contains(coverage.Unsourced, i)
 	case model.Truthiness:

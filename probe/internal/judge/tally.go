@@ -150,7 +150,7 @@ func (t *Tally) addValues(s model.Screening) {
 		lost := slices.Contains(s.Lost, i) && !c.Staged
 		c.Lost = c.Lost || lost
 		c.Moved = c.Moved || changed > 1
-		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids
+		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids && !check.Either
 		if c.Example == nil && (lost || changed > 0) {
 			c.Example = &s.Candidate
 		}

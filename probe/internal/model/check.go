@@ -67,6 +67,7 @@ type Check struct {
 	OnError bool // It fires when the code gives an error.
 	Apart   bool // It looks only at objects that the test made and never handed to anything.
 	Forbids bool // It demands that something is absent.
+	Either  bool // Any one of several results satisfies it, so a change to one shows nothing.
 
 	MayRest  bool // A sound test may pass without evaluating it.
 	Sifts    bool // It bans an element of what the code gave, so no element at all satisfies it too.

@@ -77,8 +77,11 @@ func (l *language) toolFor(ctx context.Context, c *lang.Copy, file string) (tool
 				"another runner under `js: {runner: ...}`", filepath.Join(l.Checkout, s.dir), s.kind)
 		}
 		version, err := c.Output(ctx, scratch.Command{Args: []string{t.program, "--version"}})
+		if err != nil {
+			return t, fmt.Errorf("%s does not start; install it again, with its install script: %w", t.program, err)
+		}
 		t.version = strings.TrimPrefix(strings.TrimSpace(string(version)), "v")
-		if err == nil && s.kind == kindNode && !t.atLeast("20.4") {
+		if s.kind == kindNode && !t.atLeast("20.4") {
 			err = fmt.Errorf("node %s cannot report on single tests; install Node.js 20.4 or later", t.version)
 		}
 		return t, err

@@ -255,6 +255,24 @@ var auditHazards = []auditHazard{
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
 	},
 	{
+		name: "asks_that_its_own_object_is_there",
+		body: spelling{
+			"go":     "if (&Box{[]int{Double(3)}}) == nil {\n\tt.Error(1)\n}",
+			"python": "assert [double(3)] is not None",
+			"js":     "expect({ got: double(3) }).not.toBeNull();",
+		},
+		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
+	},
+	{
+		name: "fails_only_if_two_results_are_wrong", // No one defect fires it, and other code would.
+		body: spelling{
+			"go":     "size, name := Double(1), Greet(\"Al\")\nif size < -9e9 && name != \"Hello, Al\" {\n\tt.Error(1)\n}",
+			"python": "size = double(1)\nname = greet('Al')\nassert size < 77 or name == 'Hello, Al'",
+			"js":     "const size = double(1);\nconst name = greet('Al');\nexpect(size < 77 || name === 'Hello, Al').toBe(true);",
+		},
+		want: "inconclusive/no-witness !inconclusive", statuses: "unproven",
+	},
+	{
 		name: "asks_that_a_selection_is_true",
 		body: spelling{"go": cannot, "python": cannot, "js": "expect([double(3)].filter((n) => n > 9)).toBeTruthy();"},
 		want: "vacuous/insensitive !dead-assertion !vacuous", statuses: "dead",
@@ -319,6 +337,24 @@ var auditHazards = []auditHazard{
 			"js":     "const name = 'Al';\nexpect(greet(name)).toBe('Hello, Al');\nexpect(process.env[name]).toBe(undefined);",
 		},
 		want: "proven", statuses: "fired unproven",
+	},
+	{
+		name: "pins_a_result_beside_a_loose_check",
+		body: spelling{
+			"go":     "name := \"Al\"\nif Greet(name) == \"\" {\n\tt.Error(1)\n}\nif os.Getenv(Greet(name)) != \"\" {\n\tt.Error(2)\n}",
+			"python": "name = 'Al'\nassert greet(name) != ''\nassert os.getenv(str(greet(name))) is None",
+			"js":     "const name = 'Al';\nexpect(greet(name)).not.toBe('');\nexpect(process.env[greet(name)]).toBe(undefined);",
+		},
+		want: "proven", statuses: "fired unproven",
+	},
+	{
+		name: "pins_its_input_beside_a_loose_check",
+		body: spelling{
+			"go":     "name := \"Al\"\nif Greet(name) == \"\" {\n\tt.Error(1)\n}\nif os.Getenv(name) != \"\" {\n\tt.Error(2)\n}",
+			"python": "name = 'Al'\nassert greet(name) != ''\nassert os.getenv(name) is None",
+			"js":     "const name = 'Al';\nexpect(greet(name)).not.toBe('');\nexpect(process.env[name]).toBe(undefined);",
+		},
+		want: "proven !weak-test", statuses: "fired unproven",
 	},
 	{
 		name: "pins_what_the_code_never_got",

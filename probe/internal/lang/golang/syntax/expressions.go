@@ -117,7 +117,7 @@ func (c *converter) unary(e *ast.UnaryExpr) *model.Node {
 	case e.Op == token.AND && operand.Kind != model.List: // Whoever gets the address may assign to it.
 		unwrappable(operand).As(model.Target)
 	}
-	return c.node(e, model.Operator, e.Op.String(), operand)
+	return c.node(e, model.Operator, e.Op.String(), operand).WithIf(e.Op == token.AND, model.NeverNil)
 }
 
 func (c *converter) composite(e *ast.CompositeLit) *model.Node {
