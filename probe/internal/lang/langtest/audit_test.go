@@ -176,7 +176,7 @@ var auditHazards = []auditHazard{
 		name: "calls_the_mock_that_it_put_in_by_a_path",
 		body: spelling{
 			"go":     cannot,
-			"python": "with mock.patch('shop.double', return_value=6) as stand_in:\n    assert stand_in(os.getpid()) == 6",
+			"python": "from unittest import mock\nwith mock.patch('shop.double', return_value=6) as stand_in:\n    assert stand_in(os.getpid()) == 6",
 			"js":     cannot,
 		},
 		want: "vacuous/reaches-no-code !vacuous", statuses: "unproven",

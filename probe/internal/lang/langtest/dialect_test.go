@@ -53,7 +53,7 @@ var dialects = []dialect{
 		settings: files{".gitignore": ".venv\n", "pytest.ini": "[pytest]\npythonpath = .\n"},
 		source:   "shop.py",
 		tests:    "test_%s.py",
-		header:   "import os\nfrom unittest import mock\n\nimport pytest\n\nimport shop\nfrom shop import %s\n",
+		header:   "import os\n\nimport pytest\n\nimport shop\nfrom shop import %s\n",
 		test:     "def test_%s():\n%s\n",
 		indent:   "    ",
 		comment:  "# ",

@@ -104,7 +104,21 @@ func (l *language) interpreter(ctx context.Context, c *lang.Copy, dir string) (*
 	})
 }
 
+// An identityKey names a program as it is started in a copy.
+type identityKey struct{ dir, program, env string }
+
+// identify starts a program once for all the trees that take turns in a copy, unless it fails.
 func (l *language) identify(ctx context.Context, c *lang.Copy, dir, program string) (*interpreter, error) {
+	key := identityKey{dir, program, strings.Join(c.Env, "\x00")}
+	found, err := c.Kept.Get(key, func() (any, error) { return askIdentity(ctx, c, dir, program) })
+	if err != nil {
+		c.Kept.Forget(key)
+		return nil, err
+	}
+	return found.(*interpreter), nil
+}
+
+func askIdentity(ctx context.Context, c *lang.Copy, dir, program string) (*interpreter, error) {
 	out, err := c.Output(ctx, scratch.Command{Args: []string{program, "-B", "-c", identify}, Dir: dir, Env: c.Env})
 	if err != nil {
 		return nil, err
