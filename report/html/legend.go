@@ -41,6 +41,7 @@ var assertions = []entry{
 var operators = []entry{
 	{"gut", "A function returns at once, with zero values"},
 	{"error-forced", "A function gives an error"},
+	{"method-stubbed", "A method that the test calls on a declared object, such as a schema, does nothing"},
 	{"panic", "A function panics"},
 	{"file-emptied", "A file that the test reads is empty"},
 	{"file-removed", "A file that the test names or lists is gone"},

@@ -17,7 +17,7 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	if check.Must != nil {
 		r.readDemand(check, check.Must, true)
 		check.Setup = r.checksSetup(check.Must, true)
-		check.Either = r.waysToPass(check.Must, true) > 1
+		check.Either = r.takesEither(check.Must)
 	}
 	claim := check.Node.Claim
 	if check.Form == model.Asserts && check.Must == nil && claim.Negated && claim.Relation != model.Filled {
@@ -55,27 +55,6 @@ func (r *Reader) describe(check *model.Check, operands []*model.Node) {
 	if check.Must != nil && check.Gate != nil {
 		check.Apart = r.standsApart(operands, check.Gate.Node)
 	}
-}
-
-// waysToPass counts the parts of a condition that look at a result, and that each give it the wanted value alone.
-func (r *Reader) waysToPass(condition *model.Node, want bool) (ways int) {
-	operator := ""
-	if condition.Has(model.Operator) {
-		operator = condition.Text
-	}
-	switch {
-	case operator == "!":
-		return r.waysToPass(condition.Kids[0], !want)
-	case (operator == "==" || operator == "is") && condition.Kids[1].Has(model.Literal) && condition.Kids[1].Is(model.Boolean):
-		return r.waysToPass(condition.Kids[0], want == (condition.Kids[1].Text == "true"))
-	case operator == map[bool]string{true: "||", false: "&&"}[want]:
-		for _, part := range condition.Kids {
-			ways += r.waysToPass(part, want)
-		}
-	case r.isResult(condition):
-		ways = 1
-	}
-	return ways
 }
 
 // pathTo returns the names and the texts by which an expression gets to its object, through variables too.
