@@ -7,10 +7,9 @@ build:
 	go build -o $(GUARDPROBE) ./cmd/guardprobe
 
 # Runs the unit tests, the hazards of each language and the CLI scripts. Vetting is left to lint. Go's cache of results is
-# off: it can't see the runners that the tests start, and to fill it takes half a minute. Many tests wait for a runner
-# or a time limit, so more of them run at once than there are cores.
+# off: it can't see the runners that the tests start, and to fill it takes half a minute.
 test:
-	go test -vet=off -count=1 -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1)) -timeout 60m ./...
+	go test -vet=off -count=1 -timeout 60m ./...
 
 # Runs golangci-lint, which must be on PATH, and ruff and mypy on the embedded Python.
 lint:

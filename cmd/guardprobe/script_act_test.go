@@ -77,10 +77,8 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 	if lacks(args[at+1:], "json") {
 		args = append(slices.Clone(args), "--json", reportPath(ts))
 	}
-	for _, flag := range []string{"repeat", "jobs"} {
-		if value := ts.Getenv(strings.ToUpper(flag)); value != "" && lacks(args[at+1:], flag) {
-			args = append(slices.Clone(args), "--"+flag, value)
-		}
+	if repeat := ts.Getenv("REPEAT"); repeat != "" && lacks(args[at+1:], "repeat") {
+		args = append(slices.Clone(args), "--repeat", repeat)
 	}
 	before, got := checkoutContent(ts), 0
 	var exit *exec.ExitError

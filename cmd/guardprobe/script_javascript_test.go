@@ -32,7 +32,6 @@ func TestScriptsJS(t *testing.T) {
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("JS_MODULES", modules)
 		env.Setenv("REPEAT", "2")
-		env.Setenv("JOBS", "1")
 		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+filepath.Join(modules, ".bin"))
 		env.Vars = append(env.Vars, npmEnv...)
 		if err := setUpScript(env); err != nil {

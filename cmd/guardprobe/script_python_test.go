@@ -35,7 +35,6 @@ func TestPythonScripts(t *testing.T) {
 	})
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("REPEAT", "2")
-		env.Setenv("JOBS", "1")
 		return setUpScript(env)
 	}
 	testscript.Run(t, params)
