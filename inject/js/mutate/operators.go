@@ -157,8 +157,9 @@ var (
 		variant{"error-forced", 5, anyType, "(() => { throw new Error(" + someText + "); })()"})
 
 	// A library may make a declared object, such as a schema, and then no code of the project runs in its methods. The
-	// payload names one. Every field of its result is false as a condition, or else true.
-	ofDeclared = spoiling("value-changed", 5, stub("({ x: 1 })"), stub("new Proxy({}, { get: () => 1 })"))
+	// payload names one. Its result and each field of that are false as a condition, or else true. Each call gives the
+	// same result, or a comparison of two calls would notice.
+	ofDeclared = spoiling("value-changed", 5, stub("() => 0"), stub("((r) => () => r)(new Proxy({}, { get: () => 1 }))"))
 
 	// An operator gives way only to one that binds as tightly.
 	swaps = map[string]variant{
@@ -173,8 +174,8 @@ var (
 	}
 )
 
-func stub(result string) variant {
-	return variant{"method-stubbed", 6, Object, "Object.create($, { [" + someText + "]: { value: () => " + result + " } })"}
+func stub(method string) variant {
+	return variant{"method-stubbed", 6, Object, "Object.create($, { [" + someText + "]: { value: " + method + " } })"}
 }
 
 func variantsOf(p place) []variant {

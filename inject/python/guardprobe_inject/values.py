@@ -22,7 +22,6 @@ SWAPS = {
 OPERATOR = re.compile(rb"[^\s()\\]+( not| in)?")  # What stands between two operands.
 DOUBTFUL = 5  # The best rank of a defect that may not suit its value.
 SPAN = '__import__("datetime").timedelta'
-MOCK = '__import__("unittest.mock").mock.Mock'
 WRONG_VALUES = {  # For each sort of value, which stands as $: what is wrong in its place, with ranks.
     "truth": [(0, "not $")],
     "number": [(0, "$ + 1"), (6, "$ * 1000 + 1000"), (6, "-$ - 1")],
@@ -134,9 +133,10 @@ def declared(into: Collector, node: ast.Call) -> None:
 
 
 def stubbed(into: Collector, node: ast.Call) -> None:
-    """Add the defects that have one method of a declared object, which a payload names, give nothing or a stand-in."""
-    for result in ("None", f"{MOCK}()"):
-        slot = f"{MOCK}(wraps={into.text(node)}, \0=lambda *_, **__: {result})"
+    """Add the defects that have one method of a declared object, which a payload names, give nothing or true."""
+    others = f'"__getattr__": lambda _, name, real={into.text(node)}: getattr(real, name)'
+    for result in ("None", "True"):
+        slot = f'type("Stub", (), {{{others}, "\0": lambda *_, **__: {result}}})()'
         into.replace("method-stubbed", 6, node, slot.replace("\0", "other"), slot)
 
 

@@ -113,7 +113,7 @@ func (t *Tally) isExact(i int, coverage model.Coverage) bool {
 	switch check := t.record.Guard.Profile.Checks[i]; check.Demand {
 	case model.Exact: // One that nothing has fired may turn out to pass whatever it is given.
 		isFired := t.Checks[i].Witness >= 0 || t.Checks[i].Masked || t.Checks[i].Unaided
-		return isFired || check.Must == nil || check.Forbids || check.Pins && check.OfResult
+		return isFired || check.Must == nil || check.Forbids || check.Equates
 	case model.Absence:
 		return t.Checks[i].Unaided || !slices.Contains(coverage.Unsourced, i)
 	case model.Truthiness:

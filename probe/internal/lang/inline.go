@@ -49,13 +49,20 @@ func (e Edited) WithOldInlines(find func(text string) []Inline, standAlone func(
 	return text
 }
 
-var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+var (
+	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+	// ownVariable matches a name that a statement or a loop gives a value.
+	ownVariable = regexp.MustCompile(`(?:>>>|\.\.\.|;|\b(?:const|let|var))\s+(\w+)\s*=[^=]|\b(?:for|as)\s+(\w+)`)
+)
 
 // losesCodeOf reports whether an old test uses a lost name that its file has outside that test too.
 func (e Edited) losesCodeOf(test Inline) bool {
 	around := identifier.FindAllString(e.Old[:test.Start]+e.Old[test.End:], -1)
-	return slices.ContainsFunc(identifier.FindAllString(test.Code, -1), func(name string) bool {
-		return e.Lost[name] && slices.Contains(around, name)
+	code := quotedText.ReplaceAllString(test.Code, "")
+	own := slices.Concat(ownVariable.FindAllStringSubmatch(code, -1)...)
+	return slices.ContainsFunc(identifier.FindAllString(code, -1), func(name string) bool {
+		return e.Lost[name] && slices.Contains(around, name) && !slices.Contains(own, name)
 	})
 }
 

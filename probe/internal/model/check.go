@@ -74,6 +74,7 @@ type Check struct {
 	Standby  bool // It only ends a wait that has gone wrong, checks a library's error, or builds a check for later.
 	OfResult bool // It may look at what a call of the guarded code gives.
 	Pins     bool // It compares an outcome of the code with a value of the test's own.
+	Equates  bool // That outcome is a result or a part of one, and that value is not nil.
 	Spare    bool // It stands in one of two arms, between which only the rows of a table decide.
 	Inverted bool // It seems to forbid the value that it should demand.
 	Insists  bool // It does, and both its message and a variable's name call that value expected.

@@ -258,6 +258,7 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 	check.Branch, check.Standby = r.branchOf(check), standsBy(check)
 	check.OfResult = r.isResult(n) || slices.ContainsFunc(operands, r.isResult)
 	check.Pins = r.pins(check)
+	check.Equates = r.equatesResult(check)
 	check.NeedsError = needsError(check.Branch) && !toleratesError(check)
 	check.Insists = check.Inverted && form == model.Fails && check.Must.Holds(isExpected)
 	check.Protests = form == model.Logs && protests(n.Kid(model.Body))

@@ -40,6 +40,9 @@ func (r *Reader) conditionPins(n *model.Node, want bool) bool {
 // isOutcome reports a value that comes from a result, or from a variable that the guarded code was handed before, and
 // no part of which the test assigns itself.
 func (r *Reader) isOutcome(value *model.Node) bool {
+	if !isPlain(value) {
+		return false
+	}
 	isPartWrite := func(write *model.Node) bool { return write.Parent.Has(model.Member) }
 	if root := value.Root(); root != nil && root.Symbol != nil && slices.ContainsFunc(root.Symbol.Writes, isPartWrite) {
 		return false
@@ -56,4 +59,39 @@ func (r *Reader) isOutcome(value *model.Node) bool {
 		isCopy := n.Resolved().Has(model.Literal) && n == value
 		return isVariable && !isCopy && slices.ContainsFunc(slices.Concat(n.Symbol.Reads, n.Symbol.Writes), isHandedOver)
 	})
+}
+
+// isPlain reports a value that the test only fetches, by names, members and calls, and does not work out.
+func isPlain(value *model.Node) bool {
+	const longest = 12
+	isFunction := func(n *model.Node) bool { return n.Kind == model.Function }
+	for n, steps := value, 0; n != nil && steps < longest; steps++ {
+		switch arguments := n.All(model.Value); {
+		case n.Kind == model.Call && slices.ContainsFunc(arguments, isFunction):
+			return false
+		case n.Kind == model.Call && n.Kid(model.Callee).Is(model.Builtin) && len(arguments) > 0:
+			n = arguments[0]
+		case n.Kind == model.Await:
+			n = n.Kids[0]
+		case n.Kind == model.Call, n.Kind == model.Member, n.Kind == model.Name:
+			n = stepBack(n)
+		default:
+			return n.Kind == model.Import || n.Kind == model.Function || n.Kind == model.Class
+		}
+	}
+	return true
+}
+
+// equatesResult reports a check that pins a result, a part of one or its length, and to something other than nil.
+func (r *Reader) equatesResult(check *model.Check) bool {
+	must := check.Must
+	for must.Has(model.Operator) && must.Text == "!" {
+		must = must.Kids[0]
+	}
+	if !check.Pins || !must.Has(model.Operator) || must.Text == "&&" || must.Text == "||" {
+		return false
+	}
+	isResult := func(side *model.Node) bool { return r.presence(model.Presence, side).subjects != nil }
+	return !slices.ContainsFunc(must.Kids, func(side *model.Node) bool { return side.Is(model.Nil) }) &&
+		slices.ContainsFunc(must.Kids, isResult)
 }

@@ -67,9 +67,13 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 		broke, err = r.turnsRed(ctx, r.ofOldPackages(*w.narrowed), r.change.Before, r.change.Now)
 	}
 	if !broke && err == nil && !w.isOwn {
-		broke, err = r.partTurnsRed(ctx, run)
+		var part *lang.WiderRun
+		if part, err = r.partThatTurnsRed(ctx, run); part != nil {
+			broke, w.Name, w.File = true, part.Name, r.fileIn(part.Packages, w.File)
+			now, err = r.commandRecord(ctx, r.change.Now, part.Name, part.Name)
+		}
 	}
-	if broke {
+	if broke && err == nil {
 		broke, err = r.passConfined(ctx)
 	}
 	if err != nil {
@@ -118,32 +122,6 @@ func (r *review) ofOldPackages(run lang.WiderRun) lang.WiderRun {
 	})
 	run.Name = run.LineFor(r.base)
 	return run
-}
-
-// partTurnsRed looks among the packages of a command that fails in both trees for some that only the change turns red.
-func (r *review) partTurnsRed(ctx context.Context, run lang.WiderRun) (bool, error) {
-	if len(run.Packages) < 2 {
-		return false, nil
-	}
-	for half := range slices.Chunk(run.Packages, (len(run.Packages)+1)/2) {
-		run.Packages = half
-		run.Name = run.LineFor(r.subject)
-		now, err := r.commandRecord(ctx, r.change.Now, run.Name, run.Name)
-		if err != nil {
-			return false, err
-		}
-		if now.Sound() {
-			continue
-		}
-		broke, err := r.turnsRed(ctx, run, r.change.Before, r.change.Now)
-		if !broke && err == nil {
-			broke, err = r.partTurnsRed(ctx, run)
-		}
-		if broke || err != nil {
-			return broke, err
-		}
-	}
-	return false, nil
 }
 
 // passConfined reports whether the affected tests that pass do so when they are confined, too.

@@ -341,11 +341,20 @@ var auditHazards = []auditHazard{
 	{
 		name: "pins_a_result_beside_a_loose_check",
 		body: spelling{
-			"go":     "name := \"Al\"\nif Greet(name) == \"\" {\n\tt.Error(1)\n}\nif os.Getenv(Greet(name)) != \"\" {\n\tt.Error(2)\n}",
-			"python": "name = 'Al'\nassert greet(name) != ''\nassert os.getenv(str(greet(name))) is None",
-			"js":     "const name = 'Al';\nexpect(greet(name)).not.toBe('');\nexpect(process.env[greet(name)]).toBe(undefined);",
+			"go":     cannot, // Some defect changes each part of so small a result.
+			"python": cannot,
+			"js":     "const box = pack([1]);\nexpect(box).not.toBeNull();\nexpect(box.constructor.length).toBe(1);",
 		},
 		want: "proven", statuses: "fired unproven",
+	},
+	{
+		name: "pins_what_it_works_out_beside_a_loose_check",
+		body: spelling{
+			"go":     "got := Greet(\"Al\")\nif got == \"\" {\n\tt.Error(1)\n}\nif len(got)-len(got) != 0 {\n\tt.Error(2)\n}",
+			"python": "got = greet('Al')\nassert got != ''\nassert [c for c in str(got) if c == 'admn'] == []",
+			"js":     "const got = greet('Al');\nexpect(got).not.toBe('');\nexpect([got].filter((c) => c?.admn)).toEqual([]);",
+		},
+		want: "proven !weak-test", statuses: "fired unproven",
 	},
 	{
 		name: "pins_its_input_beside_a_loose_check",

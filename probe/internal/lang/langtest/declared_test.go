@@ -112,6 +112,14 @@ func TestATestOfAnObjectThatALibraryMakesIsProven(t *testing.T) {
 			"python": "with pytest.raises(ValueError):\n    reader.decode('one')",
 			"js":     "expect(() => reader.decode(1)).toThrow();",
 		},
+		"only_compares_two_calls": {
+			"python": "assert reader.decode('1') == reader.decode('1')",
+			"js":     "expect(reader.decode()).toBe(reader.decode());",
+		},
+		"only_asks_for_the_type_of_a_field": {
+			"python": "reader.decode('1')\nassert type(reader.memo) is dict",
+			"js":     "reader.decode();\nexpect(typeof reader.toString).toBe('function');",
+		},
 		"asks_for_a_no": {
 			"python": "assert not reader.decode('false')",
 			"js":     "expect(reader.decode(new Uint8Array()).length).toBeFalsy();",
@@ -135,7 +143,7 @@ func TestATestOfAnObjectThatALibraryMakesIsProven(t *testing.T) {
 			t.Fatal(err)
 		}
 		for name := range bodies {
-			if got := outcome(r, name); got != "proven" {
+			if got := outcome(r, name); (got == "proven") == strings.HasPrefix(name, "only_") {
 				t.Errorf("%s is %s", name, got)
 			}
 		}

@@ -69,6 +69,20 @@ var lookAlikes = map[string]spelling{
 		"python": "assert motto() == 'read on'\nassert motto() == 'read on'",
 		"js":     "expect(motto()).toBe('read on');\nexpect(motto()).toBe('read on');",
 	},
+	"asks_much_the_same_in_another_way": {
+		"go":     cannot,
+		"python": "left = iter([lend('Al', 7), 8])\nassert 8 in left\nassert 8 in left",
+		"js":     "const got = motto();\nexpect(got).toBeDefined();\nexpect(got).not.toBeNull();\nexpect(got).toBe('read on');",
+	},
+	"checks_its_empty_row_apart": {
+		"go": "for _, c := range []struct{ name, want string }{{\"Al\", \"to Al\"}, {\"\", \"\"}} {\n" +
+			"\tgot := Slip(c.name, \"1\")\n\tif !strings.Contains(got, c.want) || c.want == \"\" && got != \"lent to \" {\n" +
+			"\t\tt.Error(got)\n\t}\n}",
+		"python": "for name, want in [('Al', 'to Al'), ('', '')]:\n    got = slip(name, '1')\n    assert want in got\n" +
+			"    assert (got == 'lent to ') == (want == '')",
+		"js": "for (const [name, want] of [['Al', 'to Al'], ['', '']]) {\n  const got = slip(name, '1');\n" +
+			"  expect(got).toContain(want);\n  if (!want) {\n    expect(got).toBe('lent to ');\n  }\n}",
+	},
 	"reads_a_getter_twice": {
 		"go":     cannot,
 		"python": "desk = Desk('Al')\nassert desk.sign == 'ask clerk Al'\nassert desk.sign == 'ask clerk Al'",

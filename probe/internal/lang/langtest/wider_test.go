@@ -89,13 +89,6 @@ var widerHazards = []widerHazard{
 		base: printed("1"), change: printed(`"one"`),
 	},
 	{
-		name: "vet stops a package beside one that it stopped before", only: "go", want: report.KindFailing,
-		base: misprinted("log/log.go"),
-		change: with(misprinted("notes/log.go"), map[string]files{"go": {
-			"log/more.go": "package shop\n\nconst More = 1\n",
-		}}),
-	},
-	{
 		name: "vet stopped a caller before", only: "go", base: printed(`"one"`), change: printed(`"two"`),
 	},
 	{
@@ -403,6 +396,26 @@ func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestAFindingNamesOnlyThePackagesThatTheChangeTurnsRed(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	repo := d.repo(t, misprinted("log/log.go")(d, d.testFile("shop")))
+	change := misprinted("notes/log.go")(d, d.testFile("shop"))
+	change["log/more.go"] = "package shop\n\nconst More = 1\n"
+	repo.Commit(t, change)
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	namesItAlone := func(f report.Finding) bool {
+		said := f.Message + f.Output
+		return f.File == "notes/log.go" && strings.Contains(said, "./notes") && !strings.Contains(said, "./log")
+	}
+	if !slices.ContainsFunc(r.Findings, namesItAlone) {
+		t.Errorf("the findings are %+v", r.Findings)
+	}
 }
 
 func TestAReviewDoesNotRestOnACommandThatWasRedBefore(t *testing.T) {

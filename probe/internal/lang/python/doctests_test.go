@@ -21,6 +21,21 @@ func TestADocstringBelongsToTheDeclarationAboveIt(t *testing.T) {
 	}
 }
 
+func TestADeletedDoctestGoesOnlyWithANameThatItsCodeNeeds(t *testing.T) {
+	t.Parallel()
+	for example, goes := range map[string]bool{
+		"items(1)": true, "Cart().items()": true, "total(items=1)": true,
+		`total("items")`: false, "items = [1]; total(items)": false, "[total(items) for items in ([1],)]": false,
+	} {
+		const now = "def total(): pass\n"
+		old := "def items(): pass\ndef total():\n    '''\n    >>> " + example + "\n    '''\n"
+		file := lang.Edited{Old: old, Now: now, Lost: map[string]bool{"items": true}}
+		if got := withOldDoctests(file); (got == now) != goes {
+			t.Errorf("with %s the file is %q", example, got)
+		}
+	}
+}
+
 func TestOnlyEditedDocstringsWithExamplesArePutBack(t *testing.T) {
 	t.Parallel()
 	module := func(docs ...string) (code string) {

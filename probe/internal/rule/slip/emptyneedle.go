@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
 )
 
 var emptyNeedle = &Rule{
@@ -21,7 +22,7 @@ var emptyNeedle = &Rule{
 	Propose: ofEachCheck(func(t Test, check *model.Check) (found model.Slip) {
 		for _, search := range demandedSearches(check.Must, true) {
 			part, whole := search.Kids[0], search.Kids[1]
-			if !canBeSeen(part) || !canBeSeen(whole) || !t.IsResult(whole) || !t.mayBeLeftEmpty(part) {
+			if !canBeSeen(part) || !canBeSeen(whole) || !t.IsResult(whole) || !t.mayBeLeftEmpty(part) || t.asksApart(part) {
 				continue
 			}
 			found.Detail = fmt.Sprintf("it looks for %s in %s, and in some rows that is empty", part.Source(), whole.Source())
@@ -45,10 +46,31 @@ func demandedSearches(condition *model.Node, want bool) (searches []*model.Node)
 		for _, part := range condition.Kids {
 			searches = append(searches, demandedSearches(part, want)...)
 		}
-	case condition.Text == "in" && want && len(condition.Kids) == 2:
+	case isSearch(condition) && want:
 		searches = append(searches, condition)
 	}
 	return searches
+}
+
+func isSearch(n *model.Node) bool { return n.Has(model.Operator) && n.Text == "in" && len(n.Kids) == 2 }
+
+// asksApart reports whether some check goes by a value other than by looking for it, as one for the empty rows does.
+func (t Test) asksApart(needle *model.Node) bool {
+	asks := func(condition *model.Node) (found bool) {
+		condition.Walk(func(n *model.Node) bool {
+			found = found || rule.SameShape(n, needle)
+			return !isSearch(n)
+		})
+		return found
+	}
+	return slices.ContainsFunc(t.Checks, func(check *model.Check) bool {
+		for outer := range check.Node.Upward() {
+			if outer.Kind == model.If && !needle.Within(outer) && asks(outer.Kid(model.Condition)) {
+				return true
+			}
+		}
+		return asks(check.Must)
+	})
 }
 
 // mayBeLeftEmpty reports a value that comes from a table, some row of which may give no text and expect nothing else.

@@ -28,10 +28,13 @@ var repeatedCheck = &Rule{
 		at := slices.Index(statement.Parent.Kids, statement)
 		for _, earlier := range t.Checks {
 			isJustBefore := at > 0 && earlier.Gate != nil && earlier.Gate.Node.Statement() == statement.Parent.Kids[at-1]
-			if !isJustBefore || earlier.Must == nil || !rule.SameShape(earlier.Must, check.Must) {
+			if !isJustBefore || earlier.Text != check.Text || earlier.Must == nil || !rule.SameShape(earlier.Must, check.Must) {
 				continue
 			}
 			found.Detail = fmt.Sprintf("it repeats the check of line %d", earlier.Line)
+			if search, _ := bare(check.Must, true); isSearch(search) && canBeSeen(search.Kids[1]) {
+				found.Values, found.Stands = t.values(search.Kids[1]), isOfSort(model.Word, model.Data) // No iterator.
+			}
 			if check.Must.Holds(func(n *model.Node) bool { return n.Kind == model.Member }) {
 				found.Follows = earlier.Gate // A member may be a getter, which a test rightly asks twice.
 			}
