@@ -56,8 +56,7 @@ func (r *Reader) isOutcome(value *model.Node) bool {
 	}
 	return r.isResult(value) || r.comesFrom(value, func(n *model.Node) bool {
 		isVariable := n.Kind == model.Name && n.Symbol != nil && importOf(n.Symbol) == nil
-		isCopy := n.Resolved().Has(model.Literal) && n == value
-		return isVariable && !isCopy && slices.ContainsFunc(slices.Concat(n.Symbol.Reads, n.Symbol.Writes), isHandedOver)
+		return isVariable && slices.ContainsFunc(slices.Concat(n.Symbol.Reads, n.Symbol.Writes), isHandedOver)
 	})
 }
 
