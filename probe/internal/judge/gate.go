@@ -48,12 +48,12 @@ func (b *Builder) GateUnmeasured(g Gate, why, output string) {
 }
 
 // CommandFails reports a test command that fails on the subject and passes at the base. why says what it adds.
-func (b *Builder) CommandFails(g Gate, why string, run model.Run) {
+func (b *Builder) CommandFails(g Gate, why string, run model.Run) (counts bool) {
 	finding := report.Finding{Kind: report.KindFailing, File: g.File, Line: 1, Output: shorten(run.Output)}
 	finding.Message = fmt.Sprintf("`%s` fails with this change, and passes at the base\n", g.Name) +
 		fmt.Sprintf("No affected test fails in a run of its own file or package, but %s. "+
 			"Mend what it shows. If it only needs to write outside its copy, give --allow-write.", why)
-	b.find(finding, g.Name+g.Edit)
+	return b.find(finding, g.Name+g.Edit)
 }
 
 // OldFormsFail reports a test command that passes only with the edits to some tests which were not judged one by one.

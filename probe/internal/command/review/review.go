@@ -48,7 +48,7 @@ type review struct {
 	hooks         []string // The changed files that hold hooks and no tests.
 	isStale       bool     // Some test would run an earlier build.
 
-	hasFailingCommand bool // The change turns one red, and a part of it would only say so again.
+	hasFailingCommand bool // One that the change turns red fails the review, and vet might only say so again.
 
 	entered  map[string]bool // The tests that have an entry.
 	declared []judge.Case    // The cases of the guard file's guards.

@@ -91,8 +91,9 @@ func (r *review) tryWider(ctx context.Context, w wider) error {
 	if (w.isOwn || w.Stands == lang.InPlace) && len(changed) > 0 && !slices.Contains(changed, at) {
 		at = changed[0]
 	}
-	r.hasFailingCommand = true
-	r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline())
+	if r.Report.CommandFails(judge.Gate{Name: w.Name, File: at, Edit: r.editOf(changed)}, w.Why, now.Baseline()) {
+		r.hasFailingCommand = true
+	}
 	return nil
 }
 

@@ -138,3 +138,28 @@ func TestAChangeWhoseTestsDoNotStartInEitherTreeIsNotVerified(t *testing.T) {
 		}
 	})
 }
+
+func TestAnApprovedFailureOfOneCommandExcusesNoOther(t *testing.T) {
+	t.Parallel()
+	d := dialects[0]
+	base := sound(d, d.testFile("shop"))
+	base["rate.go"], base["cli/main.go"] = "package shop\n\nconst Rate = 7\n", started["go"]["cli/main.go"]
+	repo := d.repo(t, base)
+	change := misprinted("notes/log.go")(d, d.testFile("shop"))
+	change["rate.go"] = "package shop\n\nconst Price = 7\n"
+	repo.Commit(t, change)
+	options := probe.ReviewOptions{Options: briefly(repo), Base: "HEAD~"}
+	first, err := probe.Review(t.Context(), options)
+	if err != nil || first.Exit != report.ExitFindings {
+		t.Fatalf("the first review gives %+v, %v", first, err)
+	}
+	options.Approve = []string{first.Findings[0].ID}
+	r, err := probe.Review(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	showsVet := func(f report.Finding) bool { return f.Counts() && strings.Contains(f.Output, "notes/log.go") }
+	if r.Exit != report.ExitFindings || !slices.ContainsFunc(r.Findings, showsVet) {
+		t.Errorf("it exits %d\n%+v", r.Exit, r.Findings)
+	}
+}
