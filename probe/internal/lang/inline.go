@@ -9,7 +9,8 @@ import (
 type Inline struct {
 	Owner      string // The declaration that it belongs to, if any. Several may have one name.
 	Start, End int
-	Code       string // The part of it that runs. With none it only stands where a test could, and is not put back.
+	Code       string   // The part of it that runs. With none it only stands where a test could, and is not put back.
+	Own        []string // The variables that it gives a value.
 }
 
 // An Edited file is one that a change keeps.
@@ -52,17 +53,22 @@ func (e Edited) WithOldInlines(find func(text string) []Inline, standAlone func(
 var (
 	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 	quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
-	// ownVariable matches a name that a statement or a loop gives a value.
-	ownVariable = regexp.MustCompile(`(?:>>>|\.\.\.|;|\b(?:const|let|var))\s+(\w+)\s*=[^=]|\b(?:for|as)\s+(\w+)`)
 )
+
+// Variables returns what the groups of a declaration match in some code, outside its quoted texts.
+func Variables(declaration *regexp.Regexp, code string) (names []string) {
+	for _, match := range declaration.FindAllStringSubmatch(quotedText.ReplaceAllString(code, ""), -1) {
+		names = append(names, match[1:]...)
+	}
+	return names
+}
 
 // losesCodeOf reports whether an old test uses a lost name that its file has outside that test too.
 func (e Edited) losesCodeOf(test Inline) bool {
 	around := identifier.FindAllString(e.Old[:test.Start]+e.Old[test.End:], -1)
 	code := quotedText.ReplaceAllString(test.Code, "")
-	own := slices.Concat(ownVariable.FindAllStringSubmatch(code, -1)...)
 	return slices.ContainsFunc(identifier.FindAllString(code, -1), func(name string) bool {
-		return e.Lost[name] && slices.Contains(around, name) && !slices.Contains(own, name)
+		return e.Lost[name] && slices.Contains(around, name) && !slices.Contains(test.Own, name)
 	})
 }
 

@@ -42,6 +42,9 @@ func (l *language) WiderRuns(
 // inSourceBlock matches the tests that vitest runs within a file of the source, as formatters lay them out.
 var inSourceBlock = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\b.*?^\}`)
 
+// ownVariable matches a name that a block declares.
+var ownVariable = regexp.MustCompile(`\b(?:const|let|var)\s+(\w+)`)
+
 // WithOldTests puts back the blocks of tests within a file of the source.
 func (l *language) WithOldTests(file lang.Edited) string {
 	if !l.Owns(file.Path) {
@@ -53,7 +56,8 @@ func (l *language) WithOldTests(file lang.Edited) string {
 
 func inSourceBlocks(text string) (blocks []lang.Inline) {
 	for _, at := range inSourceBlock.FindAllStringIndex(text, -1) {
-		blocks = append(blocks, lang.Inline{Start: at[0], End: at[1], Code: text[at[0]:at[1]]})
+		code := text[at[0]:at[1]]
+		blocks = append(blocks, lang.Inline{Start: at[0], End: at[1], Code: code, Own: lang.Variables(ownVariable, code)})
 	}
 	return blocks
 }

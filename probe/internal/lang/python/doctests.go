@@ -17,6 +17,9 @@ var beforeBody = regexp.MustCompile(`(?:\A\x{FEFF}?|:[ \t]*(?:#.*)?\r?\n)(?:[ \t
 // example matches the code of a doctest, without the output that it expects.
 var example = regexp.MustCompile(`>>> .*(?:\n[ \t]*\.\.\. .*)*`)
 
+// ownVariable matches a name that an example gives a value.
+var ownVariable = regexp.MustCompile(`(?:>>>|\.\.\.|;)\s+(\w+)\s*=[^=]|\b(?:for|as)\s+(\w+)`)
+
 // docstringsOf returns the docstrings of the module and of its declarations, with their quotes. An owner is named
 // with the top-level declaration around it.
 func docstringsOf(text string) (found []lang.Inline) {
@@ -32,7 +35,8 @@ func docstringsOf(text string) (found []lang.Inline) {
 		}
 		if isOpen && beforeBody.MatchString(text[head:at[0]]) {
 			code := strings.Join(example.FindAllString(text[at[0]:at[1]], -1), "\n")
-			found = append(found, lang.Inline{Owner: owner, Start: at[0], End: at[1], Code: code})
+			own := lang.Variables(ownVariable, code)
+			found = append(found, lang.Inline{Owner: owner, Start: at[0], End: at[1], Code: code, Own: own})
 		}
 		isOpen = false
 	}
