@@ -231,6 +231,10 @@ def call(into: Collector, node: ast.Call) -> None:
             into.replace("argument-overwritten", 6, argument, "None")
             if last_name(node) == "range":
                 into.replace("boundary-moved", 4, argument, f"{into.text(argument)} + 1")
+        elif isinstance(argument, ast.Call) and last_name(node)[:1].isupper():  # It is to be a field of an object.
+            into.replace("value-changed", 6, argument, "None")
+            if sort_of(argument) in ("text", ""):
+                into.replace("value-changed", 7, argument, f"{into.text(argument)}[:0]")
     if len(node.args) == 2 and not any(isinstance(argument, ast.Starred) for argument in node.args):
         first, second = node.args
         between = into.source.data[into.source.end(first) : into.source.start(second)].decode()

@@ -64,6 +64,17 @@ func explainUnwatched(coverage model.Coverage) (seen, cure string) {
 		"That is " + counted(coverage.Unwatched) + ".", declareOne
 }
 
+// cureOfUnchecked says what keeps a test from the first of its assertions, and what to do about that.
+func (c Case) cureOfUnchecked() string {
+	for i, check := range c.Guard.Profile.Checks {
+		if check.Gate != nil && c.Tally.NeverChecked(i) {
+			why, cure := whyNeverChecked(check)
+			return why + " " + cure
+		}
+	}
+	return "Give its loop a case, or see that the callback or branch that holds the check is taken."
+}
+
 func explainVacuous(c Case) (seen, cure string) {
 	green := ""
 	if c.Example() != nil && c.Reason != report.ReachesNoCode {
@@ -79,8 +90,7 @@ func explainVacuous(c Case) (seen, cure string) {
 		return "cannot fail: it checks nothing that the code returns or does" + green,
 			"Check the result. If it only guards against a crash or a hang, say so in its name or the comment above it."
 	case report.AssertionNeverRuns:
-		return "cannot fail: none of its assertions ever runs" + green,
-			"Give its loop a case, or see that the callback or branch that holds the check is taken."
+		return "cannot fail: none of its assertions ever runs" + green, c.cureOfUnchecked()
 	case report.ReachesNoCode:
 		return "cannot fail: it runs none of the project's code", "Call the real code instead of a stand-in for it."
 	}

@@ -56,13 +56,15 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 		return d
 	}
 	d.Aims, d.topical, d.functions = profile.Aims, coverage.Topical, coverage.Functions
-	if t.any(func(i int) bool { return t.asks(i) && t.isExact(i, coverage) }) {
+	last := t.endOfLastCall()
+	asks := func(i int) bool { return t.asks(i) && !t.prepares(i, last) }
+	if t.any(func(i int) bool { return asks(i) && t.isExact(i, coverage) }) {
 		return d
 	}
 	var subjects []model.Subject
 	for i, check := range profile.Checks {
 		switch {
-		case !t.asks(i):
+		case !asks(i):
 		case check.Demand == model.SomeError:
 			return Doubt{Refusals: coverage.Refusals}
 		case check.Demand == model.Exact:
@@ -74,13 +76,6 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 			d.Bans = d.Bans || check.Demand == model.Absence
 		}
 	}
-	// What came before the last call that it looks at is set-up, of which a test rightly asks little.
-	last := 0
-	for _, s := range subjects {
-		if s.Call != nil {
-			last = max(last, s.Call.End)
-		}
-	}
 	if t.any(func(i int) bool { return t.looksAtEffect(i, last) || t.bansElements(i) }) {
 		subjects = nil
 	}
@@ -90,6 +85,27 @@ func (t *Tally) Doubt(coverage model.Coverage) (d Doubt) {
 		return s.Call != nil && s.Call.End < last || t.steady != nil && hasNoContent
 	})
 	return d
+}
+
+// endOfLastCall returns where the last call ends of whose result a test asks little, or zero. What comes before that is
+// set-up, of which a test rightly asks little.
+func (t *Tally) endOfLastCall() (end int) {
+	for i, check := range t.record.Guard.Profile.Checks {
+		for _, s := range check.Subjects {
+			if s.Call != nil && t.asks(i) && check.Demand != model.Exact {
+				end = max(end, s.Call.End)
+			}
+		}
+	}
+	return end
+}
+
+// prepares reports the call of a helper that comes before the call under test, and asks only that its own work went
+// through.
+func (t *Tally) prepares(i, callEnd int) bool {
+	profile := t.record.Guard.Profile
+	check := profile.Checks[i]
+	return check.Prepares && check.File == profile.Place.File && check.Node.End < callEnd
 }
 
 // looksAtEffect reports a check that a library can read or parse something, once the call under test has ended. That

@@ -150,11 +150,23 @@ func (t *Tally) addValues(s model.Screening) {
 		lost := slices.Contains(s.Lost, i) && !c.Staged
 		c.Lost = c.Lost || lost
 		c.Moved = c.Moved || changed > 1
-		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids && !check.Either
+		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids && !check.Either && !t.asksForPart(check)
 		if c.Example == nil && (lost || changed > 0) {
 			c.Example = &s.Candidate
 		}
 	}
+}
+
+// asksForPart reports a check that a field of a result is filled. It is right not to mind what fills it, and there may
+// be no defect that empties it. A method, and an object as a condition, are there whatever the code does.
+func (t *Tally) asksForPart(check *model.Check) bool {
+	mayBeEmpty := func(s model.Subject) bool {
+		seen := t.steady[s.ID]
+		isAlwaysThere := seen.Shown == model.SomeFunction || seen.Sort == model.Object && check.Demand == model.Truthiness
+		return s.IsPart() && !isAlwaysThere
+	}
+	asksLittle := check.Demand == model.Presence || check.Demand == model.Truthiness
+	return asksLittle && slices.ContainsFunc(check.Subjects, mayBeEmpty)
 }
 
 // addCleanValues keeps the values that all clean runs agree on. Any other may change by itself, as a time does.

@@ -69,6 +69,7 @@ type Check struct {
 	Forbids bool // It demands that something is absent.
 	Either  bool // Any one of several results satisfies it, so a change to one shows nothing.
 
+	Prepares bool // It is the call of a helper that is handed no result, and asks only that its own calls give one.
 	MayRest  bool // A sound test may pass without evaluating it.
 	Sifts    bool // It bans an element of what the code gave, so no element at all satisfies it too.
 	Standby  bool // It only ends a wait that has gone wrong, checks a library's error, or builds a check for later.

@@ -139,6 +139,7 @@ const (
 	Detaches   Fact = "detaches"   // The call runs a function in a thread, whose errors fail no test.
 	Records    Fact = "records"    // By this call a mock records the arguments of the method around it.
 	Selects    Fact = "selects"    // The call is named like a method of the language that gives a list.
+	AsksOfAll  Fact = "for-all"    // The call gives whether something holds for each element, and so true for none.
 	Locates    Fact = "locates"    // The call is named like a method of the language that gives a position, or -1.
 	Recovers   Fact = "recovers"   // The call gives what was panicked with, or nil.
 	Pauses     Fact = "pauses"     // The call holds a subtest back until the test around it has returned.

@@ -101,6 +101,7 @@ func joined(a, b *model.Check) *model.Check {
 	both := *a
 	both.Twins = append(slices.Clone(a.Twins), b)
 	both.Builds = a.Builds && b.Builds
+	both.Prepares = a.Prepares && b.Prepares
 	both.Apart = a.Apart && b.Apart
 	both.MayRest = a.MayRest && b.MayRest
 	both.Standby = a.Standby && b.Standby

@@ -19,6 +19,8 @@ func (r *Reader) weigh(check *model.Check, operands []*model.Node) {
 	switch claim := check.Node.Claim; {
 	case check.Form == model.Helper:
 		d = r.helperDemand(check, operands)
+		check.Prepares = d.kind == model.Exact && !slices.ContainsFunc(operands, r.isResult) &&
+			!slices.ContainsFunc(check.Inner, mayPin)
 	case check.Must != nil:
 		d = r.conditionDemand(check.Must, true)
 	case check.Form == model.Asserts:
@@ -31,6 +33,11 @@ func (r *Reader) weigh(check *model.Check, operands []*model.Node) {
 		}
 	}
 	check.Demand, check.Subjects = d.kind, d.subjects
+}
+
+// mayPin reports a check that may ask more than that some work went through.
+func mayPin(check *model.Check) bool {
+	return !check.Setup && !check.Prepares && check.Demand != model.NoError && check.Demand != model.Presence
 }
 
 // helperDemand knows only the helper that is handed an error, and asks that there is none.

@@ -62,14 +62,16 @@ var (
 	nonLetters = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// namedInTitle returns those of some calls whose function a test's own title names.
+// namedInTitle returns those of some calls whose function a test's own title names, as "adds item" does addItem.
 func namedInTitle(title string, subjects []model.Subject) []model.Subject {
 	words := func(text string) string {
 		return nonLetters.ReplaceAllString(" "+strings.ToLower(wordBreak.ReplaceAllString(text, "$1$3 $2$4"))+" ", " ")
 	}
 	title = words(titleBreak.ReplaceAllString(title, ""))
 	return slices.DeleteFunc(slices.Clone(subjects), func(s model.Subject) bool {
-		return s.Callee == "" || !strings.Contains(title, words(s.Callee))
+		verb, rest, _ := strings.Cut(strings.TrimSpace(words(s.Callee))+" ", " ")
+		isSpelled := func(ending string) bool { return strings.Contains(title, " "+verb+ending+" "+rest) }
+		return verb == "" || !slices.ContainsFunc([]string{"", "s", "es"}, isSpelled)
 	})
 }
 

@@ -1,7 +1,10 @@
 package outline
 
 import (
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -62,11 +65,33 @@ func (x *Index) SlipsInCode(p *model.Profile, trace model.Trace, ran, opened []s
 		if suspect.Follows != nil && mayRunCodeBetween(trace, suspect.Follows, suspect.Gate) {
 			continue
 		}
+		if suspect.Near != "" && !x.hasOnlyItsLike(suspect.Near, ran) {
+			continue
+		}
 		if suspect.InCode == nil || suspect.InCode(spelled()) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
+}
+
+// hasOnlyItsLike reports a name that no guarded code has, while one of some files calls a method that starts alike.
+func (x *Index) hasOnlyItsLike(name string, files []string) bool {
+	const shortest = 3
+	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
+	callsItsLike := func(n *model.Node) bool {
+		shorter, longer := plain(n.Text), plain(name)
+		if len(shorter) > len(longer) {
+			shorter, longer = longer, shorter
+		}
+		return n.Kind == model.Member && n.Role == model.Callee && len(shorter) >= shortest && strings.HasPrefix(longer, shorter)
+	}
+	word := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
+	hasIt := func(file string) bool { return !x.onTestSide(file) && word.MatchString(lang.Content(x.tree, file)) }
+	isAlike := func(file string) bool { return x.File(file).Root.Holds(callsItsLike) }
+	isCode := func(file string) bool { return path.Ext(file) == path.Ext(files[0]) }
+	return !slices.ContainsFunc(files, hasIt) && slices.ContainsFunc(files, isAlike) &&
+		!slices.ContainsFunc(lang.Where(x.tree.Paths(), isCode), hasIt)
 }
 
 func mayRunCodeBetween(trace model.Trace, from, to *model.Point) bool {

@@ -64,6 +64,22 @@ var lookAlikes = map[string]spelling{
 		"python": "for want in ['lent', '']:\n    assert want in slip('', '1').split(' ')",
 		"js":     "for (const want of ['lent', '']) {\n  expect(slip('', '1').split(' ')).toContain(want);\n}",
 	},
+	"asks_of_all_that_there_are": {
+		"go":     cannot,
+		"python": "assert all(days > 30 for days in overdue(31))\nassert overdue(31)",
+		"js":     "expect(overdue(31).every((days) => days > 30)).toBe(true);\nexpect(overdue(31)).toHaveLength(1);",
+	},
+	"bans_an_element_of_none": {
+		"go":     cannot,
+		"python": "assert is_open(9)\nassert all(days != 3 for days in overdue(3))",
+		"js":     "expect(is_open(9)).toBe(true);\nexpect(overdue(3).every((days) => days !== 3)).toBe(true);",
+	},
+	"bans_other_methods": {
+		"go": cannot,
+		"python": "from unittest.mock import Mock\npost, own = Mock(), Mock()\nown.sender = post.send\nnotify(post, False)\n" +
+			"post.send.assert_not_called()\npost.burn.assert_not_called()\nown.sender.assert_not_called()",
+		"js": cannot,
+	},
 	"asks_twice_in_a_row": {
 		"go":     "if Motto() != \"read on\" {\n\tt.Error(1)\n}\nif Motto() != \"read on\" {\n\tt.Error(1)\n}",
 		"python": "assert motto() == 'read on'\nassert motto() == 'read on'",

@@ -409,6 +409,53 @@ var strengthHazards = []strengthHazard{
 		"python": "with pytest.raises(ValueError):\n    borrow('')",
 		"js":     "expect(() => borrow('')).toThrow();",
 	}},
+	{"prepared_by_a_helper", "proven !weak-test [presence] fired fired", spelling{
+		"go": "prepare := func() {\n\tif _, err := Lend(\"Al\", 7); err != nil {\n\t\tt.Fatal(err)\n\t}\n}\nprepare()\n" +
+			"if Titles(\"a\") == nil {\n\tt.Error(\"none\")\n}",
+		"python": "def prepare():\n    assert lend('Al', 7) is not None\nprepare()\nassert titles('a') is not None",
+		"js": "const prepare = () => {\n  expect(lend('Al', 7)).toBeDefined();\n};\nprepare();\n" +
+			"expect(titles('a')).toBeDefined();",
+	}},
+	{"followed_by_a_helper", "proven [value] fired fired", spelling{
+		"go": "if Titles(\"a\") == nil {\n\tt.Error(\"none\")\n}\n" +
+			"verify := func() {\n\tif _, err := Lend(\"Al\", 7); err != nil {\n\t\tt.Fatal(err)\n\t}\n}\nverify()",
+		"python": "assert titles('a') is not None\ndef verify():\n    assert lend('Al', 7) is not None\nverify()",
+		"js": "expect(titles('a')).toBeDefined();\n" +
+			"const verify = () => {\n  expect(lend('Al', 7)).toBeDefined();\n};\nverify();",
+	}},
+	{"gives_back_or_returns", "proven !weak-test [setup] fired", spelling{
+		"go": "Return(\"a1\")", "python": "give_back('a1')", "js": "give_back('a1');",
+	}.after(checksOpen)},
+	{"field_that_a_call_fills", "proven !weak-test [presence] fired", spelling{
+		"go":     cannot, // Every field of a result is a defect's place there.
+		"python": "assert card('Al').holder",
+		"js":     "expect(card('Al').holder).toBeTruthy();",
+	}},
+	{"text_that_a_call_fills", "proven !weak-test [presence] fired", spelling{
+		"go":     cannot,
+		"python": "assert card('Al').holder != ''",
+		"js":     "expect(card('Al').holder).not.toBe('');",
+	}},
+	{"field_that_a_library_fills", "inconclusive/no-witness !inconclusive [] unproven", spelling{
+		"go":     cannot,
+		"python": "assert address('a').parts is not None",
+		"js":     "expect(address('a').href).not.toBeNull();",
+	}},
+	{"bans_a_call_that_cannot_be", "inconclusive/no-witness !inconclusive [] unproven", spelling{
+		"go":     cannot, // A mock that loses its methods crashes the test there.
+		"python": cannot,
+		"js":     "const post = { send: vi.fn() };\nnotify(post, false);\nexpect(post.send).not.toHaveBeenCalledWith('a', 'b', 'c');",
+	}},
+	{"checks_behind_the_throw", "proven !never-checked [value] fired never-checked", spelling{
+		"go":     cannot, // It returns its errors.
+		"python": "with pytest.raises(ValueError, match='too long'):\n    lend('Al', 31)\n    assert motto() == 'shut'",
+		"js":     "expect(() => {\n  lend('Al', 31);\n  expect(motto()).toBe('shut');\n}).toThrow('too long');",
+	}},
+	{"counts_its_checks", "proven [value] unproven fired", spelling{
+		"go":     cannot,
+		"python": cannot,
+		"js":     "expect.hasAssertions();\nexpect(motto()).toBe('read on');",
+	}},
 	{"on_another_platform", "proven [value] fired unproven", spelling{
 		"go":     "if os.Getenv(\"PLAN9\") != \"\" {\n\tif IsOpen(7) {\n\t\tt.Error(\"open\")\n\t}\n}",
 		"python": "if os.getenv('PLAN9'):\n    assert not is_open(7)",

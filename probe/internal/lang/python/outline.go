@@ -32,6 +32,9 @@ var matchers = lang.Matchers{
 	"!":                  "assertNotRegex assertNotContains no_fnmatch_line no_re_match_line",
 }
 
+// callBans are the assertions by which a mock demands that it got no call.
+const callBans = "assert_not_called assert_not_awaited"
+
 // frameworks are the modules that a test may use without depending on anything outside itself.
 const frameworks = "pytest unittest mock __future__ typing"
 
@@ -113,6 +116,9 @@ func claimOf(n *model.Node) *model.Claim {
 		operands = append(operands, callee.Kids[0]) // A mock, or a result that checks itself.
 	}
 	claim := matchers.Claim(n.Called(), operands)
+	if lang.Among(callBans, n.Called()) && len(operands) == 1 && operands[0].Kind == model.Member {
+		claim.Bars = operands[0].Text
+	}
 	if claim.Relation != model.Throws && slices.ContainsFunc(claim.Operands, byKeyword) {
 		claim.Relation = ""
 	}

@@ -38,8 +38,8 @@ type Test struct {
 // All holds the rules, in the order in which they are asked.
 var All = []*Rule{
 	strayOperand, strayText, anyTarget, swapped, position, uncalled, anyAnswer, eitherOr, constantPart, oneSided,
-	nearBan, emptyNeedle, staleCheck, repeatedCheck, unreadResult, unreadParameter, unreadColumn, onlyAllowed,
-	earlyReturn, lastRound, sharedRow, late,
+	nearBan, nearMethod, emptyNeedle, allOfNone, staleCheck, repeatedCheck, unreadResult, unreadParameter, unreadColumn,
+	onlyAllowed, earlyReturn, lastRound, sharedRow, late,
 }
 
 // Find returns what the rules suspect in a test.

@@ -146,6 +146,7 @@ const CALL_FACTS = Object.entries({
   "focused": /^f(it|describe)\b|\.only\b/,
   "skips": /^x(it|test|describe|context|specify)\b|\.(skip|todo|skipIf|runIf)\b/,
   "locates": /\.((lastI|i)ndexOf|find(Last)?Index|search)$/,
+  "for-all": /\.every$/,
   "selects": /\.(filter|querySelectorAll)$/,
   "waits": /Timers?\w*$|\.(tick|runAllTicks)$/,
   "makes": /^(vi|jest|mock)\.fn$/,

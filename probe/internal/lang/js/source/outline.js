@@ -339,6 +339,16 @@ class Outline {
     return waitsForSignal(node) ? { ...made, claim: { form: "survives" } } : made;
   }
 
+  // followsCall reports a statement behind another that only calls something, and that may be the one to throw.
+  followsCall(node) {
+    const statement = around(node, (outer) => outer.type === "ExpressionStatement");
+    const siblings = isStatement(node) && Array.isArray(statement?.up.body) ? statement.up.body : [];
+    return siblings.slice(0, siblings.indexOf(statement)).some(({ expression }) => {
+      const call = expression?.type === "AwaitExpression" ? expression.argument : expression;
+      return call?.callee && !claimOf(this.names.links(call), true);
+    });
+  }
+
   // claimed adds what a chain asserts. One that is expected to throw, as in a test of a matcher, asserts nothing.
   claimed(node, made) {
     const { up } = outerOf(node);
@@ -359,7 +369,7 @@ class Outline {
     }
     marked(made, (node.type.startsWith("JSX") || (continues && node.type.startsWith("Optional"))) && "fixed");
     const expectsThrow = (outer) => outer.callee && claimOf(this.names.links(outer))?.relation === "throws";
-    if (!claim || around(node, expectsThrow)) return made;
+    if (!claim || (around(node, expectsThrow) && !this.followsCall(node))) return made;
     if (claim.relation === "throws" && links[0].name === "assert" && this.names.usesNodeAssert) {
       claim.operands = claim.operands.filter((operand, i) => i === 0 || operand.type !== "StringLiteral");
     }

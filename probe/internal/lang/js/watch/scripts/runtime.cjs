@@ -89,7 +89,8 @@ function noteFailure(id, error, isSpared) {
 // failed logs an error that passes through a check if it is the check's own, and not one of the code that computes
 // what is compared. It throws the error on, unless the test is to be let through.
 function failed({ id, role, fatal }, error) {
-  const isOwn = armed[id] && (role === "assertion" || (role === "foreign" && isComplaint(error)));
+  const isOwn = armed[id] &&
+    (role === "assertion" || (role === "ban" && !isMisuse(error)) || (role === "foreign" && isComplaint(error)));
   if ((!isOwn && !errors.includes(error)) || error?.message === RUNAWAY) throw error;
   const isSpared = fatal && run.lenient;
   noteFailure(id, error, isSpared);
@@ -101,6 +102,9 @@ function passed({ id }, value) {
   failing[id] = false;
   return value;
 }
+
+// isMisuse reports whether a matcher was given a value that it cannot take, such as a function that is no mock.
+const isMisuse = (error) => error?.name === "TypeError" || /\bMatcher error\b/.test(error?.message);
 
 // isComplaint reports whether a package raised the error on purpose.
 function isComplaint(error) {
@@ -131,7 +135,8 @@ function noteValue(id, value) {
   const options = { depth: 4, customInspect: false, showProxy: true, maxArrayLength: 1000, maxStringLength: 1e6 };
   const text = createHash("sha1").update(inspect(value, options).replace(/\n\s+at .*/g, "")).digest("hex");
   const shown = typeof value === "function" ? "a function" : Object(value) === value ? "" : String(value).slice(0, 200);
-  note("seen", { n: id, text, shown, sort: sortOf(value) });
+  const isEmpty = typeOf(value) === 16 && value.length === 0;
+  note("seen", { n: id, text, shown: isEmpty ? "[]" : shown, sort: sortOf(value) });
 }
 
 // The methods that watched tests call. See instrument.go.

@@ -254,6 +254,7 @@ class Converter:
         add_facts(out, prints=bool(PRINTS.fullmatch(dotted)), **{"not-negative": dotted == "builtins.len"})
         add_facts(out, useless=dotted.startswith("builtins.") and name.endswith(("Error", "Exception")))
         add_facts(out, **{"asks-type": dotted in ("builtins.isinstance", "builtins.type", "builtins.callable")})
+        add_facts(out, **{"for-all": dotted == "builtins.all"})
         add_facts(out, truthy=dotted == "builtins.type", detaches=dotted in ("threading.Thread", "threading.Timer"))
         add_facts(out, void=isinstance(node.func, ast.Attribute) and name in ("sort", "reverse"))
         add_facts(out, locates=isinstance(node.func, ast.Attribute) and name in ("find", "rfind"))

@@ -23,6 +23,7 @@ def see(point: int, value: Any) -> Any:
         sighting = seen.setdefault(point, {"digest": "0", "sort": sort, "shown": shown})
         if sort == "text" and not value:
             sighting["blank"] = True
+        sighting["empty"] = sighting.get("empty", True) and type(value) in SEQUENCES and not value
         sighting["digest"] = str(zlib.crc32(shape.encode(errors="replace"), int(sighting["digest"])))
     return value
 
