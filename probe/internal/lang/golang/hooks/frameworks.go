@@ -27,7 +27,7 @@ const objects = `$1; if _gp.GuardprobeObjects(); _gp.GuardprobeSpares() { return
 
 // Frameworks are all that get calls.
 //
-// They were tried on Ginkgo 1.16.5, 2.22.0 and 2.32.0, gocheck of 2019-09-02 and 2020-11-30, go.uber.org/mock 0.5.0,
+// They were tried on Ginkgo 1.16.5, 2.22.0 and 2.37.0, gocheck of 2019-09-02 and 2020-11-30, go.uber.org/mock 0.5.0,
 // github.com/golang/mock 1.6.0, and testscript 1.14.1 and 1.16.0. With a version that is laid out in another way, the
 // tests of Ginkgo and gocheck are not found, and those of gomock and testscript are proven without naming the check.
 var Frameworks = []Framework{
@@ -39,7 +39,7 @@ var Frameworks = []Framework{
 				`{ _gp.GuardprobeBody(true); defer _gp.GuardprobeBody(false) };`,
 		}},
 		"internal/group.go": {shim: "ginkgo", lines: map[string]string{
-			`g\.suite\.reporter\.WillRun\(.*\)`:      `$0; _gp.GuardprobeBegins(guardprobeKeys(spec)...)`,
+			`g\.suite\.(reporter\.W|w)illRun\(.*\)`:  `$0; _gp.GuardprobeBegins(guardprobeKeys(spec)...)`,
 			`g\.suite\.processCurrentSpecReport\(\)`: `$0; _gp.GuardprobeEnds(guardprobeState(g.suite))`,
 		}},
 	}},
