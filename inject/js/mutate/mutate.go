@@ -149,6 +149,8 @@ func (m Mutant) Switch(payload string) Switch {
 	switch m.site.Form {
 	case formOperator:
 		return Switch{Function: "(x, y) => x " + text + " y"}
+	case formDecorator:
+		return Switch{Skip: true, Function: "() => () => {}"}
 	case formEntry, formParameter, formStatement, formThrow:
 		return Switch{Skip: m.site.Form != formParameter, Function: "($) => { " + text + " }"}
 	}

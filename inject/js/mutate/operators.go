@@ -45,6 +45,7 @@ const (
 	formOperator  form = "operator"
 	formWrapper   form = "wrapper" // A call or a copy, whose code is what it is made from.
 	formElement   form = "element" // A JSX element among its parent's children.
+	formDecorator form = "decorator"
 	formReturn    form = "return"
 	formConstant  form = "constant"
 	formValue     form = "value"
@@ -141,6 +142,7 @@ var (
 		formThrow:     {{"error-swallowed", 2, anyType, ";"}},
 		formWrapper:   {{"call-unwrapped", 4, anyType, "$"}},
 		formElement:   {{"element-dropped", 2, anyType, "null"}},
+		formDecorator: {{"decorator-dropped", 5, anyType, ""}},
 		formCondition: {
 			{"condition-negated", 1, anyType, "!$"},
 			{"condition-fixed", 3, anyType, "true"},

@@ -4,6 +4,7 @@ const INERT_KEYS = new Set([...LAYOUT_KEYS, ...TYPE_KEYS, "decorators", "predica
 const RUNS_IN_TYPESCRIPT =
   /^TS((As|Satisfies|NonNull|Instantiation)Expression|TypeAssertion|Module\w+|ParameterProperty|ExportAssignment)$/;
 const NEVER_RUNS = /^(Import|ExportAll|Declare|Interface|Enum|TypeAlias|OpaqueType|TS)/;
+const READS_DECORATORS = /^@(angular|stencil)\//; // Their compilers need each decorator as it is written.
 const LITERAL = /^(String|Numeric|Boolean|BigInt|RegExp)Literal$/;
 const PRIMARY = /Literal$|^(Identifier|ThisExpression|(Call|Member|Array)Expression)$/;
 const PLAIN_TEXT = /^((?:\s*\n\s*)?)([^\s&](?:[^\n\r&]*[^\s&])?)(?:\s*\n\s*)?$/;
@@ -20,6 +21,8 @@ class Sites {
     Object.assign(this, { text: source.text, first, sites: [], uses: Object.create(null),
       splice: new Splice(source.text) });
     this.bytes = byteOffsets(source.text);
+    const imports = program.body.filter((node) => READS_DECORATORS.test(node.source?.value));
+    this.compiled = new Set(imports.flatMap((node) => node.specifiers ?? []).map(({ local }) => local?.name));
     this.splice.prepend(program, `__gp.load(${JSON.stringify(source.path)});`);
     this.descend(program, "");
     this.switched = `${this.splice}\n;__gp.loaded();\n`;
@@ -54,6 +57,7 @@ class Sites {
     if (isFunction(node)) this.entry(node, scope);
     else if (node.type.endsWith("Statement")) this.statement(node, scope);
     else if (!this.markup(node, parent, key, scope)) this.expression(node, parent, key, scope);
+    for (const decorator of node.decorators ?? []) this.decorator(decorator, scope);
     if (node.type === "ObjectPattern") node.properties.forEach((p) => (p.inPattern = true));
     if (exportsObject(node)) node.right.properties.forEach((p) => (p.exported = true));
     this.descend(node, scope);
@@ -93,6 +97,13 @@ class Sites {
       !(node.type === "ReturnStatement" && !node.argument)) return;
     const n = this.add(node.type === "ThrowStatement" ? "throw" : "statement", node, scope);
     this.splice.wrap(node.start, node.end, `{if(!__gp.at(${n}))`, "}");
+  }
+
+  decorator(node, scope) {
+    const { expression } = node;
+    if (this.compiled.has(memberPath(expression.callee ?? expression).split(".")[0])) return;
+    const n = this.add("decorator", node, scope);
+    this.splice.wrap(node.start + 1, node.end, `(__gp.v(${n},__gp.at(${n})?0:(`, ")))");
   }
 
   exports(node) {
