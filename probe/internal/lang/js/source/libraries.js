@@ -62,6 +62,14 @@ class Origins {
     return isFound && query.loc.start.line !== chain.loc.start.line ? query : undefined;
   }
 
+  // onlyAnswers reports a chain of supertest whose checks are all functions that give a comparison, which it ignores.
+  onlyAnswers(call, links) {
+    const compares = (body) => body.type === "BinaryExpression" && /^[=!<>]/.test(body.operator);
+    const answers = ({ args }) => args?.length === 1 && isFunction(unwrap(args[0])) && compares(unwrap(args[0]).body);
+    const checks = links.filter((link) => link.name === "expect");
+    return this.libraryOf(call) === "requests" && links.at(-1).name === "expect" && checks.every(answers);
+  }
+
   // isUnsent reports a chain of supertest that nothing starts, given that its value is dropped. Only a wait for it, or
   // a callback, sends the request.
   isUnsent(call, links) {

@@ -367,6 +367,9 @@ class Outline {
     if (claim && isStatement(node) && this.origins.isUnsent(node, links)) {
       claim = { ...claim, form: "unfinished", flaw: "it is never awaited, so its request is never sent" };
     }
+    if (claim && this.origins.onlyAnswers(node, links)) {
+      claim = { ...claim, form: "unfinished", flaw: "supertest ignores what its function answers, unless that throws" };
+    }
     marked(made, (node.type.startsWith("JSX") || (continues && node.type.startsWith("Optional"))) && "fixed");
     const expectsThrow = (outer) => outer.callee && claimOf(this.names.links(outer))?.relation === "throws";
     if (!claim || (around(node, expectsThrow) && !this.followsCall(node))) return made;

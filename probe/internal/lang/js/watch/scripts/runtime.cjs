@@ -89,7 +89,7 @@ function noteFailure(id, error, isSpared) {
 // failed logs an error that passes through a check if it is the check's own, and not one of the code that computes
 // what is compared. It throws the error on, unless the test is to be let through.
 function failed({ id, role, fatal }, error) {
-  const isOwn = armed[id] &&
+  const isOwn = armed[id] && !isTransport(error) &&
     (role === "assertion" || (role === "ban" && !isMisuse(error)) || (role === "foreign" && isComplaint(error)));
   if ((!isOwn && !errors.includes(error)) || error?.message === RUNAWAY) throw error;
   const isSpared = fatal && run.lenient;
@@ -102,6 +102,9 @@ function passed({ id }, value) {
   failing[id] = false;
   return value;
 }
+
+// isTransport reports an error of the system or of a connection, which a request that checks its answer passes on.
+const isTransport = (error) => /^(E[A-Z]+|HPE_\w+)$/.test(error?.code) || /^E[A-Z]{4,}: /.test(error?.message);
 
 // isMisuse reports whether a matcher was given a value that it cannot take, such as a function that is no mock.
 const isMisuse = (error) => error?.name === "TypeError" || /\bMatcher error\b/.test(error?.message);

@@ -15,6 +15,8 @@ EXPECTATIONS = {"pytest.raises", "pytest.warns", "pytest.deprecated_call", "pyte
 # The assertions that only give a context, unless they get more arguments than so many.
 CONTEXTS = dict.fromkeys(("pytest.raises", "pytest.warns", "self.assertRaises", "self.assertWarns"), 1)
 CONTEXTS |= {"self.assertRaisesRegex": 2, "self.assertWarnsRegex": 2, "self.assertLogs": 2, "self.assertNoLogs": 2}
+CONTEXTS |= {"self.assertNumQueries": 1, "self.assertTemplateUsed": 1, "self.assertTemplateNotUsed": 1}  # Django's.
+CONTEXTS |= {"self.assertRaisesMessage": 2, "self.assertWarnsMessage": 2}
 # A mock has these attributes. It makes up any other, also one that looks like them.
 MOCK_API = re.compile(
     r"called|calls|(call|await)_(count|args|args_list)|"
