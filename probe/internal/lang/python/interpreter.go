@@ -69,7 +69,7 @@ func (l *language) runnerOf(ctx context.Context, c *lang.Copy, dir string) (*int
 	switch r := l.layout().written(dir); {
 	case err != nil:
 		return nil, r, err
-	case r == byUnittest && found.has(r):
+	case r == byUnittest && found.has(r) && !l.layout().needsDiscovery(dir):
 		return found, byPytest, nil
 	case r == byUnittest, found.has(r):
 		return found, r, nil

@@ -16,6 +16,7 @@ var (
 
 	pytestSection = regexp.MustCompile(`(?m)^\[(tool[.:])?pytest[\].]`)
 	nameSetting   = regexp.MustCompile(`(?m)^python_(files|functions)\s*=\s*(\[[^\]]*\]|.*(?:\r?\n[ \t]+\S.*)*)`)
+	pathSetting   = regexp.MustCompile(`(?m)^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\r?\n[ \t]+\S.*)*)`)
 	namePattern   = regexp.MustCompile(`[\w*?./-]+`)
 	declaresTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test|^class\s+\w*Test`)
 )
@@ -35,6 +36,8 @@ type layout struct {
 	doctestGlobs []string          // The documents that pytest runs.
 	imported     lang.Memo[string, bool]
 	siteTests    lang.Memo[string, bool]
+	discovered   lang.Memo[string, bool]
+	discovering  lang.Memo[string, bool]
 	runners      lang.Memo[string, runner]
 }
 
@@ -83,6 +86,11 @@ func (l *layout) readSettings(file string) {
 		for _, glob := range doctestGlob.FindAllStringSubmatch(text, -1) {
 			l.doctestGlobs = append(l.doctestGlobs, glob[1])
 		}
+		for _, name := range namePattern.FindAllString(pathSetting.FindString(text), -1) {
+			if base := path.Base(name); strings.HasPrefix(base, "test") && strings.HasSuffix(base, ".py") {
+				l.patterns = append(l.patterns, base) // Another file may be there for its doctests.
+			}
+		}
 		for _, setting := range nameSetting.FindAllStringSubmatch(text, -1) {
 			for _, pattern := range namePattern.FindAllString(setting[2], -1) {
 				isFile := strings.HasSuffix(pattern, ".py") || strings.Contains(pattern, "*")
@@ -110,7 +118,7 @@ func (l *layout) home(file string) string {
 }
 
 func (l *layout) namedAsTest(file string) bool {
-	return l.isSiteTest(file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
+	return l.isSiteTest(file) || l.isDiscovered(file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
 		ok, _ := path.Match(pattern, path.Base(file))
 		return ok
 	})

@@ -56,6 +56,28 @@ func (l *layout) isSiteTest(file string) bool {
 	})
 }
 
+// isDiscovered reports a file of test methods that unittest takes by its name, test*.py, where pytest has no say.
+func (l *layout) isDiscovered(file string) bool {
+	if !isOwnCode(file) || !strings.HasPrefix(path.Base(file), "test") || slices.Contains(l.configured, l.home(file)) {
+		return false
+	}
+	return l.discovered.Value(file, func() bool {
+		text := lang.Content(l.tree, file)
+		return extendsTestCase.MatchString(text) && hasMethod.MatchString(text)
+	})
+}
+
+// needsDiscovery reports whether a folder has tests that unittest finds, and pytest would not.
+func (l *layout) needsDiscovery(dir string) bool {
+	return l.discovering.Value(dir, func() bool {
+		return slices.ContainsFunc(lang.Below(l.tree.Paths(), dir), func(file string) bool {
+			name := path.Base(file)
+			isForPytest := strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py")
+			return !isForPytest && l.isDiscovered(file) && l.home(file) == dir && l.holdsTests(file)
+		})
+	})
+}
+
 // written returns the runner that a folder's tests are written for.
 func (l *layout) written(dir string) runner {
 	return l.runners.Value(dir, func() runner {
