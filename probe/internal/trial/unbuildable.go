@@ -31,6 +31,47 @@ func (l *loop) unlessUnbuildable(ctx context.Context, run model.Run) (model.Run,
 	return run, nil
 }
 
+// Rejects returns a compiler's complaint about the programs under a defect, or "". It has none if they do not build on
+// clean code either.
+func (w *Worker) Rejects(ctx context.Context, d model.Defect) (string, error) {
+	files, err := filesOf(d, w.project.Tree)
+	if err != nil {
+		return "", nil //nolint:nilerr // A trial says why the defect cannot be made.
+	}
+	complaint, err := w.complaintAbout(ctx, files)
+	if err != nil || complaint == "" {
+		return "", errors.Join(err, w.restore(ctx))
+	}
+	var clean []inject.File
+	for _, f := range files {
+		old, err := inject.Read(w.project.Tree, f.Path)
+		if err != nil {
+			return "", err
+		}
+		clean = append(clean, old)
+	}
+	usual, err := w.complaintAbout(ctx, clean)
+	if usual != "" {
+		complaint = ""
+	}
+	return w.fromRoot(complaint), errors.Join(err, w.restore(ctx))
+}
+
+// complaintAbout puts some files into the copy, and returns the first complaint that a language has of them.
+func (w *Worker) complaintAbout(ctx context.Context, files []inject.File) (string, error) {
+	if err := w.write(ctx, files); err != nil {
+		return "", err
+	}
+	for _, language := range w.project.Languages() {
+		if checker, ok := language.(lang.Checker); ok {
+			if complaint, err := checker.Rejects(ctx, &w.Copy, lang.Programs); err != nil || complaint != "" {
+				return complaint, err
+			}
+		}
+	}
+	return "", nil
+}
+
 // complaint says why a language's code does not build or load under the defect, or is empty.
 func (l *loop) complaint(ctx context.Context, language lang.Language, output string) (string, error) {
 	checker, ok := language.(lang.Checker)

@@ -65,7 +65,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 	if err != nil || !opts.Save {
 		return err
 	}
-	return s.Save(h.proofs, len(s.Report.Header.History))
+	return s.Save(h.proofs, len(h.proofs))
 }
 
 func (h *study) undoAll(ctx context.Context, fixes []scratch.Logged, capped bool) error {

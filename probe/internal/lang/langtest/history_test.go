@@ -79,6 +79,20 @@ func renamed(d dialect, tests string) files {
 	return all
 }
 
+// unseenTests is a fixed project whose only test is a script of its own kind.
+func unseenTests(d dialect, tests string) files {
+	return files{d.source: fee(d, "fee", "weight * 3"), tests: "", "check.sh": "exit 0\n"}
+}
+
+// withProgram adds code that no test loads, and that has some expression.
+func withProgram(expression string) func(dialect, string) files {
+	return with(sound, map[string]files{
+		"go":     {"cmd/main.go": "package main\n\nfunc main() { println(" + expression + ") }\n"},
+		"python": {"tool.py": "print(" + expression + ")\n"},
+		"js":     {"tool.js": "console.log(" + expression + ");\n"},
+	})
+}
+
 var pastHazards = []pastHazard{
 	{name: "a test notices", fix: priced("weight * 3", "fee(2) == 6"), want: report.PastGuarded},
 	{name: "no test notices", fix: priced("weight + 2", "fee(2) == 4"), want: report.PastUnguarded},
@@ -110,6 +124,8 @@ var pastHazards = []pastHazard{
 		name: "a test notices a fix of data", want: report.PastGuarded,
 		base: rated("weight * rate", "aa", "4"), fix: rated("weight * rate", "aaa", "6"),
 	},
+	{name: "no test is seen", fix: unseenTests, want: report.PastInconclusive},
+	{name: "a program did not build", base: withProgram("1 +"), fix: withProgram("1"), want: report.PastOutdated},
 	{name: "the test that runs it is red", fix: priced("weight + 2", "fee(2) == 5"), want: report.PastInconclusive},
 }
 
