@@ -66,14 +66,14 @@ func Explain(ctx context.Context, opts Options, guard string) (_ *report.Report,
 		return f.Guard == guards[0].ID && (opensWith(f, guards) || !opensWith(f, r.Guards))
 	})
 	r.Guards = guards
-	if file := savedSinceLast(s, guards); file != "" {
-		r.Notes = append(r.Notes, file+" has been saved since the last run. Run that again to see what holds now.")
+	if change := changeSinceLast(s, guards); change != "" {
+		r.Notes = append(r.Notes, change+". Run that again to see what holds now.")
 	}
 	return r, nil
 }
 
-// savedSinceLast returns a file of some guards or of their defects that is newer than the last report, or "".
-func savedSinceLast(s *session.Session, guards []report.Guard) string {
+// changeSinceLast tells of a file of some guards or of their defects that is missing or newer than the last report.
+func changeSinceLast(s *session.Session, guards []report.Guard) string {
 	path, _ := lastPath(s) // It has just been read.
 	last, err := os.Stat(path)
 	if err != nil {
@@ -88,8 +88,11 @@ func savedSinceLast(s *session.Session, guards []report.Guard) string {
 	}
 	for _, file := range files {
 		now, err := os.Stat(filepath.Join(s.Repo.Root, file))
+		if errors.Is(err, fs.ErrNotExist) {
+			return file + " is not in the checkout now, though the last run names it"
+		}
 		if err == nil && !now.IsDir() && now.ModTime().After(last.ModTime()) {
-			return file
+			return file + " has been saved since the last run"
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -139,6 +140,7 @@ func (p *printer) findings(findings []report.Finding) {
 			}
 			if f.Defect != nil && shown[f.Defect.Diff] && len(text.Changes(f.Defect.Diff)) > 2 {
 				f.Defect = nil
+				f.Message = introduction.ReplaceAllString(f.Message, " (shown above).$1")
 			} else if f.Defect != nil {
 				shown[f.Defect.Diff] = true
 			}
@@ -154,6 +156,9 @@ func (p *printer) findings(findings []report.Finding) {
 		p.gap()
 	}
 }
+
+// introduction matches the colon that leads to a finding's defect, and the cure that follows that.
+var introduction = regexp.MustCompile(`:(\n.*)$`)
 
 func (p *printer) finding(f report.Finding) {
 	lines := strings.Split(f.Message, "\n")

@@ -35,6 +35,17 @@ func written(t *testing.T, r *report.Report, opts terminal.Options) string {
 	return out.String()
 }
 
+func TestALongDefectIsShownOnceAndThenPointedTo(t *testing.T) {
+	r := blindReport()
+	r.Findings[0].Message = "TestHeavy is blind\nIt stayed green under this defect:\nCheck the result."
+	r.Findings[0].Defect.Diff = "--- a/fee.go\n+++ b/fee.go\n@@ -5,2 +5,1 @@\n-\tfee := 700\n-\treturn fee\n+\treturn 500\n"
+	r.Findings = append(r.Findings, r.Findings[0])
+	out := written(t, r, terminal.Options{})
+	if strings.Count(out, "return 500") != 1 || strings.Count(out, "this defect (shown above).\n    Check") != 1 {
+		t.Error(out)
+	}
+}
+
 func TestFindingsComeAsFileAndLineBeforeOneTally(t *testing.T) {
 	const want = `fee_test.go:11: TestHeavy is blind
       fee.go:6  - return 700
