@@ -2,12 +2,16 @@ package probe_test
 
 import (
 	"context"
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
 	"github.com/guardprobe/guardprobe/probe"
+	"github.com/guardprobe/guardprobe/report"
 )
 
 func ExampleRun() {
@@ -118,6 +122,77 @@ func ExampleReview() {
 	fmt.Println("exit", r.Exit)
 	// Output:
 	// exit 1
+}
+
+func ExampleList() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+
+	ids, err := probe.List(context.Background(), probe.Options{Dir: dir})
+	check(err)
+	fmt.Println(ids)
+	// Output:
+	// [half_test.go::TestUp]
+}
+
+func ExampleExplain() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	opts := probe.Options{Dir: dir}
+	_, err := probe.Try(context.Background(), probe.TryOptions{Options: opts, File: "half.go", Gut: "Up"})
+	check(err)
+
+	r, err := probe.Explain(context.Background(), opts, "TestUp")
+	check(err)
+	fmt.Println(r.Guards[0].Verdict, "by", r.Guards[0].Trials[0].Defect.Kind)
+	// Output:
+	// proven by gut
+}
+
+func ExampleInit() {
+	dir := newProject()
+	defer os.RemoveAll(dir)
+
+	path, err := probe.Init(context.Background(), probe.Options{Dir: dir})
+	check(err)
+	fmt.Println(filepath.Base(path))
+	// Output:
+	// guardprobe.yaml
+}
+
+func ExampleMerge() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	var shards []*report.Report
+	for _, shard := range []probe.Shard{{Index: 1, Count: 2}, {Index: 2, Count: 2}} {
+		r, err := probe.Audit(context.Background(), probe.AuditOptions{Options: probe.Options{Dir: dir}, Shard: shard})
+		check(err)
+		shards = append(shards, r)
+	}
+
+	whole, err := probe.Merge(shards...)
+	check(err)
+	fmt.Println(len(whole.Guards), "test, exit", whole.Exit)
+	// Output:
+	// 1 test, exit 0
+}
+
+func ExampleVerify() {
+	dir := newHalves("Up(4) != 2")
+	defer os.RemoveAll(dir)
+	public, _, err := ed25519.GenerateKey(nil)
+	check(err)
+	key, err := x509.MarshalPKIXPublicKey(public)
+	check(err)
+	write(dir, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: key})))
+	write(dir, "receipt.json", "{}")
+
+	opts := probe.VerifyOptions{Dir: dir, Receipt: filepath.Join(dir, "receipt.json"), Key: filepath.Join(dir, "key.pem")}
+	v, err := probe.Verify(context.Background(), opts)
+	check(err)
+	fmt.Println("it holds:", v.Problem == "")
+	// Output:
+	// it holds: false
 }
 
 // newHalves returns a repository with one function, whose test fails on a condition.

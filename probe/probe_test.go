@@ -46,6 +46,10 @@ func TestErrorsCanBeToldApart(t *testing.T) {
 	_, noTest := probe.Audit(t.Context(), probe.AuditOptions{Options: opts, Tests: []string{"TestDown"}})
 	_, noRevision := probe.Fix(t.Context(), probe.FixOptions{Options: opts, Rev: "nowhere"})
 	_, badFile := probe.List(t.Context(), probe.Options{Dir: dir, Config: "bad.yaml"})
+	_, noRange := probe.History(t.Context(), probe.HistoryOptions{Options: opts, Range: "nowhere..HEAD"})
+	if !errors.Is(noRange, probe.ErrUnknownRevision) {
+		t.Errorf("%v is no unknown revision", noRange)
+	}
 	got := []error{noTest, noRevision, badFile}
 	for i, kind := range []error{probe.ErrNoSuchTest, probe.ErrUnknownRevision, probe.ErrInvalidGuardFile} {
 		for j, err := range got {

@@ -19,6 +19,11 @@ func (r *Repo) Log(ctx context.Context, revisions string) (ids, messages []strin
 		if _, unborn := r.verify(ctx, "HEAD"); unborn != nil && ctx.Err() == nil {
 			return nil, nil, errors.New("the current branch has no commits yet; commit first")
 		}
+		for name := range strings.SplitSeq(strings.ReplaceAll(revisions, "...", ".."), "..") {
+			if _, unknown := r.Resolve(ctx, cmp.Or(name, "HEAD")); unknown != nil {
+				err = unknown
+			}
+		}
 		return nil, nil, fmt.Errorf("cannot list the commits of %q (%w); check the range with `git log`", revisions, err)
 	}
 	for _, record := range records(out) {

@@ -13,7 +13,7 @@ import (
 type tryInput struct {
 	File    string   `json:"file,omitempty" jsonschema:"the file to break"`
 	Find    string   `json:"find,omitempty" jsonschema:"a text that occurs exactly once in the file"`
-	Replace string   `json:"replace,omitempty" jsonschema:"what to put in its place"`
+	Replace string   `json:"replace,omitempty" jsonschema:"what to put in its place; without it, the text is deleted"`
 	Gut     string   `json:"gut,omitempty" jsonschema:"a function of the file that is to return zero values"`
 	Patch   string   `json:"patch,omitempty" jsonschema:"a unified diff"`
 	Tests   []string `json:"tests,omitempty" jsonschema:"test ids; by default the tests that reach the defect"`
