@@ -20,5 +20,5 @@ func readLibrary() spelling {
 	return code
 }
 
-const libraryNames = "Desk, address, announce, borrow, card, close, enrol, fine, give_back, is_open, lend, motto, " +
-	"notice, notify, overdue, paint, pay, queue, renew, reserve, shelve, slip, stock, titles"
+const libraryNames = "Desk, address, announce, borrow, card, close, enrol, fine, give_back, is_open, later, lend, " +
+	"motto, notice, notify, overdue, paint, pay, queue, renew, reserve, shelve, slip, stock, titles"

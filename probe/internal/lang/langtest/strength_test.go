@@ -451,6 +451,16 @@ var strengthHazards = []strengthHazard{
 		"python": "with pytest.raises(ValueError, match='too long'):\n    lend('Al', 31)\n    assert motto() == 'shut'",
 		"js":     "expect(() => {\n  lend('Al', 31);\n  expect(motto()).toBe('shut');\n}).toThrow('too long');",
 	}},
+	{"resolves_to_something", "proven !weak-test [presence] fired", spelling{
+		"go":     cannot, // They wait for a result before they check it.
+		"python": cannot,
+		"js":     "await expect(later('a')).resolves.toBeDefined();",
+	}},
+	{"resolves_to_a_yes", "proven [value] fired", spelling{
+		"go":     cannot,
+		"python": cannot,
+		"js":     "await expect(later('')).resolves.toBeTruthy();",
+	}},
 	{"counts_its_checks", "proven [value] unproven fired", spelling{
 		"go":     cannot,
 		"python": cannot,

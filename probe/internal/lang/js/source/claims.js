@@ -74,6 +74,10 @@ function demand(words, given) {
   const claim = { form: "asserts", negated, operands: given.map(unwrap) };
   const relation = words.includes("rejects") ? "throws" : key.replace(/^!?~?/, "");
   if (relation === "throws") return { ...claim, relation };
+  const asksForSome = (relation === "nil" && negated) || (relation === "true" && !negated);
+  if (words.includes("resolves") && asksForSome && given.length > 0) {
+    return { ...claim, relation: "filled", negated: false };
+  }
   const wanted = /^(true|nil)$/.test(relation) ? 1 : 2;
   const changesSubject = words.slice(0, -1).some((word) => DEFERRED.test(word) || METHOD.test(word));
   const isSpread = given.some((node) => node.type === "SpreadElement");

@@ -4,6 +4,20 @@ const LIBRARIES = Object.entries({ queries: /^@testing-library\//, requests: /^s
 const QUERY = /^(get|find)(All)?By(Text|Role|LabelText|TestId|PlaceholderText|AltText|Title|DisplayValue)$/;
 const PRESENCE = /^expect\.(toBeInTheDocument|toBeTruthy|toBeDefined|not\.toBeNull|to\.exist)$/;
 const REMOVAL = "waitForElementToBeRemoved";
+// The queries that do not throw, the matchers that take all that they give, and what that is if they find nothing.
+const ALWAYS = [
+  [/^queryBy/, /^expect\.(toBeDefined|not\.toBeUndefined)$/, "null"],
+  [/^queryAllBy/, /^expect\.(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined|Falsy))$/, "an empty list"],
+];
+
+// subjectOf returns what a chain with some matchers looks at, also by way of a constant, or undefined.
+function subjectOf(chain, links, matchers) {
+  const [subject] = links[0]?.args ?? [];
+  if (!subject || !matchers.test(links.map((link) => link.name).join("."))) return undefined;
+  const declares = (statement) => statement.kind === "const" && statement.declarations[0].id.name === subject.name;
+  const block = subject.name && around(chain, (node) => node.type === "BlockStatement" && node.body.some(declares));
+  return unwrap(block ? block.body.find(declares).declarations[0].init : subject);
+}
 
 // Origins knows which names of one file come from a library, directly or as what one of its calls gave.
 class Origins {
@@ -52,14 +66,20 @@ class Origins {
   // restated returns the query whose element a chain only asserts to be there, if that is on another line. The query
   // has thrown already if it is not.
   restated(chain, links) {
-    const [subject] = links[0]?.args ?? [];
-    if (!subject || !PRESENCE.test(links.map((link) => link.name).join("."))) return undefined;
-    const declares = (statement) => statement.kind === "const" && statement.declarations[0].id.name === subject.name;
-    const block = subject.name && around(chain, (node) => node.type === "BlockStatement" && node.body.some(declares));
-    const value = unwrap(block ? block.body.find(declares).declarations[0].init : subject);
+    const value = subjectOf(chain, links, PRESENCE);
     const query = value?.type === "AwaitExpression" ? unwrap(value.argument) : value;
     const isFound = query && QUERY.test(this.called(query)) && (query !== value || !this.polls(query));
     return isFound && query.loc.start.line !== chain.loc.start.line ? query : undefined;
+  }
+
+  // needless returns why a chain holds whatever a query finds, or "".
+  needless(chain, links) {
+    for (const [queries, matchers, result] of ALWAYS) {
+      const query = subjectOf(chain, links, matchers);
+      const name = query ? this.called(query) : "";
+      if (queries.test(name)) return `${name} gives ${result} if it finds nothing, and that passes too`;
+    }
+    return "";
   }
 
   // onlyAnswers reports a chain of supertest whose checks are all functions that give a comparison, which it ignores.

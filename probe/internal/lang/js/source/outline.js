@@ -367,6 +367,7 @@ class Outline {
     if (claim && isStatement(node) && this.origins.isUnsent(node, links)) {
       claim = { ...claim, form: "unfinished", flaw: "it is never awaited, so its request is never sent" };
     }
+    if (claim) claim.flaw ??= this.origins.needless(node, links);
     if (claim && this.origins.onlyAnswers(node, links)) {
       claim = { ...claim, form: "unfinished", flaw: "supertest ignores what its function answers, unless that throws" };
     }

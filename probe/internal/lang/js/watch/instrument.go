@@ -47,6 +47,8 @@ func (w *writer) add(point *model.Point) {
 		w.before(n, fmt.Sprintf("__gp.raise(%d)", id))
 	case point.Kind == model.RaisePoint:
 		w.pass(n.Kids[len(n.Kids)-1], "raise", id)
+	case point.Kind == model.ValuePoint && isResolved(n):
+		w.pass(n, "seeLater", id)
 	case point.Kind == model.ValuePoint:
 		w.pass(n, "see", id)
 	case within(n.Parent, expectsThrow) || ownHolds(n, isYield):
@@ -149,6 +151,12 @@ func isFatal(n *model.Node) bool {
 	}
 	inverted := strings.Contains(function.Parent.Kid(model.Callee).Source(), ".fail")
 	return !inverted && n.Around(model.Try) == nil
+}
+
+// isResolved reports the promise in expect(promise).resolves, whose value is what the check looks at.
+func isResolved(n *model.Node) bool {
+	return n.Role == model.Value && n.Parent.Has(model.Call) && n.Parent.Parent.Has(model.Member) &&
+		n.Parent.Parent.Text == "resolves"
 }
 
 func within(n *model.Node, test func(*model.Node) bool) bool {

@@ -188,6 +188,11 @@ const forTests = {
     }
     return value;
   },
+  // seeLater is for a promise whose rejection the check handles.
+  seeLater(id, promise) {
+    if (types.isPromise(promise)) promise.then((value) => forTests.see(id, value), () => {});
+    return promise;
+  },
   imported: (text, value) => void (record && value === "" && note("emptied", { text })),
 };
 
