@@ -110,16 +110,8 @@ type Sighting struct {
 	Empty  bool   // All of them were lists without an element.
 }
 
-// emptyList is how a run may show a list without an element.
-const emptyList = "[]"
-
 // Noting returns the sighting with one more value, which is the first if there is none yet.
 func (s Sighting) Noting(sort Sort, shown string) Sighting {
-	isEmpty := sort == Data && shown == emptyList
-	if isEmpty {
-		shown = ""
-	}
-	s.Empty = isEmpty && (s.Sort == "" || s.Empty)
 	if s.Sort == "" {
 		s.Sort, s.Shown = sort, shown
 	}

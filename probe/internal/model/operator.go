@@ -46,6 +46,9 @@ const (
 // NaNReturned is the kind of defect that makes a result not a number. It is for the tests that ask about that.
 const NaNReturned = "nan-returned"
 
+// DecoratorDropped is the kind of defect that takes a decorator from a declaration.
+const DecoratorDropped = "decorator-dropped"
+
 // Operations is the catalogue.
 var Operations = []Operation{
 	{Gut, Gross, []string{"body-gutted"}, "A function returns at once, with zero values"},
@@ -67,7 +70,7 @@ var Operations = []Operation{
 	{"error-replaced", Plausible, nil, "An error is of another class"},
 	{"error-escapes", Plausible, nil, "A handled error is passed on"},
 	{StatementDropped, Plausible, []string{"element-dropped"}, "A statement or a JSX element is left out"},
-	{"declaration-changed", Plausible, []string{"decorator-dropped", "base-changed"}, "A decorator, base or type is lost"},
+	{"declaration-changed", Plausible, []string{DecoratorDropped, "base-changed"}, "A decorator, base or type is lost"},
 	{"call-added", Plausible, []string{"call-repeated", "callback-called"}, "A function is called once more"},
 	{"call-unwrapped", Plausible, []string{"call-skipped"}, "A call gives way to its argument: no copy, no escaping"},
 	{ArgumentOverwritten, Plausible, nil, "An argument, or the caller's data in it, is changed"},

@@ -30,6 +30,7 @@ func (x *Index) Leads(p *model.Profile, reached []model.Reach) (leads []model.Le
 		lead.Apt, lead.Used = reach.Apt, reach.Used
 		lead.Direct = p.Direct[name] || p.Calls[name] || isSpecial(name) && (p.Direct[owner] || p.Calls[owner])
 		isKnown := owner == name || p.Names[owner] || reach.Used > 0 || filled[owner]
+		lead.Direct = lead.Direct && (isKnown || reach.Kind != model.DecoratorDropped) // A stand-in may be its namesake.
 		lead.Spelled = reach.Loading && isKnown && (p.Direct[name] || slices.Contains(p.Literals, name))
 		lead.Kin = reach.Loading && filled[owner]
 		switch {

@@ -65,7 +65,7 @@ func (x *Index) SlipsInCode(p *model.Profile, trace model.Trace, ran, opened []s
 		if suspect.Follows != nil && mayRunCodeBetween(trace, suspect.Follows, suspect.Gate) {
 			continue
 		}
-		if suspect.Near != "" && !x.hasOnlyItsLike(suspect.Near, ran) {
+		if suspect.Near != "" && !x.hasOnlyItsLike(suspect.Near, ran, p.Direct) {
 			continue
 		}
 		if suspect.InCode == nil || suspect.InCode(spelled()) {
@@ -75,8 +75,9 @@ func (x *Index) SlipsInCode(p *model.Profile, trace model.Trace, ran, opened []s
 	return indexes
 }
 
-// hasOnlyItsLike reports a name that no guarded code has, while one of some files calls a method that starts alike.
-func (x *Index) hasOnlyItsLike(name string, files []string) bool {
+// hasOnlyItsLike reports a name that no guarded code has, while one of some files calls a method that starts alike,
+// and that is none of some known ones.
+func (x *Index) hasOnlyItsLike(name string, files []string, known map[string]bool) bool {
 	const shortest = 3
 	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
 	callsItsLike := func(n *model.Node) bool {
@@ -84,7 +85,8 @@ func (x *Index) hasOnlyItsLike(name string, files []string) bool {
 		if len(shorter) > len(longer) {
 			shorter, longer = longer, shorter
 		}
-		return n.Kind == model.Member && n.Role == model.Callee && len(shorter) >= shortest && strings.HasPrefix(longer, shorter)
+		isOther := n.Kind == model.Member && n.Role == model.Callee && !known[n.Text]
+		return isOther && len(shorter) >= shortest && strings.HasPrefix(longer, shorter)
 	}
 	word := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
 	hasIt := func(file string) bool { return !x.onTestSide(file) && word.MatchString(lang.Content(x.tree, file)) }

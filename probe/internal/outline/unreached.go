@@ -70,9 +70,11 @@ func hasIdleRival(arm *model.Node) bool {
 }
 
 // standsBy reports a check that a defect need not be able to fire: an arm of a race that only fails, as a time-out
-// does, a check of a library's error, or the call of a helper that only returns a function which checks.
+// does, a check of a library's error, one that is itself expected to throw, or the call of a helper that only returns a
+// function which checks.
 func standsBy(check *model.Check) bool {
-	if libraryCall(check) != nil {
+	expectsError := func(n *model.Node) bool { return n.Claim != nil && n.Claim.Relation == model.Throws }
+	if libraryCall(check) != nil || slices.ContainsFunc(slices.Collect(check.Node.Parent.Upward()), expectsError) {
 		return true
 	}
 	if check.Form == model.Fails {

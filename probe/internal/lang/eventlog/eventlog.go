@@ -62,6 +62,7 @@ type line struct {
 	Types                    uint16
 	Sort                     model.Sort
 	Spared, Masked, Late     bool
+	Empty                    bool
 }
 
 // Read sums up a log. A run that saw nothing has an empty one.
@@ -105,7 +106,9 @@ func (l *Log) add(e line) {
 		}
 		l.Checked[e.N] = extended(l.Checked[e.N], e.Step)
 	case "seen":
-		seen := l.Seen[e.N].Noting(e.Sort, e.Shown)
+		earlier, isLater := l.Seen[e.N]
+		seen := earlier.Noting(e.Sort, e.Shown)
+		seen.Empty = e.Empty && (!isLater || earlier.Empty)
 		seen.Digest = fmt.Sprintf("%.12x", sha256.Sum256([]byte(seen.Digest+e.Text)))
 		l.Seen[e.N] = seen
 	default:

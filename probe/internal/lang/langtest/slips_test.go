@@ -74,10 +74,21 @@ var lookAlikes = map[string]spelling{
 		"python": "assert is_open(9)\nassert all(days != 3 for days in overdue(3))",
 		"js":     "expect(is_open(9)).toBe(true);\nexpect(overdue(3).every((days) => days !== 3)).toBe(true);",
 	},
+	"asks_of_all_and_says_there_are_none": {
+		"go":     cannot,
+		"python": "late = overdue(3)\nassert len(late) == 0\nassert all(days > 30 for days in late)",
+		"js":     "const late = overdue(3);\nexpect(late).toHaveLength(0);\nexpect(late.every((days) => days > 30)).toBe(true);",
+	},
+	"bans_a_method_beside_its_like": {
+		"go": cannot,
+		"python": "from unittest.mock import Mock\npost = Mock()\nnotify(post, True)\n" +
+			"post.send.assert_called_once_with('due', 1)\npost.send_all.assert_not_called()",
+		"js": cannot,
+	},
 	"bans_other_methods": {
 		"go": cannot,
-		"python": "from unittest.mock import Mock\npost, own = Mock(), Mock()\nown.sender = post.send\nnotify(post, False)\n" +
-			"post.send.assert_not_called()\npost.burn.assert_not_called()\nown.sender.assert_not_called()",
+		"python": "from unittest.mock import Mock\npost, own = Mock(), Mock()\nown.sender = post\nnotify(post, False)\n" +
+			"assert motto() == 'read on'\npost.burn.assert_not_called()\nown.sender.assert_not_called()",
 		"js": cannot,
 	},
 	"asks_twice_in_a_row": {

@@ -461,6 +461,11 @@ var strengthHazards = []strengthHazard{
 		"python": cannot,
 		"js":     "await expect(later('')).resolves.toBeTruthy();",
 	}},
+	{"expects_a_check_to_fail", "proven [value] fired unproven", spelling{
+		"go":     cannot,
+		"python": cannot, // A check that fails on clean code is no assertion there.
+		"js":     "expect(() => {\n  is_open.call(null, 9);\n  expect(motto()).toBe('shut');\n}).toThrow('read on');",
+	}},
 	{"counts_its_checks", "proven [value] unproven fired", spelling{
 		"go":     cannot,
 		"python": cannot,

@@ -34,10 +34,9 @@ type layout struct {
 	packages     map[string]string // For each top-level module or package, the folder that holds it.
 	plugins      []string          // The modules that a conftest.py gives pytest, as paths with no extension.
 	doctestGlobs []string          // The documents that pytest runs.
+	discovered   []string          // The test files that only unittest finds.
 	imported     lang.Memo[string, bool]
 	siteTests    lang.Memo[string, bool]
-	discovered   lang.Memo[string, bool]
-	discovering  lang.Memo[string, bool]
 	runners      lang.Memo[string, runner]
 }
 
@@ -55,6 +54,7 @@ func readLayout(tree lang.Tree) *layout {
 			l.readSettings(file)
 		}
 	}
+	l.discovered = l.discoveredFiles()
 	for _, file := range lang.Where(tree.Paths(), isOwnCode) {
 		l.folders = append(l.folders, path.Dir(file))
 		l.notePackage(file)
@@ -118,7 +118,7 @@ func (l *layout) home(file string) string {
 }
 
 func (l *layout) namedAsTest(file string) bool {
-	return l.isSiteTest(file) || l.isDiscovered(file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
+	return l.isSiteTest(file) || slices.Contains(l.discovered, file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
 		ok, _ := path.Match(pattern, path.Base(file))
 		return ok
 	})

@@ -30,6 +30,7 @@ var (
 	plainTest       = regexp.MustCompile(`(?m)^(async\s+)?def test|^class Test\w*(\(\s*(object)?\s*\))?:`)
 	extendsTestCase = regexp.MustCompile(`(?m)^class \w+\([^)]*TestCase\b`)
 	hasMethod       = regexp.MustCompile(`(?m)^\s+(async\s+)?def test(_|[A-Z])\w*\(self\)`)
+	takenByPytest   = regexp.MustCompile(`^(test_.*|.*_test|conftest)\.py$`)
 	startsDjango    = regexp.MustCompile(`\bdjango\b|DJANGO_SETTINGS_MODULE`)
 )
 
@@ -56,26 +57,28 @@ func (l *layout) isSiteTest(file string) bool {
 	})
 }
 
-// isDiscovered reports a file of test methods that unittest takes by its name, test*.py, where pytest has no say.
-func (l *layout) isDiscovered(file string) bool {
-	if !isOwnCode(file) || !strings.HasPrefix(path.Base(file), "test") || slices.Contains(l.configured, l.home(file)) {
-		return false
+// discoveredFiles returns the files of test methods that unittest takes by their name, test*.py, in the projects that
+// have nothing for pytest. Elsewhere such a file may as well be guarded code.
+func (l *layout) discoveredFiles() []string {
+	code := lang.Where(l.tree.Paths(), isOwnCode)
+	forPytest := slices.Clone(l.configured)
+	for _, file := range code {
+		if takenByPytest.MatchString(path.Base(file)) {
+			forPytest = append(forPytest, l.home(file))
+		}
 	}
-	return l.discovered.Value(file, func() bool {
+	return lang.Where(code, func(file string) bool {
+		if !strings.HasPrefix(path.Base(file), "test") || slices.Contains(forPytest, l.home(file)) {
+			return false
+		}
 		text := lang.Content(l.tree, file)
-		return extendsTestCase.MatchString(text) && hasMethod.MatchString(text)
+		return extendsTestCase.MatchString(text) && hasMethod.MatchString(text) && !lang.InFolder(file, "vendor")
 	})
 }
 
-// needsDiscovery reports whether a folder has tests that unittest finds, and pytest would not.
+// needsDiscovery reports whether a folder has tests that unittest finds, and none that pytest would.
 func (l *layout) needsDiscovery(dir string) bool {
-	return l.discovering.Value(dir, func() bool {
-		return slices.ContainsFunc(lang.Below(l.tree.Paths(), dir), func(file string) bool {
-			name := path.Base(file)
-			isForPytest := strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py")
-			return !isForPytest && l.isDiscovered(file) && l.home(file) == dir && l.holdsTests(file)
-		})
-	})
+	return slices.ContainsFunc(l.discovered, func(file string) bool { return l.home(file) == dir })
 }
 
 // written returns the runner that a folder's tests are written for.

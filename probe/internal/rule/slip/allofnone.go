@@ -2,8 +2,10 @@ package slip
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/rule"
 )
 
 var allOfNone = &Rule{
@@ -23,13 +25,22 @@ var allOfNone = &Rule{
 		if !want || !call.Is(model.AsksOfAll) || call.Holds(denies) {
 			return found
 		}
-		if whole := elementsOf(call); canBeSeen(whole) && t.IsResult(whole) {
+		if whole := elementsOf(call); canBeSeen(whole) && t.IsResult(whole) && !t.checksBeside(check, whole) {
 			found.Detail = fmt.Sprintf("it asks something of each element of %s, and there is none", whole.Source())
 			found.Values = t.values(whole)
 			found.Stands = func(seen []model.Sighting) bool { return seen[0].Empty }
 		}
 		return found
 	}),
+}
+
+// checksBeside reports whether another check compares a list or its size, and so may say that it is empty.
+func (t Test) checksBeside(check *model.Check, list *model.Node) bool {
+	isList := func(n *model.Node) bool { return rule.SameShape(n, list) }
+	asksOfAll := func(n *model.Node) bool { return n.Is(model.AsksOfAll) }
+	return slices.ContainsFunc(t.Checks, func(other *model.Check) bool {
+		return other != check && other.Demand == model.Exact && other.Node.Holds(isList) && !other.Node.Holds(asksOfAll)
+	})
 }
 
 // denies reports a part of a condition that bans something. No element at all is a fair way to meet a ban.

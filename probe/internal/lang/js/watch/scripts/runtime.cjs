@@ -104,7 +104,10 @@ function passed({ id }, value) {
 }
 
 // isTransport reports an error of the system or of a connection, which a request that checks its answer passes on.
-const isTransport = (error) => /^(E[A-Z]+|HPE_\w+)$/.test(error?.code) || /^E[A-Z]{4,}: /.test(error?.message);
+function isTransport(error) {
+  const isReworded = error?.name === "Error" && /^E(CONN[A-Z]+|PIPE|TIMEDOUT): /.test(error.message); // By supertest.
+  return isReworded || /^(E[A-Z]+|HPE_\w+)$/.test(error?.code);
+}
 
 // isMisuse reports whether a matcher was given a value that it cannot take, such as a function that is no mock.
 const isMisuse = (error) => error?.name === "TypeError" || /\bMatcher error\b/.test(error?.message);
@@ -139,7 +142,7 @@ function noteValue(id, value) {
   const text = createHash("sha1").update(inspect(value, options).replace(/\n\s+at .*/g, "")).digest("hex");
   const shown = typeof value === "function" ? "a function" : Object(value) === value ? "" : String(value).slice(0, 200);
   const isEmpty = typeOf(value) === 16 && value.length === 0;
-  note("seen", { n: id, text, shown: isEmpty ? "[]" : shown, sort: sortOf(value) });
+  note("seen", { n: id, text, shown, empty: isEmpty, sort: sortOf(value) });
 }
 
 // The methods that watched tests call. See instrument.go.
