@@ -2,6 +2,7 @@ package langtest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
@@ -28,4 +29,25 @@ func TestCodeThatOnlyASkippedRowRunsIsNotCalledUnguarded(t *testing.T) {
 			t.Errorf("try exits %d, want 3: %+v", r.Exit, r.Findings)
 		}
 	})
+}
+
+func TestCodeThatOnlyRunsAsItLoadsIsNotSaidNeverToRun(t *testing.T) {
+	t.Parallel()
+	d := dialects[1] // Go builds each such defect, and JavaScript has the same rule.
+	limits := ""
+	for i := range 50 { // More than are tried of those that nothing names.
+		limits += fmt.Sprintf("LIMIT_%d = True\n", i)
+	}
+	code := fee(d, "fee", "weight * 2") + limits
+	repo := d.repo(t, files{d.source: code, d.testFile("shop"): holds(d, "fee", "fee(2) == 4")})
+	repo.Commit(t, files{d.source: code + "ORDER = 'by name'\n"})
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, finding := range r.Findings {
+		if strings.HasPrefix(finding.Message, "no test runs") {
+			t.Error(finding.Message)
+		}
+	}
 }
