@@ -48,6 +48,12 @@ type Faker interface {
 	FakesData(file string) bool
 }
 
+// A Mocker is a language whose mocks may be generated from the guarded code.
+type Mocker interface {
+	// IsGeneratedMock reports such a file. It holds no expectation, and must fit the code that it stands in for.
+	IsGeneratedMock(file string) bool
+}
+
 // A Runner runs tests.
 type Runner interface {
 	// Run runs the tests of one group and reports what the runner said. The error is for trouble that is not the

@@ -26,8 +26,9 @@ type oldForm struct {
 	isSame      bool // Nothing that it is made of has changed, so the run is that of its present form.
 }
 
-// runOldForms runs the base's tests on the subject's source. Those that do not build are ported to its new names and
-// signatures. If that is not enough, they run without the test-side code that still does not build.
+// runOldForms runs the base's tests on the subject's source. Those that do not build get its generated mocks, and
+// are ported to its new names and signatures. If that is not enough, they run without the test-side code that still
+// does not build.
 func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[string]oldForm, error) {
 	forms := map[string]oldForm{}
 	if len(r.change.TestSide) == 0 {
@@ -76,11 +77,20 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 		return nil, err
 	}
 	defer r.countOldForms(forms)
+	unbuilt := lang.Where(tests, func(test model.Test) bool { return forms[test.ID()].Unbuilt() })
+	if len(unbuilt) > 0 && slices.ContainsFunc(overlay, r.isGeneratedMock) {
+		overlay = slices.DeleteFunc(slices.Clone(overlay), r.isGeneratedMock)
+		project = r.Project(r.subject, overlay...)
+		if err := run(unbuilt); err != nil {
+			return nil, err
+		}
+	}
 	outdated := lang.Where(tests, func(test model.Test) bool { return r.isOutdated(test, forms[test.ID()].Run) })
 	if len(outdated) == 0 {
 		return forms, nil
 	}
 	files, stuck, err := r.port(ctx, outdated)
+	files = slices.DeleteFunc(files, r.isGeneratedMock)
 	if err == nil && len(files) > 0 {
 		overlay = laidOver(overlay, files)
 		project, ported = r.Project(r.subject, overlay...), true
@@ -104,6 +114,12 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	}
 	project = r.Project(r.subject, laidOver(overlay, files)...)
 	return forms, run(kept)
+}
+
+// isGeneratedMock reports a file that the subject has as a mock which was generated from its code.
+func (r *review) isGeneratedMock(file inject.File) bool {
+	mocker, ok := r.change.Now.Owner(file.Path).(lang.Mocker)
+	return ok && mocker.IsGeneratedMock(file.Path)
 }
 
 // standsForOldForm reports whether the subject's run of a group shows that its old form would run in the same way.
