@@ -183,6 +183,9 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 		if n.Kind == model.Import && (p.renamed[n.Member] != "" || p.gone.lacksExport(n.Home, n.Member)) {
 			p.portImport(e, n, now)
 		}
+		if p.namesInText(n, now) {
+			e.replace(n.Start, n.End, strconv.Quote(p.renamed[n.Text]))
+		}
 		if renamed := p.renamed[n.Text]; renamed != "" && isNaming(n) && n.End > n.Start {
 			start := n.End - len(n.Text)
 			if n.Kind == model.Pair {
@@ -195,6 +198,17 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 		return true
 	})
 	return e.edits
+}
+
+// namesInText reports an argument that spells a renamed name, as that of a stub does, where the file's new form spells
+// only the new name.
+func (p porter) namesInText(n *model.Node, now *model.File) bool {
+	renamed := p.renamed[n.Text]
+	if renamed == "" || !isText(n) || !n.Parent.Has(model.Call) {
+		return false
+	}
+	_, spelled := mentions(now.Root)
+	return slices.Contains(spelled, renamed) && !slices.Contains(spelled, n.Text)
 }
 
 // call puts in a ported call, with all that it needs around it.

@@ -125,6 +125,8 @@ func howItEnded(exit scratch.Exit) string {
 func onlyTripsOverNames(own []model.Case, defect model.Defect) bool {
 	return wentWrong(own[0]) && own[0].State != model.CutOff && !slices.ContainsFunc(own, func(c model.Case) bool {
 		lacks := func(name string) bool { return defect.Lacks(name, c.At) }
-		return wentWrong(c) && c.State != model.CutOff && !slices.ContainsFunc(c.Missing, lacks)
+		isGone := func(name string) bool { return defect.Lacks(name, model.Place{}) }
+		trips := slices.ContainsFunc(c.Missing, lacks) || slices.ContainsFunc(c.Quoted, isGone)
+		return wentWrong(c) && c.State != model.CutOff && !trips
 	})
 }

@@ -21,6 +21,7 @@ var (
 		`(?:Cannot find (?:module|package|name)|Failed to (?:resolve import|load url)|Can't find variable:) (\S+)|` +
 		`(?:Could not (?:resolve|locate module):?|[Ee]xport named|Named export|exported member(?: named)?) (\S+)|` +
 		`(?:[Pp]roperty|spy on the) (\S+) (?:does not exist|is not defined|property)|` +
+		`(?:non-existent (?:own )?|wrap undefined )property (\S+)|` +
 		`\(evaluating '(.*)'\)|Error: (\S+) does not exist`)
 )
 

@@ -124,6 +124,15 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "a new field that a library misses is no old behaviour", command: fix, want: "blind/survived !blind",
+		besides: spelling{"go": cannot, "python": "", "js": cannot}, // Go does not compile, and JavaScript gives undefined.
+		change: func(d dialect, tests string) files {
+			all := priced("weight + 2", "fee(2) == 4 + int('%(extra)d' % vars(shop))")(d, tests)
+			all[d.source] += "\nextra = 0\n"
+			return all
+		},
+	},
+	{
 		name: "a crash in a hook is no witness", command: fix, change: tripled, want: "inconclusive/wrong-reason !inconclusive",
 		ofRunner: true,
 		besides: spelling{

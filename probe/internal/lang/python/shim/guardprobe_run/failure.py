@@ -136,4 +136,6 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     case["state"] = "unprepared" if in_hook else "crashed"
     if asserts or (raised and not in_hook):
         case["state"] = "failed"
+    elif frames and frames[0]["file"] in TEST_SIDE:
+        case["quoted"] = re.findall(r"'(\w+)'", case["output"].partition("\nE   ")[2].partition("\n")[0])
     return {**case, "kind": point.get("Kind", "check" if asserts else ""), "frames": frames}
