@@ -14,7 +14,8 @@ type Fate int
 
 // The fates.
 const (
-	Unrun Fate = iota
+	Unrun  Fate = iota
+	Loaded      // Its code ran only while files were loaded, and no test had a reason to try it.
 	Survived
 	Idle    // It changes nothing that a test is expected to look at.
 	Unknown // It does not build, or a test that reaches it was not tried or gave no result.
@@ -44,7 +45,7 @@ func (f Fates) Raise(mutant *model.Mutant, fate Fate) { f[mutant] = max(f[mutant
 
 // IsTelling reports whether a defect's fate shows that no test guards against it.
 func (f Fates) IsTelling(m *model.Mutant) bool {
-	return m.Rank <= model.RankTelling && (f[m] == Survived || f[m] == Unrun && m.Handle != nil && !m.Typed)
+	return m.Rank <= model.RankTelling && (f[m] == Survived || f[m] < Survived && m.Handle != nil && !m.Typed)
 }
 
 // Telling returns what is to be reported of some defects: the most telling survivor of each line, and one
@@ -57,7 +58,7 @@ func (f Fates) Telling(mutants []*model.Mutant) (found []*model.Mutant) {
 	whole := func(m *model.Mutant) key { return key{model.Place{File: m.File}, m.Scope} }
 	runs := map[key]bool{}
 	for _, m := range mutants {
-		runs[whole(m)] = runs[whole(m)] || f[m] != Unrun && f[m] != Idle
+		runs[whole(m)] = runs[whole(m)] || f[m] >= Survived && f[m] != Idle
 	}
 	index := map[key]int{}
 	for _, m := range mutants {
@@ -91,6 +92,8 @@ func (b *Builder) Unguarded(tree inject.Tree, fates Fates, mutants []*model.Muta
 		message := "no test notices this defect in %s\nAdd a case in which it changes the result, and check that result."
 		if fates[m] == Unrun {
 			message = "no test runs this part of %s\nAdd a test that does, or remove it if nothing needs it."
+		} else if fates[m] == Loaded {
+			message = "%s runs only as its file loads, and no test was seen to use it\nAdd a test that depends on it."
 		}
 		b.find(report.Finding{
 			Kind:    report.KindUnguardedCode,

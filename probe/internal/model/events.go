@@ -29,7 +29,7 @@ type Case struct {
 
 	At      Place    // The innermost place in the copy that its error passed, if known.
 	Missing []string // The names that its error says do not exist.
-	Quoted  []string // If it crashed with none of the guarded code on the way: the names that its error quotes.
+	Quoted  []string // If a library refused what the test side handed to it: the names that its error quotes.
 }
 
 // A State is how a case ended.

@@ -9,7 +9,7 @@ type Slip struct {
 	Late    bool                  // It must do so only after the test has given way to other code.
 	Follows *Point                // If set, no guarded code may run on the way from here.
 	InCode  func([]byte) bool     // If set, it must hold for the texts in the guarded files that the test runs or reads.
-	Near    string                // If set, the guarded code must lack this name, and the test must run code that calls its like.
+	Near    string                // If set, no guarded code may have this name, and what ran must call its like.
 	Values  []*Point              // These must be steady on clean code,
 	Stands  func([]Sighting) bool // and be as this wants them.
 	MayVary bool                  // They need not be steady after all.

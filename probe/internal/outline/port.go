@@ -200,11 +200,18 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 	return e.edits
 }
 
-// namesInText reports an argument that spells a renamed name, as that of a stub does, where the file's new form spells
-// only the new name.
+// namesInText reports a renamed name in a library's call such as stub(module, "name"), where the file's new form spells
+// only the new name. Any other text is an input or an expectation, and stays.
 func (p porter) namesInText(n *model.Node, now *model.File) bool {
-	renamed := p.renamed[n.Text]
-	if renamed == "" || !isText(n) || !n.Parent.Has(model.Call) {
+	renamed, call := p.renamed[n.Text], n.Parent
+	if renamed == "" || !isText(n) || !call.Has(model.Call) || call.Claim != nil {
+		return false
+	}
+	isOfProject := func(name *model.Node) bool {
+		return name.Has(model.Name) && importOf(name.Symbol) != nil && importOf(name.Symbol).Home != ""
+	}
+	given := call.All(model.Value)
+	if slices.Index(given, n) != 1 || !isOfProject(given[0]) || isOfProject(call.Root()) {
 		return false
 	}
 	_, spelled := mentions(now.Root)

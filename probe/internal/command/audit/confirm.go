@@ -32,36 +32,10 @@ func (a *Study) confirm(ctx context.Context, due func() map[*model.Mutant]bool) 
 			}
 			return wanted
 		})
-		if err := a.runBatches(ctx, batches, afresh); err != nil {
+		if err := a.runBatches(ctx, batches, afresh); err != nil || len(batches) == 0 {
 			return err
 		}
-		if len(batches) == 0 && !a.excuseLoaded() {
-			return nil
-		}
 	}
-}
-
-// noteLoaded takes in the followed defects whose code ran before a test.
-func (a *Study) noteLoaded(reached []model.Reach) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, reach := range reached {
-		if reach.Loading && !reach.Written && a.follows(reach.Mutant) {
-			a.loaded[reach.Mutant] = true
-		}
-	}
-}
-
-// excuseLoaded leaves unknown each defect that no test has tried, in code that ran while files were loaded. It reports
-// whether there was one.
-func (a *Study) excuseLoaded() (found bool) {
-	for mutant := range a.loaded {
-		if a.Fates[mutant] == judge.Unrun {
-			a.Fates.Raise(mutant, judge.Unknown)
-			found = true
-		}
-	}
-	return found
 }
 
 func setOf(mutants []*model.Mutant) map[*model.Mutant]bool {

@@ -44,7 +44,6 @@ type pursuit struct {
 	sample   sample                   // Those that are wanted only if they would be reported.
 	expected map[*model.Mutant]string // The id of a test that is likely to notice.
 
-	loaded   map[*model.Mutant]bool // It ran before some test, which may have had no reason to try it.
 	reachers []reacher
 	noticers map[*model.Mutant]noticer
 	settled  map[meeting]bool // It has been run with nothing left from earlier runs.
@@ -54,7 +53,6 @@ func newPursuit() pursuit {
 	return pursuit{
 		followed: map[*model.Mutant]bool{},
 		expected: map[*model.Mutant]string{},
-		loaded:   map[*model.Mutant]bool{},
 		noticers: map[*model.Mutant]noticer{},
 		settled:  map[meeting]bool{},
 	}
@@ -101,6 +99,17 @@ func (a *Study) enlist(record *model.Record, leads []model.Lead) {
 	}
 	if len(r.leads) > 0 {
 		a.reachers = append(a.reachers, r)
+	}
+}
+
+// noteLoaded takes in the followed defects whose code ran before a test.
+func (a *Study) noteLoaded(reached []model.Reach) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, reach := range reached {
+		if reach.Loading && !reach.Written && a.follows(reach.Mutant) {
+			a.Fates.Raise(reach.Mutant, judge.Loaded)
+		}
 	}
 }
 

@@ -102,7 +102,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 		return err
 	}
 	if slices.ContainsFunc(r.affected, r.turnedRed) { // What only that test runs would seem to be run by none.
-		telling = lang.Where(telling, func(m *model.Mutant) bool { return study.Fates[m] != judge.Unrun })
+		telling = lang.Where(telling, func(m *model.Mutant) bool { return study.Fates[m] >= judge.Survived })
 	}
 	r.Report.Unguarded(r.change.Now.Tree, study.Fates, telling, reportedPerFunction)
 	return r.settleCatches(ctx, catches, byTouched, study.Fates)

@@ -42,7 +42,8 @@ func (h *hunt) weighUnseen(ctx context.Context) error {
 	return h.project.With(ctx, func(w *trial.Worker) error { return h.weighCode(ctx, w) })
 }
 
-// weighCode raises a doubt if the defect does not build where no test builds it, or if tests use another copy of the code.
+// weighCode raises a doubt if the defect does not build where no test builds it, or if tests use another copy of
+// the code.
 func (h *hunt) weighCode(ctx context.Context, w *trial.Worker) error {
 	complaint, err := w.Rejects(ctx, h.Defect)
 	if complaint != "" {

@@ -154,7 +154,5 @@ func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 	return syntax.Within(parent, name), ok && name != "" && spec == nil
 }
 
-// IsGeneratedMock reports generated code on the test side that holds no test.
-func (l *language) IsGeneratedMock(file string) bool {
-	return l.index.TestSide(file) && l.index.IsGenerated(file) && !strings.Contains(lang.Content(l.Tree, file), "\nfunc Test")
-}
+// IsGeneratedMock reports a mock that a tool has written.
+func (l *language) IsGeneratedMock(file string) bool { return l.index.IsGeneratedMock(file) }

@@ -13,6 +13,26 @@ func priced(result, condition string, parameters ...string) func(dialect, string
 	}
 }
 
+// saysItsName returns a project whose function gives its own name, and whose test expects that.
+func saysItsName(name string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := spelling{
+			"go":     "func %s() string {\n\treturn %[1]q\n}\n",
+			"python": "def %s():\n    return %[1]q\n",
+			"js":     "export function %s() {\n  return %[1]q;\n}\n",
+		}
+		check := spelling{
+			"go":     "if %s() != %[1]q {\n\tt.Error(1)\n}",
+			"python": "__import__('unittest').TestCase().assertEqual(%s(), %[1]q)",
+			"js":     "expect(%s()).toBe(%[1]q);",
+		}
+		return files{
+			d.source: d.sourceHead + fmt.Sprintf(code[d.name], name),
+			tests:    fmt.Sprintf(d.header, name) + d.spell("it", "", fmt.Sprintf(check[d.name], name)),
+		}
+	}
+}
+
 // with adds files to a project, by the language's name.
 func with(project func(dialect, string) files, more map[string]files) func(dialect, string) files {
 	return func(d dialect, tests string) files {

@@ -118,6 +118,10 @@ var reviewHazards = []reviewHazard{
 		change: inBody(compared(wrapped(".Cents", "weight * 2", "4"), "fee(2, 0)", "fee(row['n'], row['tip'])"),
 			spelling{"python": "row = {'n': 2, 'tip': 0}", "js": "const row = { n: 2, tip: 0 };"}),
 	},
+	{
+		name: "a rename takes an expected text with it", want: "expectation-changed",
+		base: saysItsName("fee"), change: saysItsName("price"),
+	},
 	{name: "a first constructor", base: built("", "2", "4"), change: built("0", "2", "4")},
 	{
 		name: "a first constructor hides a new value", want: "expectation-changed",

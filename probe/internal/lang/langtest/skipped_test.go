@@ -2,6 +2,7 @@ package langtest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,9 +46,8 @@ func TestCodeThatOnlyRunsAsItLoadsIsNotSaidNeverToRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, finding := range r.Findings {
-		if strings.HasPrefix(finding.Message, "no test runs") {
-			t.Error(finding.Message)
-		}
+	saysSo := func(f report.Finding) bool { return strings.HasPrefix(f.Message, "ORDER runs only as its file loads") }
+	if !slices.ContainsFunc(r.Findings, saysSo) {
+		t.Errorf("the findings are %+v", r.Findings)
 	}
 }

@@ -118,10 +118,11 @@ func (l *layout) home(file string) string {
 }
 
 func (l *layout) namedAsTest(file string) bool {
-	return l.isSiteTest(file) || slices.Contains(l.discovered, file) || slices.ContainsFunc(l.patterns, func(pattern string) bool {
+	fits := func(pattern string) bool {
 		ok, _ := path.Match(pattern, path.Base(file))
 		return ok
-	})
+	}
+	return l.isSiteTest(file) || slices.Contains(l.discovered, file) || slices.ContainsFunc(l.patterns, fits)
 }
 
 // inTestFolder reports whether a file is in a folder with tests that is named test, or testing at a project's top.

@@ -9,8 +9,8 @@ import (
 
 var nearMethod = &Rule{
 	ID: "near-method",
-	Explanation: "The check forbids the call of a mock's method whose name the project's code has nowhere, while the code " +
-		"calls one whose name starts alike.",
+	Explanation: "The check forbids the call of a mock's method whose name the project's code has nowhere, while " +
+		"the code calls one whose name starts alike.",
 	Cure: "Name the method that the code calls. In Python, give the mock a spec.",
 	Fixtures: map[string]string{
 		"go testify": "till.AssertNotCalled(t, \"RingUp\", 400) // The code calls Ring.",
@@ -27,7 +27,8 @@ var nearMethod = &Rule{
 			isOfBan := n.Statement() != nil && n.Statement().Claim != nil && n.Statement().Claim.Bars == claim.Bars
 			return !isOfBan && (n.Text == claim.Bars || n.Member == claim.Bars)
 		}
-		if slices.ContainsFunc(append(slices.Clip(t.Pieces), t.Body.File.Root), func(n *model.Node) bool { return n.Holds(namesIt) }) {
+		holdsIt := func(piece *model.Node) bool { return piece.Holds(namesIt) }
+		if holdsIt(t.Body.File.Root) || slices.ContainsFunc(t.Pieces, holdsIt) {
 			return found
 		}
 		found.Detail = fmt.Sprintf("it forbids a call of %s, which the code does not have", claim.Bars)

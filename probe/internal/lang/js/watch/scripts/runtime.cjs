@@ -103,10 +103,11 @@ function passed({ id }, value) {
   return value;
 }
 
-// isTransport reports an error of the system or of a connection, which a request that checks its answer passes on.
+// isTransport reports an error of the system, a connection or a body, which a request that checks its answer passes on.
 function isTransport(error) {
   const isReworded = error?.name === "Error" && /^E(CONN[A-Z]+|PIPE|TIMEDOUT): /.test(error.message); // By supertest.
-  return isReworded || /^(E[A-Z]+|HPE_\w+)$/.test(error?.code);
+  const isUnreadable = error?.rawResponse !== undefined;
+  return isReworded || isUnreadable || /^(E[A-Z]+|HPE_\w+)$/.test(error?.code);
 }
 
 // isMisuse reports whether a matcher was given a value that it cannot take, such as a function that is no mock.

@@ -113,6 +113,12 @@ def text_of(error: BaseException, frames: list[Record]) -> str:
     return f"{text}E   {type(error).__name__}: {message}\n"
 
 
+def is_complaint(error: BaseException, frames: list[Record], innermost: list[FrameType]) -> bool:
+    """Report whether a library refuses what the test side has handed to it. A missing key is about a result."""
+    in_library = any(not local(frame.f_code.co_filename) for frame in innermost)
+    return in_library and bool(frames) and frames[0]["file"] in TEST_SIDE and not isinstance(error, LookupError)
+
+
 def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) -> Record:
     """Return the fields of a model.Case and the kind and frames to report."""
     error = telling(error)
@@ -136,6 +142,6 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     case["state"] = "unprepared" if in_hook else "crashed"
     if asserts or (raised and not in_hook):
         case["state"] = "failed"
-    elif frames and frames[0]["file"] in TEST_SIDE:
+    elif is_complaint(error, frames, stack[-1:]):
         case["quoted"] = re.findall(r"'(\w+)'", case["output"].partition("\nE   ")[2].partition("\n")[0])
     return {**case, "kind": point.get("Kind", "check" if asserts else ""), "frames": frames}
