@@ -90,9 +90,10 @@ func (b *Builder) Unguarded(tree inject.Tree, fates Fates, mutants []*model.Muta
 		}
 		defect := describeCandidate(tree, &model.Candidate{Mutant: m})
 		message := "no test notices this defect in %s\nAdd a case in which it changes the result, and check that result."
-		if fates[m] == Unrun {
+		switch fates[m] {
+		case Unrun:
 			message = "no test runs this part of %s\nAdd a test that does, or remove it if nothing needs it."
-		} else if fates[m] == Loaded {
+		case Loaded:
 			message = "%s runs only as its file loads, and no test was seen to use it\nAdd a test that depends on it."
 		}
 		b.find(report.Finding{

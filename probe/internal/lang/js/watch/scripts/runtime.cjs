@@ -89,7 +89,7 @@ function noteFailure(id, error, isSpared) {
 // failed logs an error that passes through a check if it is the check's own, and not one of the code that computes
 // what is compared. It throws the error on, unless the test is to be let through.
 function failed({ id, role, fatal }, error) {
-  const isOwn = armed[id] && !isTransport(error) &&
+  const isOwn = armed[id] && !isTransport(error) && !isCrash(error) &&
     (role === "assertion" || (role === "ban" && !isMisuse(error)) || (role === "foreign" && isComplaint(error)));
   if ((!isOwn && !errors.includes(error)) || error?.message === RUNAWAY) throw error;
   const isSpared = fatal && run.lenient;
@@ -113,10 +113,17 @@ function isTransport(error) {
 // isMisuse reports whether a matcher was given a value that it cannot take, such as a function that is no mock.
 const isMisuse = (error) => error?.name === "TypeError" || /\bMatcher error\b/.test(error?.message);
 
+const throwerOf = (error) => /^\s+at .*/m.exec(error?.stack)?.[0];
+
+// isCrash reports whether the project's own code went wrong within a check, as a function that the check calls may.
+function isCrash(error) {
+  const thrower = throwerOf(error);
+  return error?.name === "TypeError" && /:\d+:\d+\)?$/.test(thrower) && !/node_modules|\bnode:/.test(thrower);
+}
+
 // isComplaint reports whether a package raised the error on purpose.
 function isComplaint(error) {
-  const thrower = /^\s+at .*/m.exec(error?.stack)?.[0];
-  return !/^(Type|Reference|Range|Syntax)Error$/.test(error?.name) && /node_modules/.test(thrower);
+  return !/^(Type|Reference|Range|Syntax)Error$/.test(error?.name) && /node_modules/.test(throwerOf(error));
 }
 
 // following watches a promise or another thenable, and starts nothing that the test does not.
