@@ -215,8 +215,8 @@ func (r auditReport) findUnproven(c Case, i int, content string) {
 	if slip, _ := c.slip(); slip != nil && slip.Place == check.Place || check.Standby || check.Pins {
 		return
 	}
-	if check.Form == model.Afterwards && len(c.Guard.Profile.Checks) > 1 {
-		return // It only counts the others.
+	if check.Form == model.Afterwards && check.Node.Has(model.Call) {
+		return // It only counts the others. An example's output is no call.
 	}
 	if visit := Visit(check, c.Baseline()); !check.OfResult && visit.First > 0 && visit.First < coverage.FirstCall {
 		return // It is about what the test is going to hand to the code.
