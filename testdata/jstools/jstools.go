@@ -21,6 +21,13 @@ import (
 
 const babel = "@babel/parser@7.28.5"
 
+// online is the environment in which npm installs the tools.
+var online = os.Environ()
+
+// Offline spares the node processes of tests that use no network the reading of more certificates, which would double
+// the time that each takes to start.
+func Offline() { _ = os.Unsetenv("NODE_EXTRA_CA_CERTS") }
+
 // Runners returns a node_modules folder with bun, vitest, jest, pnpm and the parser.
 // $GUARDPROBE_TEST_JS may name other versions of the three runners.
 func Runners(t testing.TB) string {
@@ -103,7 +110,9 @@ func install(packages []string) (string, error) {
 	}
 	args := []string{"install", "--no-audit", "--no-fund", "--prefix", home, "--cache", filepath.Join(home, "npm-cache")}
 	args = append(args, packages...)
-	if out, err := exec.Command("npm", args...).CombinedOutput(); err != nil {
+	npm := exec.Command("npm", args...)
+	npm.Env = online
+	if out, err := npm.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return modules, os.WriteFile(done, nil, 0o600)

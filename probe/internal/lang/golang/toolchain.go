@@ -83,7 +83,8 @@ func (l *language) workspace(ctx context.Context, c *lang.Copy, dir string) (gol
 		return golang.Workspace{}, err
 	}
 	run := func(ctx context.Context, dir string, args []string) ([]byte, error) {
-		return c.Output(ctx, scratch.Command{Args: append([]string{"go"}, args...), Dir: dir, Env: l.env(c, tools)})
+		env := slices.Concat(thriftyCollector(), l.env(c, tools))
+		return c.Output(ctx, scratch.Command{Args: append([]string{"go"}, args...), Dir: dir, Env: env})
 	}
 	return golang.Workspace{Root: c.Root, Flags: tools.flags.build, Go: run, Temp: c.Temp, ReadFile: c.ReadFile}, nil
 }

@@ -68,7 +68,8 @@ func (l *language) parserCommand(ctx context.Context, c *lang.Copy) (command scr
 		return command, noNode
 	}
 	babel, err := l.findBabel(ctx, c)
-	command.Env = []string{"NODE_OPTIONS=", "GUARDPROBE_BABEL=" + babel}
+	// To read more certificates would double the time that node takes to start.
+	command.Env = []string{"NODE_OPTIONS=", "NODE_EXTRA_CA_CERTS=", "GUARDPROBE_BABEL=" + babel}
 	return command, err
 }
 

@@ -96,7 +96,10 @@ func briefly(repo gitrepo.Repo) probe.Options {
 	return probe.Options{Dir: string(repo), Jobs: 1, Repeat: 2}
 }
 
-func TestMain(m *testing.M) { os.Exit(gitrepo.Main(m)) }
+func TestMain(m *testing.M) {
+	jstools.Offline()
+	os.Exit(gitrepo.Main(m))
+}
 
 func link(t *testing.T, target, name string) {
 	t.Helper()

@@ -57,9 +57,24 @@ var compiled lang.Memo[string, *regexp.Regexp]
 
 // Matches reports whether a full name, with these joints between its titles, could be the test's.
 func (t *Test) Matches(name, joint string) bool {
+	if t.lacksAPart(name) { // Each run reports every test of its file, and a pattern takes far longer.
+		return false
+	}
 	pattern := "^" + t.Pattern(joint) + "$"
 	re, err := compiled.Get(pattern, func() (*regexp.Regexp, error) { return regexp.Compile(pattern) })
 	return err == nil && re.MatchString(name)
+}
+
+// lacksAPart reports whether some of the text of the test's titles is not in a name.
+func (t *Test) lacksAPart(name string) bool {
+	for _, title := range slices.Backward(t.Titles) {
+		for _, part := range title.Parts {
+			if !strings.Contains(name, strings.TrimSpace(part)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // precision is higher for a name that says more.

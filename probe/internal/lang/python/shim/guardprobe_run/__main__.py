@@ -22,9 +22,10 @@ def project_modules() -> list[str]:
 
 def warm_up() -> None:
     """Import what every run needs. If that takes in a module of the project, start again without it."""
+    gc.disable()  # All that is made here stays.
     if "--cold" not in sys.argv:
         with contextlib.suppress(Exception):
-            for name in (f"{__package__}.{DRIVERS[RUNNER]}", "unittest", "difflib", "pdb"):
+            for name in (f"{__package__}.{DRIVERS[RUNNER]}", "unittest", "difflib", "pdb", "email.parser"):
                 importlib.import_module(name)
             for plugin in sys.modules["_pytest.config"].default_plugins if RUNNER == "pytest" else ():
                 importlib.import_module(f"_pytest.{plugin}")
@@ -33,6 +34,7 @@ def warm_up() -> None:
     for name in project_modules():
         del sys.modules[name]
     gc.freeze()
+    gc.enable()
 
 
 def meet(request: Record, channel: Channel) -> int:
