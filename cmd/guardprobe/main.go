@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -22,6 +23,8 @@ import (
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // An audit holds a whole module's types, and the tests need the memory too.
+		// A small heap would then be collected hundreds of times. These bytes count for it, and take no real memory.
+		defer runtime.KeepAlive(make([]byte, 48<<20))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second interrupt ends the program at once. One right after the first is the same: timeout and npm each pass a

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -98,6 +99,7 @@ func briefly(repo gitrepo.Repo) probe.Options {
 
 func TestMain(m *testing.M) {
 	jstools.Offline()
+	debug.SetGCPercent(400) // The projects are small, and so is the heap.
 	os.Exit(gitrepo.Main(m))
 }
 
