@@ -66,6 +66,7 @@ type Run struct {
 	Partly   bool  // One of its rows or subtests was skipped.
 	At       Place // Where it crashed, if known.
 	Missing  []string
+	Missed   []string // If it failed only over names that are lacking: those that its errors give.
 
 	// In an audit: the indexes of the checks that failed without failing the test, and of those that failed only
 	// because an earlier one was let through.

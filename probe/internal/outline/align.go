@@ -70,7 +70,7 @@ func acting(c closure) []*model.Node {
 
 func (a aligner) nodes(old, now *model.Node) (alignment, bool) {
 	switch {
-	case digest(old) == digest(now), a.hasMoved(old) && old.Kind == now.Kind:
+	case digest(old) == digest(now), a.hasMoved(old) && old.Kind == now.Kind, a.followsRename(old, now):
 		return alignment{}, true
 	case isSpelled(old) && isSpelled(now):
 		isOfOneSort := old.Kind == now.Kind && old.Is(model.Text) == now.Is(model.Text)
@@ -146,6 +146,11 @@ func (a aligner) hasMoved(n *model.Node) bool {
 		return dot > 0 && a.gone.Names[n.Text[dot+1:]]
 	}
 	return n.Kind == model.Member && importOf(n.Kids[0].Symbol) != nil && a.gone.Names[n.Text] && a.added.Names[n.Text]
+}
+
+// followsRename reports a text that hands a lost name to a function, and one in its place that hands it a new name.
+func (a aligner) followsRename(old, now *model.Node) bool {
+	return isTextArgument(old) && isTextArgument(now) && a.gone.Names[old.Text] && a.added.Names[now.Text]
 }
 
 // isResigned reports a call of a guarded function that has another signature, or another name.

@@ -113,6 +113,19 @@ func (l Lack) Trips(tests *Index, test model.Test) func(name string, at model.Pl
 	}
 }
 
+// Handed returns the texts that a test hands to functions, and that only the form which is not lacking spells. A library
+// may know something by such a text, as it does a route.
+func (l Lack) Handed(tests *Index, test model.Test) []string {
+	spelledIn := func(x *Index) (all []string) {
+		for _, file := range l.files {
+			all = append(all, texts(collect([]*model.Node{x.File(file).Root}, isText))...)
+		}
+		return all
+	}
+	handed := texts(collect(tests.closure(test).all(), isTextArgument))
+	return without(without(handed, without(handed, spelledIn(l.has))), spelledIn(l.lacks))
+}
+
 // Imported reports whether a test imports something that is lacking. Some languages let that pass, and go on with an
 // undefined value.
 func (l Lack) Imported(tests *Index, test model.Test) bool {

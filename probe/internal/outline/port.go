@@ -15,6 +15,10 @@ import (
 // A Pairing is a test of the base, and what has become of it. Now is zero if it is gone.
 type Pairing struct {
 	Old, Now model.Test
+
+	// If the old form tripped over some names on the subject's source: those, and where, if that is known.
+	Missed []string
+	At     model.Place
 }
 
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and
@@ -24,11 +28,13 @@ type Pairing struct {
 func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, stuck []model.Test) {
 	p := porter{gone: gone, added: added, renamed: map[string]string{}, calls: map[*model.Node]portedCall{}}
 	p.before, p.after = gone.signatures(), added.signatures()
+	p.takers = map[string]bool{}
 	for _, path := range d.Code {
 		p.edited = append(p.edited, d.Now.File(path).Root)
 	}
 	for _, pairing := range pairings {
 		p.learnNames(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
+		p.learnTakers(d.Base.closure(pairing.Old).all(), pairing)
 	}
 	p.learnFromSource()
 	for _, pairing := range pairings {
@@ -52,6 +58,7 @@ type porter struct {
 	edited        []*model.Node // The subject's changed test files.
 	renamed       map[string]string
 	calls         map[*model.Node]portedCall
+	takers        map[string]bool // The functions that take a name of the source as a text.
 }
 
 // learnNames pairs, in the order of the text, the lost names of a test's old form with the new names of its new form.
@@ -198,24 +205,6 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 		return true
 	})
 	return e.edits
-}
-
-// namesInText reports a renamed name in a library's call such as stub(module, "name"), where the file's new form spells
-// only the new name. Any other text is an input or an expectation, and stays.
-func (p porter) namesInText(n *model.Node, now *model.File) bool {
-	renamed, call := p.renamed[n.Text], n.Parent
-	if renamed == "" || !isText(n) || !call.Has(model.Call) || call.Claim != nil {
-		return false
-	}
-	isOfProject := func(name *model.Node) bool {
-		return name.Has(model.Name) && importOf(name.Symbol) != nil && importOf(name.Symbol).Home != ""
-	}
-	given := call.All(model.Value)
-	if slices.Index(given, n) != 1 || !isOfProject(given[0]) || isOfProject(call.Root()) {
-		return false
-	}
-	_, spelled := mentions(now.Root)
-	return slices.Contains(spelled, renamed) && !slices.Contains(spelled, n.Text)
 }
 
 // call puts in a ported call, with all that it needs around it.

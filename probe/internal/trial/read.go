@@ -33,6 +33,7 @@ func read(events model.Events, record *model.Record, defect model.Defect) model.
 		run.Unloaded = gravest.State == model.Absent
 	case defect.Lacks != nil && onlyTripsOverNames(own, defect):
 		run.Result, run.Why = report.ResultBuildError, ""
+		run.Missed = slices.Concat(gravest.Missing, gravest.Quoted)
 	case run.Passed() && events.Finished && events.Exit.Code != 0 && !slices.ContainsFunc(events.Cases, wentWrong):
 		run.Result = report.ResultCrash
 		run.Output = fmt.Sprintf("Every test passed, and the runner exited with %d all the same:\n%s",

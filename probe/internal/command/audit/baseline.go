@@ -13,6 +13,7 @@ import (
 type Start struct {
 	*model.Record
 	Leads    []model.Lead
+	loaded   []model.Lead // Those that are only to be swept.
 	coverage model.Coverage
 }
 

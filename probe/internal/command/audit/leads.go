@@ -21,7 +21,7 @@ func (a *Study) findLeads(ctx context.Context, w *trial.Worker, start *Start) er
 	if err := p.index.Load(ctx, &w.Copy, reachedFiles(trace)...); err != nil {
 		return err
 	}
-	a.noteLoaded(trace.Reached)
+	start.loaded = a.noteLoaded(trace.Reached)
 	inCode := p.index.Leads(profile, trace.Reached)
 	c.FirstCall, c.Unwatched = search.FirstCall(inCode), trace.Unwatched
 	c.RunsCode = slices.ContainsFunc(trace.Reached, func(reach model.Reach) bool { return !reach.Loading }) ||

@@ -43,7 +43,7 @@ func (a *Study) sweepWithGroup(ctx context.Context, group []*model.Profile) erro
 			return err
 		}
 		start.AddCoverage(start.coverage)
-		a.enlist(start.WithoutReach(), start.Leads)
+		a.enlist(start.WithoutReach(), slices.Concat(start.Leads, start.loaded))
 		a.session.Done(group[i].Name)
 		return nil
 	})

@@ -51,6 +51,11 @@ func (a *Study) ConfirmSample(ctx context.Context) error {
 // closeSample leaves each defect unknown that was passed over, though a test reaches it.
 func (a *Study) closeSample() {
 	due := a.sample.due(a.Fates)
+	for _, mutant := range a.sample.mutants {
+		if a.Fates[mutant] == judge.Loaded {
+			a.Fates.Raise(mutant, judge.Unknown)
+		}
+	}
 	for _, r := range a.reachers {
 		for _, lead := range r.leads {
 			if a.sample.has[lead.Mutant] && !due[lead.Mutant] {

@@ -188,7 +188,7 @@ func (a *Study) finish(q *inquiry, memory *memory) {
 	}
 	q.AddCoverage(coverage)
 	q.Record = q.WithoutReach()
-	a.enlist(q.Record, q.start.Leads)
+	a.enlist(q.Record, slices.Concat(q.start.Leads, q.start.loaded))
 	q.done, q.search, q.start = true, nil, Start{}
 	a.session.Done(q.Guard.Name)
 }

@@ -102,15 +102,21 @@ func (a *Study) enlist(record *model.Record, leads []model.Lead) {
 	}
 }
 
-// noteLoaded takes in the followed defects whose code ran before a test.
-func (a *Study) noteLoaded(reached []model.Reach) {
+// noteLoaded takes in the followed defects whose code ran before a test. It returns those of the sample that are cheap
+// to try, though nothing in the test may lead to them.
+func (a *Study) noteLoaded(reached []model.Reach) (leads []model.Lead) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, reach := range reached {
-		if reach.Loading && !reach.Written && a.follows(reach.Mutant) {
-			a.Fates.Raise(reach.Mutant, judge.Loaded)
+		if !reach.Loading || reach.Written || !a.follows(reach.Mutant) {
+			continue
+		}
+		a.Fates.Raise(reach.Mutant, judge.Loaded)
+		if a.sample.has[reach.Mutant] && !reach.Costly {
+			leads = append(leads, model.Lead{Mutant: reach.Mutant})
 		}
 	}
+	return leads
 }
 
 // Sweep runs each followed defect against the searched tests that reach it, until one of them notices.

@@ -92,7 +92,10 @@ func defectOf(
 	defect.Lacks = func(string, model.Place) bool { return true } // Without outlines, any missing name may be new.
 	if reading := change.Reading(test.File); reading != nil {
 		undone.Lacks = reading.Added.Names
-		defect.Lacks = reading.Added.Trips(reading.Now, test)
+		trips, handed := reading.Added.Trips(reading.Now, test), reading.Added.Handed(reading.Now, test)
+		defect.Lacks = func(name string, at model.Place) bool {
+			return trips(name, at) || at.File == "" && slices.Contains(handed, name)
+		}
 	}
 	if step == lang.GutNew {
 		defect.NewCode, defect.Lacks = true, nil

@@ -89,7 +89,7 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	if len(outdated) == 0 {
 		return forms, nil
 	}
-	files, stuck, err := r.port(ctx, outdated)
+	files, stuck, err := r.port(ctx, outdated, forms)
 	files = slices.DeleteFunc(files, r.isGeneratedMock)
 	if err == nil && len(files) > 0 {
 		overlay = laidOver(overlay, files)
@@ -237,12 +237,14 @@ func (r *review) tripsOverLostName(tests []model.Test) func(string, model.Place)
 
 // port returns the base's test-side files, with the names and calls that the successors of some tests use, and those
 // of the tests that cannot be ported.
-func (r *review) port(ctx context.Context, tests []model.Test) (files []inject.File, stuck []model.Test, err error) {
+func (r *review) port(
+	ctx context.Context, tests []model.Test, forms map[string]oldForm,
+) (files []inject.File, stuck []model.Test, err error) {
 	pairings := map[*session.Reading][]outline.Pairing{}
 	var successors []model.Test
 	for _, test := range tests {
 		reading := r.change.Reading(test.File)
-		pairing := outline.Pairing{Old: test}
+		pairing := outline.Pairing{Old: test, Missed: forms[test.ID()].Missed, At: forms[test.ID()].At}
 		if now := r.successor(test); now != nil {
 			pairing.Now = *now
 			successors = append(successors, *now)

@@ -33,6 +33,19 @@ func saysItsName(name string) func(dialect, string) files {
 	}
 }
 
+// stubbed returns a project whose test names an object's method in a text, and expects it to get a weight.
+func stubbed(method, weight string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		const code = "class Till:\n    def %s(self, n):\n        pass\n\n    def ring(self):\n        self.%[1]s(%s)\n"
+		const body = "till = Till()\nwith patch.object(till, %q) as stub:\n    till.ring()\nstub.assert_called_with(%s)"
+		return files{
+			d.source: fmt.Sprintf(code, method, weight),
+			tests: "from unittest.mock import patch\n" + fmt.Sprintf(d.header, "Till") +
+				d.spell("it", "", fmt.Sprintf(body, method, weight)),
+		}
+	}
+}
+
 // with adds files to a project, by the language's name.
 func with(project func(dialect, string) files, more map[string]files) func(dialect, string) files {
 	return func(d dialect, tests string) files {

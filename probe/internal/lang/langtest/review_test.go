@@ -15,8 +15,9 @@ type reviewHazard struct {
 	name         string
 	base, change func(d dialect, tests string) files
 	want         string
-	uncompiled   bool // Go's compiler refuses its old form, which leaves only a warning.
-	ofRunner     bool // What happens depends on the runner, so the row gets the usual one.
+	uncompiled   bool   // Go's compiler refuses its old form, which leaves only a warning.
+	only         string // The language that can have it, if not all.
+	ofRunner     bool   // What happens depends on the runner, so the row gets the usual one.
 }
 
 var reviewHazards = []reviewHazard{
@@ -122,6 +123,12 @@ var reviewHazards = []reviewHazard{
 		name: "a rename takes an expected text with it", want: "expectation-changed",
 		base: saysItsName("fee"), change: saysItsName("price"),
 	},
+	// Go names no method in a text, and a script has the form of sinon.
+	{name: "a stub follows a rename", only: "python", base: stubbed("fee", "2"), change: stubbed("price", "2")},
+	{
+		name: "a stub's rename hides a new value", only: "python", want: "expectation-changed",
+		base: stubbed("fee", "2"), change: stubbed("price", "3"),
+	},
 	{name: "a first constructor", base: built("", "2", "4"), change: built("0", "2", "4")},
 	{
 		name: "a first constructor hides a new value", want: "expectation-changed",
@@ -172,7 +179,7 @@ func TestReviewHazards(t *testing.T) {
 	aside := []report.Kind{report.KindNoTest, report.KindUnguardedCode, report.KindBlind, report.KindWeakTest}
 	inEach(t, func(t *testing.T, d dialect) {
 		for _, h := range reviewHazards {
-			if h.uncompiled && d.name == "go" {
+			if h.uncompiled && d.name == "go" || h.only != "" && h.only != d.name {
 				continue
 			}
 			t.Run(h.name, func(t *testing.T) {

@@ -32,22 +32,24 @@ func TestCodeThatOnlyASkippedRowRunsIsNotCalledUnguarded(t *testing.T) {
 	})
 }
 
-func TestCodeThatOnlyRunsAsItLoadsIsNotSaidNeverToRun(t *testing.T) {
+func TestNewCodeThatOnlyRunsAsItLoadsIsTriedBeforeItIsReported(t *testing.T) {
 	t.Parallel()
 	d := dialects[1] // Go builds each such defect, and JavaScript has the same rule.
 	limits := ""
 	for i := range 50 { // More than are tried of those that nothing names.
 		limits += fmt.Sprintf("LIMIT_%d = True\n", i)
 	}
-	code := fee(d, "fee", "weight * 2") + limits
+	code := fee(d, "fee", "weight * 2") + limits + "CODEC = 'utf8'\n__import__('codecs').lookup(CODEC)\n"
 	repo := d.repo(t, files{d.source: code, d.testFile("shop"): holds(d, "fee", "fee(2) == 4")})
-	repo.Commit(t, files{d.source: code + "ORDER = 'by name'\n"})
+	repo.Commit(t, files{d.source: strings.Replace(code, "utf8", "ascii", 1) + "ORDER = 'by name'\n"})
 	r, err := review(t.Context(), briefly(repo))
 	if err != nil {
 		t.Fatal(err)
 	}
-	saysSo := func(f report.Finding) bool { return strings.HasPrefix(f.Message, "ORDER runs only as its file loads") }
-	if !slices.ContainsFunc(r.Findings, saysSo) {
+	says := func(words string) bool {
+		return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, words) })
+	}
+	if !says("no test notices this defect in ORDER") || says("CODEC") {
 		t.Errorf("the findings are %+v", r.Findings)
 	}
 }

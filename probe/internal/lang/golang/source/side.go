@@ -39,13 +39,21 @@ func (x *Index) TestSide(file string) bool {
 	return x.sides.Value(path.Dir(file), func() bool { return x.isHelper(path.Dir(file), nil) })
 }
 
-// IsGeneratedMock reports a file of the test side that one of the usual generators of mocks has written.
+// IsGeneratedMock reports a file of the test side that holds no test, and that one of the usual generators of mocks has
+// written.
 func (x *Index) IsGeneratedMock(file string) bool {
-	return x.TestSide(file) && generatedHeader.MatchString(lang.Content(x.tree, file))
+	holdsTest := strings.Contains(lang.Content(x.tree, file), "\nfunc Test")
+	return x.TestSide(file) && generatedHeader.MatchString(x.header(file)) && !holdsTest
+}
+
+// header returns the text before a file's package clause.
+func (x *Index) header(file string) string {
+	header, _, _ := strings.Cut("\n"+lang.Content(x.tree, file), "\npackage ")
+	return header
 }
 
 func (x *Index) isMock(file string) bool {
-	return x.mocks.Value(file, func() bool { return mockHeader.MatchString(lang.Content(x.tree, file)) })
+	return x.mocks.Value(file, func() bool { return mockHeader.MatchString(x.header(file)) })
 }
 
 // Embedded reports whether any go:embed pattern takes in the file.

@@ -115,15 +115,18 @@ const isMisuse = (error) => error?.name === "TypeError" || /\bMatcher error\b/.t
 
 const throwerOf = (error) => /^\s+at .*/m.exec(error?.stack)?.[0];
 
+// isOfEngine reports the errors that the language raises by itself.
+const isOfEngine = (error) => /^(Type|Reference|Range|Syntax|URI)Error$/.test(error?.name);
+
 // isCrash reports whether the project's own code went wrong within a check, as a function that the check calls may.
 function isCrash(error) {
-  const thrower = throwerOf(error);
-  return error?.name === "TypeError" && /:\d+:\d+\)?$/.test(thrower) && !/node_modules|\bnode:/.test(thrower);
+  const caller = /^\s+at .*:\d+:\d+\)?$/m.exec(error?.stack)?.[0]; // A built-in function has no place.
+  return isOfEngine(error) && caller !== undefined && !/node_modules|\bnode:/.test(caller);
 }
 
 // isComplaint reports whether a package raised the error on purpose.
 function isComplaint(error) {
-  return !/^(Type|Reference|Range|Syntax)Error$/.test(error?.name) && /node_modules/.test(throwerOf(error));
+  return !isOfEngine(error) && /node_modules/.test(throwerOf(error));
 }
 
 // following watches a promise or another thenable, and starts nothing that the test does not.

@@ -114,9 +114,16 @@ def text_of(error: BaseException, frames: list[Record]) -> str:
 
 
 def is_complaint(error: BaseException, frames: list[Record], innermost: list[FrameType]) -> bool:
-    """Report whether a library refuses what the test side has handed to it. A missing key is about a result."""
+    """Report whether a library refuses what the test side has handed to it. A missing key is about a result, unless a
+    class was asked for it, as an enumeration is."""
     in_library = any(not local(frame.f_code.co_filename) for frame in innermost)
-    return in_library and bool(frames) and frames[0]["file"] in TEST_SIDE and not isinstance(error, LookupError)
+    is_of_result = isinstance(error, LookupError) and not any(map(is_of_class, innermost))
+    return in_library and bool(frames) and frames[0]["file"] in TEST_SIDE and not is_of_result
+
+
+def is_of_class(frame: FrameType) -> bool:
+    """Report whether a function's first argument is a class."""
+    return any(issubclass(type(frame.f_locals.get(name)), type) for name in frame.f_code.co_varnames[:1])
 
 
 def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) -> Record:
