@@ -39,9 +39,9 @@ func TestNewCodeThatOnlyRunsAsItLoadsIsTriedBeforeItIsReported(t *testing.T) {
 	for i := range 50 { // More than are tried of those that nothing names.
 		limits += fmt.Sprintf("LIMIT_%d = True\n", i)
 	}
-	code := fee(d, "fee", "weight * 2") + limits + "CODEC = 'utf8'\n__import__('codecs').lookup(CODEC)\n"
+	code := fee(d, "fee", "weight * 2") + limits + "VERSION = 1\nSTEPS = {1: []}[VERSION]\n"
 	repo := d.repo(t, files{d.source: code, d.testFile("shop"): holds(d, "fee", "fee(2) == 4")})
-	repo.Commit(t, files{d.source: strings.Replace(code, "utf8", "ascii", 1) + "ORDER = 'by name'\n"})
+	repo.Commit(t, files{d.source: strings.Replace(code, "= 1\n", "= 0x1\n", 1) + "ORDER = 'by name'\n"})
 	r, err := review(t.Context(), briefly(repo))
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +49,7 @@ func TestNewCodeThatOnlyRunsAsItLoadsIsTriedBeforeItIsReported(t *testing.T) {
 	says := func(words string) bool {
 		return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, words) })
 	}
-	if !says("no test notices this defect in ORDER") || says("CODEC") {
+	if !says("no test notices this defect in ORDER") || says("VERSION") {
 		t.Errorf("the findings are %+v", r.Findings)
 	}
 }
