@@ -158,13 +158,13 @@ func (q *queue) learn(tally *judge.Tally) {
 	q.fill(q.admit)
 }
 
-// again lets every candidate be taken once more. Those that only crashed the test will wait for the others.
+// again lets every candidate be taken once more. Those that only crashed or stalled the test will wait for the others.
 func (q *queue) again(screenings []model.Screening) {
 	clear(q.taken)
 	q.wear = wear{}
 	q.crashed = map[model.Candidate]bool{}
 	for _, screening := range screenings {
-		q.crashed[screening.Candidate] = screening.Result == report.ResultCrash
+		q.crashed[screening.Candidate] = screening.Result == report.ResultCrash || screening.Result == report.ResultTimeout
 	}
 }
 

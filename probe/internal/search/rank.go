@@ -17,7 +17,7 @@ type ranker struct {
 	baseline model.Run
 	lines    map[model.Place][]string // The folded words of each reached line.
 	mentions map[string]int           // For each word, how many of those lines have it.
-	crashed  map[model.Candidate]bool // In a quick run.
+	crashed  map[model.Candidate]bool // Or kept the test waiting, in a quick run.
 	wear     wear
 }
 

@@ -3,12 +3,37 @@
 const LIBRARIES = Object.entries({ queries: /^@testing-library\//, requests: /^supertest$/ });
 const QUERY = /^(get|find)(All)?By(Text|Role|LabelText|TestId|PlaceholderText|AltText|Title|DisplayValue)$/;
 const PRESENCE = /^expect\.(toBeInTheDocument|toBeTruthy|toBeDefined|not\.toBeNull|to\.exist)$/;
+const HTTP_METHOD = /^(get|head|post|put|patch|del|delete|options)$/;
 const REMOVAL = "waitForElementToBeRemoved";
 // The queries that do not throw, the matchers that take all that they give, and what that is if they find nothing.
 const ALWAYS = [
   [/^queryBy/, /^expect\.(toBeDefined|not\.toBeUndefined)$/, "null"],
   [/^queryAllBy/, /^expect\.(toBeDefined|toBeTruthy|not\.toBe(Null|Undefined|Falsy))$/, "an empty list"],
 ];
+
+// mayStart reports a link of supertest that sends the request.
+function mayStart({ name, args }) {
+  const isValue = (argument) => /Literal$|^(Object|Array)Expression$/.test(unwrap(argument).type);
+  return /^(then|catch|finally|end|pipe)$/.test(name) || (name === "expect" && args?.length > 1 && !isValue(args.at(-1)));
+}
+
+// isSentElsewhere reports a chain of supertest that adds to a request in a variable, which other code may send.
+function isSentElsewhere(call, links, linksOf) {
+  if (links.some(({ name, args }) => args && HTTP_METHOD.test(name))) return false;
+  const { name } = links[0];
+  const declares = (node) => node.type === "VariableDeclarator" && node.id.name === name;
+  const scope = around(call, isFunction);
+  if (!scope || !holds(scope, declares)) return true;
+  let sends = false;
+  walk(scope, (node) => {
+    const isDropped = node.type === "ExpressionStatement" && node.expression.callee && !holds(node, isFunction);
+    const chain = isDropped ? linksOf(node.expression) : [];
+    if (chain[0]?.name === name && !chain.some(mayStart)) return false;
+    sends ||= node.name === name && !declares(node.up);
+    return true;
+  });
+  return sends;
+}
 
 // subjectOf returns what a chain with some matchers looks at, also by way of a constant, or undefined.
 function subjectOf(chain, links, matchers) {
@@ -90,12 +115,9 @@ class Origins {
     return this.libraryOf(call) === "requests" && links.at(-1).name === "expect" && checks.every(answers);
   }
 
-  // isUnsent reports a chain of supertest that nothing starts, given that its value is dropped. Only a wait for it, or
-  // a callback, sends the request.
-  isUnsent(call, links) {
-    const isValue = (argument) => /Literal$|^(Object|Array)Expression$/.test(unwrap(argument).type);
-    const mayStart = ({ name, args }) => /^(then|catch|finally|end|pipe)$/.test(name) ||
-      (name === "expect" && args?.length > 1 && !isValue(args.at(-1)));
+  // onlyPrepares reports a chain of supertest that does not send its request, given that its value is dropped. Only a
+  // wait for it, or a callback, does.
+  onlyPrepares(call, links) {
     return this.libraryOf(call) === "requests" && links.at(-1).name === "expect" && !links.some(mayStart);
   }
 }

@@ -364,8 +364,10 @@ class Outline {
     }
     if (claim && this.restatements.has(node)) claim = { form: "tentative" };
     if (this.origins.called(node) === REMOVAL) claim ??= { form: "asserts" };
-    if (claim && isStatement(node) && this.origins.isUnsent(node, links)) {
-      claim = { ...claim, form: "unfinished", flaw: "it is never awaited, so its request is never sent" };
+    if (claim && isStatement(node) && this.origins.onlyPrepares(node, links)) {
+      const flaw = "it is never awaited, so its request is never sent";
+      const isSent = isSentElsewhere(node, links, (chain) => this.names.links(chain));
+      claim = isSent ? { form: "tentative" } : { ...claim, form: "unfinished", flaw };
     }
     if (claim) claim.flaw ??= this.origins.needless(node, links);
     if (claim && this.origins.onlyAnswers(node, links)) {

@@ -43,4 +43,4 @@ function watch(mayClose) {
   };
 }
 
-module.exports = { timers, watch };
+module.exports = { close, timers, watch };

@@ -5,6 +5,7 @@ const { resolve } = require("node:path");
 const hook = require("./hook.cjs");
 const leftovers = require("./leftovers.cjs");
 const modules = require("./modules.cjs");
+const stall = require("./stall.cjs");
 const waiting = require("./mocha-waiting.cjs");
 const warm = require("./warm.cjs");
 
@@ -78,8 +79,10 @@ async function answer(request, restore) {
   const exit = warm.watchExit();
   const isCutOff = command.mocha.options.exit || process.argv.includes("--exit");
   const clear = leftovers.watch(isCutOff && !command.hasPackages);
+  const closeOwn = stall.begin();
   const result = await waiting.within(limit, run(request, (opened) => (report = opened)));
   if (!result) return { code: 1, timedOut: true, ended: true };
+  if (settings.site && result.code !== 0) closeOwn();
   if (!isCutOff) await warm.drained(LINGER_MS);
   report?.close();
   const unclear = !exit(result.code);

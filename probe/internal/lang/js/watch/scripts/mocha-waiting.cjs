@@ -1,5 +1,6 @@
 // How long a warm mocha waits: for a test, and for a run.
 "use strict";
+const stall = require("./stall.cjs");
 
 const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const LEAST_PATIENCE = 60;
@@ -44,10 +45,10 @@ function hurry(test, giveUp) {
   };
   test.run = function (ended) {
     watchdog.unref();
-    process.once("beforeExit", giveUp);
+    const stop = stall.watch(giveUp);
     return run.call(this, (...outcome) => {
       watchdog.ref();
-      process.off("beforeExit", giveUp);
+      stop();
       return ended(...outcome);
     });
   };

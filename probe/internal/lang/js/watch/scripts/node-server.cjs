@@ -5,11 +5,18 @@ const { closeSync, openSync, writeSync } = require("node:fs");
 const { describe, mock, test } = require("node:test");
 const hook = require("./hook.cjs");
 const modules = require("./modules.cjs");
+const stall = require("./stall.cjs");
 const warm = require("./warm.cjs");
 
 const SUITE = "guardprobe";
 const ANCHOR = "guardprobe's anchor"; // The flags choose this test too, or node would drop the suite as it loads.
-const STUCK = "Promise resolution is still pending but the event loop has already resolved";
+
+// How a test ends that node has given up on, and one for which a process of its own would wait for ever.
+const STUCK = {
+  failure: "cancelledByParent",
+  message: "Promise resolution is still pending but the event loop has already resolved",
+};
+const STALLED = { failure: "testTimeoutFailure", message: "Test timed out in the time that guardprobe gives it." };
 
 // The time for loading the file, beside that of its tests.
 const NEW_FILE_MS = 60_000;
@@ -30,6 +37,7 @@ class Run {
   hasStrayError = false;
   isWhole = true; // All of its tests were in the suite.
   elapsed = 0; // What later limits are a multiple of. Loading counts for little, since a defect seldom slows it.
+  #whyStuck = STUCK;
   #stop = new AbortController();
   #descriptor;
   #timer;
@@ -43,7 +51,7 @@ class Run {
     const event = parse(line);
     const [suite, ...titles] = event.titles ?? [SUITE, ANCHOR];
     const isStuck = this.#stop.signal.aborted && event.failure;
-    const asAlone = isStuck ? { failure: "cancelledByParent", message: STUCK } : {};
+    const asAlone = isStuck ? this.#whyStuck : {};
     this.isWhole &&= suite === SUITE;
     this.hasFailed ||= Boolean(event.failure) && !event.skipped;
     if (titles[0] !== ANCHOR) this.#write({ ...event, ...asAlone, titles });
@@ -56,8 +64,8 @@ class Run {
   }
 
   // inTime runs what load declares, and reports whether that ended within its limits. Should node run out of work, the
-  // tests that still wait are cancelled.
-  async inTime(load, toLoad, toRun) {
+  // tests that still wait are cancelled. In haste, so are those that only wait for their own servers.
+  async inTime(load, toLoad, toRun, isHasty) {
     const ended = new Promise((resolve) => (this.#end = resolve));
     const cancel = () => {
       this.#timer.ref();
@@ -66,7 +74,12 @@ class Run {
     const started = now();
     let loaded = started;
     this.#limit(toLoad + toRun);
-    process.once("beforeExit", cancel);
+    const giveUp = (hasStalled) => {
+      if (hasStalled) this.#whyStuck = STALLED;
+      cancel();
+    };
+    const stop = isHasty ? stall.watch(giveUp) : () => process.off("beforeExit", cancel);
+    if (!isHasty) process.once("beforeExit", cancel);
     process.stdin.unref();
     describe(SUITE, { signal: this.#stop.signal }, async () => {
       test.skip(ANCHOR);
@@ -77,7 +90,7 @@ class Run {
     const hasEnded = await ended;
     this.elapsed = now() - loaded + (loaded - started) / 5;
     clearTimeout(this.#timer);
-    process.off("beforeExit", cancel);
+    stop();
     process.stdin.ref();
     return hasEnded;
   }
@@ -93,13 +106,16 @@ class Run {
 }
 
 // answer says unclear if only a process of its own can tell how the run would end.
-async function answer({ file, report, settings, timeout, shares }, toLoad, restore) {
+async function answer({ file, report, settings, timeout, shares, hasty }, toLoad, restore) {
   hook.begin(settings);
   modules.begin(settings, shares);
   process.argv[1] = file;
   const run = (present = new Run(report));
   const exit = warm.watchExit();
-  if (!(await run.inTime(() => modules.load(file), toLoad, timeout))) return { code: 1, timedOut: true, ended: true };
+  const closeOwn = stall.begin();
+  const hasEnded = await run.inTime(() => modules.load(file), toLoad, timeout, hasty && settings.site > 0);
+  if (!hasEnded) return { code: 1, timedOut: true, ended: true };
+  if (settings.site && run.hasFailed) closeOwn();
   const isIdle = await warm.drained(run.hasFailed ? LINGER_MS.red : LINGER_MS.green);
   present = undefined;
   run.close();

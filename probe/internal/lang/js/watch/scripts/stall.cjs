@@ -1,0 +1,51 @@
+// Tells when a test waits for an answer from a server in its own process, and nothing is left that could give one.
+"use strict";
+const { Server, Socket } = require("node:net");
+const leftovers = require("./leftovers.cjs");
+
+const { setInterval, clearInterval, setTimeout } = globalThis; // Tests may fake them.
+const LOOK_MS = 20;
+
+// ownEnds returns those of some handles that are servers, or ends of a connection whose other end is among them.
+function ownEnds(handles) {
+  const sockets = handles.filter((handle) => handle instanceof Socket && handle.localPort);
+  const hasPeer = (end) => sockets.some((peer) => peer.localPort === end.remotePort && peer.remotePort === end.localPort);
+  return [...handles.filter((handle) => handle instanceof Server), ...sockets.filter(hasPeer)];
+}
+
+const stateOf = (end) => [end.bytesRead, end.bytesWritten, end.readableEnded, end.writableEnded, end.destroyed];
+
+// watch calls giveUp once node has run out of work, with whether any such ends were open. To that end it keeps them
+// from counting as work. It returns the function that ends the watch.
+function watch(giveUp) {
+  const ends = new Set();
+  const look = () => ownEnds([...ends, ...process._getActiveHandles()]).forEach((end) => ends.add(end.unref()));
+  const looking = setInterval(look, LOOK_MS).unref();
+  let known = "";
+  const idle = () => {
+    const state = [...ends].map(stateOf).join(";");
+    if (state !== known) { // Something may be on its way.
+      known = state;
+      setTimeout(look, LOOK_MS);
+      return;
+    }
+    stop();
+    for (const end of ends) if (end instanceof Socket) leftovers.close(end); // A tear-down would wait for it.
+    giveUp(ends.size > 0);
+  };
+  const stop = () => {
+    clearInterval(looking);
+    process.off("beforeExit", idle);
+    for (const end of ends) if (end instanceof Server || end.server) end.ref(); // A pool may have let go of a client.
+  };
+  process.on("beforeExit", idle);
+  return stop;
+}
+
+// begin returns a function that closes the ends which were opened since, as a test that fails often does not.
+function begin() {
+  const before = new Set(process._getActiveHandles());
+  return () => ownEnds(process._getActiveHandles().filter((handle) => !before.has(handle))).forEach(leftovers.close);
+}
+
+module.exports = { watch, begin };
