@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -42,7 +43,8 @@ func (b *Builder) DataFollows(tree inject.Tree, test model.Test, files []string,
 
 // Unreached reports a changed function that no test could load.
 func (b *Builder) Unreached(at model.Place, function string) {
-	message := fmt.Sprintf("no test runs %s\nAdd a test that does, or remove it if nothing needs it.", function)
+	message := fmt.Sprintf("no test runs %s\nAdd a test that does, or remove it if nothing needs it.",
+		cmp.Or(function, "this code"))
 	b.find(report.Finding{Kind: report.KindUnguardedCode, File: at.File, Line: at.Line, Message: message}, function)
 }
 

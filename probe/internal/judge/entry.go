@@ -69,7 +69,7 @@ func (b *Builder) Record(tree inject.Tree, c Case, policy Policy) {
 
 // Title is how a message refers to a guard.
 func Title(guard report.Guard) string {
-	name := strings.TrimPrefix(guard.ID, guard.File+"::")
+	name := cmp.Or(strings.TrimPrefix(guard.ID, guard.File+"::"), guard.File)
 	if guard.Name == "" || strings.HasSuffix(guard.ID, guard.Name) {
 		return name
 	}

@@ -83,7 +83,8 @@ func explainBaseline(c Case) (seen, cure string) {
 	case c.Problem != nil:
 		return c.Problem.Error(), "Correct its id in the guard file."
 	case c.Guard.Name == "":
-		return "the tests of this file can't be listed", "Name one, as in `guardprobe fix --test " + c.Guard.ID() + "NAME`."
+		return "the tests of this file can't be listed", "Name one, as in `guardprobe fix --test " + c.Guard.ID() +
+			"NAME`. If guardprobe does not know its runner, describe that under `runners:` in the guard file."
 	case c.Reason == report.Skipped:
 		return "it was skipped", "Give it what it needs to run, for example through the guard's `env`."
 	case c.Reason == report.TooSlow:

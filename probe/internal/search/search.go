@@ -96,7 +96,8 @@ type Search struct {
 	firstCall uint32
 
 	ample        bool // At its last witness, more defects were left than a proven test gets.
-	persistent   bool // It has been told to go on with the assertions that it had given up.
+	persistent   bool // It has been told to go on with what it had given up.
+	wasSparing   bool // It has stopped combing for the cost of the defects that were left.
 	weighed      map[*model.Mutant]bool
 	weighingWear wear
 	unsifted     []model.Screening // The earlier runs that sifting has yet to look at.
@@ -273,11 +274,12 @@ func (s *Search) comb() (Step, bool) {
 	if (!lives || !s.tally.Checked(s.firstCall)) && !s.profile.CrashGuard {
 		limit = idleTries + s.queue.clauses
 	}
-	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough) {
+	if s.tries < limit && (s.tries < s.affordable(limit) || s.Thorough || s.persistent) {
 		if candidate, ok := s.pick(); ok {
 			return Step{Candidate: candidate, Effort: model.Careful, Observe: s.tally.Observable}, true
 		}
 	}
+	s.wasSparing = s.tries < limit && s.Left() > 0 && (s.reloads >= mostReloads || s.tries >= s.affordable(limit))
 	return s.enter(outwaiting)
 }
 
@@ -300,7 +302,7 @@ func (s *Search) outwait() (Step, bool) {
 			s.stopped = append(s.stopped, screening.Candidate)
 		}
 	}
-	if s.tries >= min(len(s.stopped), mostPatient) {
+	if s.tries >= min(len(s.stopped), mostPatient) || s.persistent {
 		return s.enter(done)
 	}
 	s.tries++
@@ -344,7 +346,7 @@ func (s *Search) mayBuild() bool {
 // mayReload is false for a defect that loads the project anew, once so many have shown nothing. A test may be
 // accused if it has no live assertion, or once one was seen not to mind a change, and that needs them all.
 func (s *Search) mayReload(c model.Candidate) bool {
-	if s.phase != combing || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads {
+	if s.phase != combing || s.persistent || s.reloads < mostReloads || !s.queue.leadOf(c.Mutant).Reloads {
 		return true
 	}
 	return !s.tally.Lives(s.firstCall) || !s.tally.Checked(s.firstCall) || s.tally.NearsAccusation()

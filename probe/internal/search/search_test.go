@@ -156,6 +156,11 @@ func TestATestThatCannotBeAccusedGetsFewDefectsThatLoadTheProjectAnew(t *testing
 	if _, s := w.search(search.Input{Thorough: true}); s.Left() != 0 {
 		t.Errorf("a thorough search leaves %d defects", s.Left())
 	}
+	w.persist = true
+	_, s := w.search(search.Input{})
+	if s.CutShort(); s.Left() != 0 || !s.Coverage.OutOfTime {
+		t.Errorf("a budget leaves %d defects, and its end is noted: %t", s.Left(), s.Coverage.OutOfTime)
+	}
 }
 
 func TestAGuardAgainstACrashGetsAllDefectsThatLoadTheProjectAnew(t *testing.T) {

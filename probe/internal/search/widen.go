@@ -104,20 +104,3 @@ func (s *Search) open() (checks []int) {
 	}
 	return checks
 }
-
-// CutShort notes that the budget has ended the search. One that only persisted has done all that it would without one.
-func (s *Search) CutShort() { s.Coverage.OutOfTime = !s.persistent }
-
-// Persist has a search that has ended go on with the assertions that it gave up, and reports whether there are any.
-func (s *Search) Persist() bool {
-	if !s.tally.Proven || s.tally.Unsound || s.persistent || s.Coverage.Exhausted {
-		return false
-	}
-	s.persistent = true // That opens the masked checks again which it has treated briefly.
-	if len(s.open()) == 0 {
-		return false
-	}
-	s.queue.fill(s.queue.admit) // It has dropped the defects that were too costly.
-	s.enter(widening)
-	return true
-}

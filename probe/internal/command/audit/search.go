@@ -17,7 +17,7 @@ type round struct {
 	baselineParts int  // A clean run may take one part in so many of the time that is left.
 	shared        bool // Each test gets only its share of that time.
 	untilProven   bool
-	persists      bool // What is left of the budget goes to the assertions that a search has given up.
+	persists      bool // What is left of the budget goes to what a search has given up.
 }
 
 var rounds = []round{
@@ -99,9 +99,13 @@ func (a *Study) advance(ctx context.Context, w *trial.Worker, q *inquiry, r roun
 			return err
 		}
 	}
+	isEarly := r.persists || r.untilProven
 	for q.search != nil {
+		if isEarly && q.search.Persistent() {
+			return nil
+		}
 		step, more := q.next()
-		if !more && (r.persists || r.untilProven) && q.search.Persist() {
+		if !more && isEarly && q.search.Persist() {
 			return nil
 		}
 		if !more {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/gate"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 )
@@ -37,6 +38,11 @@ func (r *review) widerCommands(ctx context.Context) (commands []wider, err error
 			add(r.ownWider(own, file, "it does more than start a runner"))
 		}
 	}
+	for _, test := range r.affected { // It may be guardprobe that starts such a test in the wrong way.
+		if own, has := gate.Own(r.base, r.Settings, test.File); has && r.neverStarts(test) {
+			add(r.ownWider(own, test.File, "a test in "+test.File+" does not start by itself"))
+		}
+	}
 	for _, language := range r.change.Now.Languages() {
 		widener, ok := language.(lang.Widener)
 		if !ok {
@@ -59,6 +65,11 @@ func (r *review) widerCommands(ctx context.Context) (commands []wider, err error
 		}
 	}
 	return commands, nil
+}
+
+// neverStarts reports a test that starts neither on the subject nor at the base.
+func (r *review) neverStarts(test model.Test) bool {
+	return r.now.Run(test.ID()).Unbuilt() && r.before.Run(test.ID()).Unbuilt()
 }
 
 // ownWider returns a command of the project.

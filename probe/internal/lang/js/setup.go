@@ -1,7 +1,6 @@
 package js
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -75,7 +74,10 @@ func (l *language) kindOf(file string) kind {
 			if otherRunners.MatchString(module) && imported == "" {
 				return ""
 			}
-			imported = cmp.Or(imported, kind(source.Framework(module)))
+			// An editor may import describe from node:test into the file of another runner, which passes over it.
+			if k := kind(source.Framework(module)); imported == "" || imported == kindNode && l.isUsed(k, file) {
+				imported = k
+			}
 		}
 	}
 	if l.Settings.JS.Runner != "" {
@@ -93,6 +95,13 @@ func (l *language) kindOf(file string) kind {
 		}
 	}
 	return imported
+}
+
+// isUsed reports whether a file's package, or one above it, shows a runner, and none of them runs node's.
+func (l *language) isUsed(k kind, file string) bool {
+	dirs := lang.Upward(path.Dir(file))
+	showing := func(k kind) func(string) bool { return func(dir string) bool { return l.shows(k, dir) } }
+	return k != "" && slices.ContainsFunc(dirs, showing(k)) && !slices.ContainsFunc(dirs, showing(kindNode))
 }
 
 // globalsKind returns the runner of a file that imports none. node has no globals.

@@ -35,6 +35,8 @@ func TestTheRunnerAndItsFolderAreFoundFromTheProject(t *testing.T) {
 		{manifest: indirect, want: "{mocha . [TZ=UTC] [] [--use_strict --exit]}"},
 		{manifest: `{"scripts": {"test": "run-s a", "a": "npm test; mocha"}}`, want: "{mocha . [] [] []}"},
 		{manifest: script("jasmine"), other: "bun.lock", want: "{  [] [] []}"},
+		{test: "import 'node:test'\nimport 'vitest'", manifest: script("vitest"), want: "{vitest . [] [] []}"},
+		{test: "import 'node:test'\nimport 'vitest'", manifest: script("node --test"), want: "{node . [] [] []}"},
 		{test: `import "ava"`, manifest: script("jest"), want: "{  [] [] []}"},
 	} {
 		tree := memoryTree{"p/a.test.js": c.test, "package.json": c.manifest, cmp.Or(c.other, "x"): `{"jest": {}}`}

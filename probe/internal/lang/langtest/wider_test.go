@@ -21,6 +21,10 @@ type widerHazard struct {
 var widerHazards = []widerHazard{
 	{name: "the command sets what a test waits for", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "4"), want: report.KindFailing},
 	{name: "such a test follows the code", base: onRequest("weight * 2", "4"), change: onRequest("weight * 3", "6"), want: report.KindInconclusive},
+	{
+		name: "the guard file names a runner that starts no test", only: "js", want: report.KindFailing, change: broken,
+		base: with(sound, map[string]files{"js": {"guardprobe.yaml": "js: {runner: node}\n"}}),
+	},
 	{name: "such a test is edited and agrees", base: onRequest("weight * 2", "4"), change: onRequest("weight * weight", "2 + 2")},
 	{
 		name: "such a test stands beside one that follows a new name", only: "python",

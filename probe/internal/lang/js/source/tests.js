@@ -73,6 +73,7 @@ function holds(node, test) {
 // onCall gets the same for each call that stands by itself in a group or the file.
 function findTests(ast, text, onCall) {
   const roles = testWords(ast.program);
+  const strays = strayGroups(ast.program);
   const found = [];
   const visit = (node, ancestors, outer, loose) => {
     const inner = [...ancestors, node];
@@ -85,6 +86,7 @@ function findTests(ast, text, onCall) {
       for (const child of children(node)) visit(child, inner, outer, loose || (isFunction(node) && !inline));
       return;
     }
+    if (fn && strays.includes(calleeChain(node.callee)[0])) return visit(fn.body, [...inner, fn], outer, loose);
     const titles = [...outer, { ...titleOf(node.arguments[0], words, text), loose }];
     const before = found.length;
     if (role === "test") found.push({ titles, call: node, fn, ancestors });
@@ -98,6 +100,14 @@ function findTests(ast, text, onCall) {
   }
   const spelled = found.filter((test) => test.titles.at(-1) !== ANY_TITLE);
   return spelled.some((test) => test.titles.some((title) => title.loose)) ? spelled : found;
+}
+
+// strayGroups returns the names of node's groups in a file whose tests are another runner's, which knows nothing of them.
+function strayGroups(program) {
+  const imports = program.body.map(importsOf).filter((imported) => FRAMEWORK.test(imported?.from));
+  const taken = (role, isOfNode) => imports.filter(({ from }) => (from === "node:test") === isOfNode)
+    .flatMap(({ bindings }) => bindings.filter(({ name }) => TEST_WORDS.get(name) === role).map(({ local }) => local));
+  return taken("test", false).length > 0 ? taken("group", true) : [];
 }
 
 // testWords returns the role of each name that declares a test or a group in this file.
