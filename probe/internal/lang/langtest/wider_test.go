@@ -198,7 +198,9 @@ func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				isWanted := func(f report.Finding) bool { return f.Kind == h.want }
+				isWanted := func(f report.Finding) bool {
+					return f.Kind == h.want && (f.Level == report.LevelError || f.Kind == report.KindInconclusive)
+				}
 				passes := r.Exit == report.ExitVerified
 				if passes != (h.want == "") || !passes && !slices.ContainsFunc(r.Findings, isWanted) {
 					t.Errorf("it exits %d, want %q\n%+v\n%q", r.Exit, h.want, r.Findings, r.Notes)
