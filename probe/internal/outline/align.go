@@ -148,9 +148,10 @@ func (a aligner) hasMoved(n *model.Node) bool {
 	return n.Kind == model.Member && importOf(n.Kids[0].Symbol) != nil && a.gone.Names[n.Text] && a.added.Names[n.Text]
 }
 
-// followsRename reports a text that hands a lost name to a function, and one in its place that hands it a new name.
+// followsRename reports a text that hands a lost name to a library, and one in its place that hands it a new name.
 func (a aligner) followsRename(old, now *model.Node) bool {
-	return isTextArgument(old) && isTextArgument(now) && a.gone.Names[old.Text] && a.added.Names[now.Text]
+	isRename := isTextArgument(old) && isTextArgument(now) && a.gone.Names[old.Text] && a.added.Names[now.Text]
+	return isRename && !a.gone.isDeclared(old.Parent)
 }
 
 // isResigned reports a call of a guarded function that has another signature, or another name.

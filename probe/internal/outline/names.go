@@ -113,17 +113,22 @@ func (l Lack) Trips(tests *Index, test model.Test) func(name string, at model.Pl
 	}
 }
 
-// Handed returns the texts that a test hands to functions, and that only the form which is not lacking spells. A library
-// may know something by such a text, as it does a route.
+// Handed returns the lacking texts that the code hands to a function, and a test to a library. The library may know
+// something by such a text, as it does a route.
 func (l Lack) Handed(tests *Index, test model.Test) []string {
-	spelledIn := func(x *Index) (all []string) {
+	spelledIn := func(x *Index, wanted func(*model.Node) bool) (all []string) {
 		for _, file := range l.files {
-			all = append(all, texts(collect([]*model.Node{x.File(file).Root}, isText))...)
+			all = append(all, texts(collect([]*model.Node{x.File(file).Root}, wanted))...)
 		}
 		return all
 	}
-	handed := texts(collect(tests.closure(test).all(), isTextArgument))
-	return without(without(handed, without(handed, spelledIn(l.has))), spelledIn(l.lacks))
+	isGiven := func(n *model.Node) bool {
+		return isText(n) && (n.Parent.Has(model.Call) || n.Parent.Has(model.Pair) && n.Parent.Parent.Has(model.Call))
+	}
+	lacking := without(spelledIn(l.has, isGiven), spelledIn(l.lacks, isText))
+	return texts(collect(tests.closure(test).all(), func(n *model.Node) bool {
+		return isTextArgument(n) && slices.Contains(lacking, n.Text) && !l.isDeclared(n.Parent)
+	}))
 }
 
 // Imported reports whether a test imports something that is lacking. Some languages let that pass, and go on with an

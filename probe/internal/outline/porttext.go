@@ -11,7 +11,7 @@ func (p porter) learnTakers(old []*model.Node, pairing Pairing) {
 	for _, text := range collect(old, isTextArgument) {
 		call, at := text.Parent, pairing.At
 		statement := call.Statement()
-		if statement == nil || !slices.Contains(pairing.Missed, text.Text) {
+		if statement == nil || p.gone.isDeclared(call) || !slices.Contains(pairing.Missed, text.Text) {
 			continue
 		}
 		isThere := at.File == "" || at.File == call.File.Path && statement.Line <= at.Line && at.Line <= statement.EndLine
@@ -41,9 +41,23 @@ func (p porter) namesInText(n *model.Node, now *model.File) bool {
 // namesMember reports the text in a library's call such as stub(module, "name"). A file that does not load never trips
 // over it.
 func namesMember(text *model.Node) bool {
-	isOfProject := func(name *model.Node) bool {
-		return name.Has(model.Name) && importOf(name.Symbol) != nil && importOf(name.Symbol).Home != ""
-	}
 	given := text.Parent.All(model.Value)
 	return slices.Index(given, text) == 1 && isOfProject(given[0]) && !isOfProject(text.Parent.Root())
+}
+
+// isDeclared reports a test's call of something that the project declares. A text that it gets is an input.
+func (l Lack) isDeclared(call *model.Node) bool {
+	if isOfProject(call.Kid(model.Callee)) {
+		return true
+	}
+	for key := range l.has.declared(l.files) {
+		if key.name == call.Called() {
+			return true
+		}
+	}
+	return false
+}
+
+func isOfProject(name *model.Node) bool {
+	return name.Has(model.Name) && importOf(name.Symbol) != nil && importOf(name.Symbol).Home != ""
 }

@@ -94,6 +94,7 @@ func (r watchedRun) askServer(ctx context.Context, n int, pattern string, fresh 
 		"timeout":  r.req.Timeout.Milliseconds(),
 		"settings": r.settings(),
 		"hasty":    r.req.Hasty,
+		"usual":    r.req.Usual.Milliseconds(),
 		"pace":     clean.Load(),
 		"stuck":    isStuck,
 		"fresh":    fresh,
@@ -171,6 +172,10 @@ func (r watchedRun) serverCommand(n int) scratch.Command {
 		}
 	}
 	t.lastEnv = append(t.lastEnv, "GUARDPROBE_JEST="+t.pkg)
-	own := []string{"--runner=" + r.kit.Path("jest-runner.cjs"), "--cacheDirectory=" + filepath.Join(r.copy.Store, "jest")}
+	own := []string{
+		"--runner=" + r.kit.Path("jest-runner.cjs"),
+		"--reporters=" + r.kit.Path("jest-reporter.cjs"),
+		"--cacheDirectory=" + filepath.Join(r.copy.Store, "jest"),
+	}
 	return t.command(r.copy, r.req, slices.Concat(slices.Compact(args), jestFlags, own, []string{"--silent"})...)
 }

@@ -14,7 +14,7 @@ func (r watchedRun) askMocha(ctx context.Context, pattern string, shares bool) (
 	if err := r.openMocha(ctx, orders); err != nil {
 		return transcript{}, reply{}, err
 	}
-	request := map[string]any{"orders": orders, "hasty": r.req.Hasty, "shares": shares}
+	request := map[string]any{"orders": orders, "shares": shares}
 	exit, answer, err := r.askReloader(ctx, orders.File, request)
 	data, _ := r.copy.ReadFile(orders.Report) // With no report, no test has a result.
 	t := readMochaReport(data, orders.File, exit)

@@ -31,8 +31,7 @@ func (r watchedRun) askNode(ctx context.Context, pattern string, shares bool) (t
 	if err := r.openNode(ctx, file, pattern); err != nil {
 		return transcript{}, reply{}, err
 	}
-	request := map[string]any{"file": file, "report": report, "hasty": r.req.Hasty, "shares": shares}
-	exit, answer, err := r.askReloader(ctx, file, request)
+	exit, answer, err := r.askReloader(ctx, file, map[string]any{"file": file, "report": report, "shares": shares})
 	if err != nil {
 		return transcript{}, answer, err
 	}

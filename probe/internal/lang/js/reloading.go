@@ -67,6 +67,7 @@ func (r watchedRun) askReloader(ctx context.Context, file string, request map[st
 	}
 	server.Ready = file
 	request["timeout"], request["settings"] = r.req.Timeout.Milliseconds(), r.settings()
+	request["hasty"], request["usual"] = r.req.Hasty, r.req.Usual.Milliseconds()
 	var answer reply
 	exit, err := server.Ask(ctx, request, limit, &answer)
 	if answer.Refused != "" || answer.Ended {

@@ -26,7 +26,7 @@ const anyTest, noTest = "^", "^(?!)"
 
 var jestFlags = []string{
 	"--testLocationInResults", "--ci", "--updateSnapshot=false", "--runInBand", "--coverage=false", "--watchman=false",
-	"--bail=0", "--reporters=default",
+	"--bail=0",
 }
 
 // Run runs tests of one file in a fresh process.
@@ -125,7 +125,7 @@ func (t tool) arguments(file, out, pattern string) (args []string) {
 	case kindMocha: // It has its orders.
 		return nil
 	case kindJest:
-		args = append([]string{"--runTestsByPath", file, "--json", "--forceExit"}, jestFlags...)
+		args = append([]string{"--runTestsByPath", file, "--json", "--forceExit", "--reporters=default"}, jestFlags...)
 	case kindVitest:
 		args = []string{"run", file, "--reporter=json", "--coverage.enabled=false", "--allowOnly", "--bail=0"}
 		if t.atLeast("3") {

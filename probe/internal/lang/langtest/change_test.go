@@ -168,6 +168,15 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "a new text that the code only holds is old behaviour", command: fix, want: "proven",
+		besides: spelling{"go": cannot, "python": "", "js": cannot},
+		change: func(d dialect, tests string) files {
+			all := priced("weight + 2", "__import__('configparser').ConfigParser(vars(shop).get('known')).get('DEFAULT', 'till')")(d, tests)
+			all[d.source] += "\nknown = {'till': 'open'}\n"
+			return all
+		},
+	},
+	{
 		name: "a crash in a hook is no witness", command: fix, change: tripled, want: "inconclusive/wrong-reason !inconclusive",
 		ofRunner: true,
 		besides: spelling{

@@ -46,6 +46,15 @@ func stubbed(method, weight string) func(dialect, string) files {
 	}
 }
 
+// enumerated returns a project whose test makes a member of an enumeration from the text that is also its name.
+func enumerated(member string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := fmt.Sprintf("import enum\n\n\nclass Role(enum.Enum):\n    %s = %[1]q\n", member)
+		condition := fmt.Sprintf("fee(2) == 4 * bool(Role(%q))", member)
+		return files{d.source: code + fee(d, "fee", "weight * 2"), tests: holds(d, "Role, fee", condition)}
+	}
+}
+
 // with adds files to a project, by the language's name.
 func with(project func(dialect, string) files, more map[string]files) func(dialect, string) files {
 	return func(d dialect, tests string) files {

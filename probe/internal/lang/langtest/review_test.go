@@ -129,6 +129,10 @@ var reviewHazards = []reviewHazard{
 		name: "a stub's rename hides a new value", only: "python", want: "expectation-changed",
 		base: stubbed("fee", "2"), change: stubbed("price", "3"),
 	},
+	{
+		name: "an input follows a member's new value", only: "python", want: "test-rewritten",
+		base: enumerated("guest"), change: enumerated("banned"),
+	},
 	{name: "a first constructor", base: built("", "2", "4"), change: built("0", "2", "4")},
 	{
 		name: "a first constructor hides a new value", want: "expectation-changed",

@@ -1,6 +1,8 @@
 // Has jest itself give up on a test that a defect keeps waiting, which saves the process. A test or a hook that is
 // given a time limit of its own keeps that.
 "use strict";
+const leftovers = require("./leftovers.cjs");
+const stall = require("./stall.cjs");
 
 const SLOWDOWN = 10;
 const HASTY_ROOM_MS = 1300;
@@ -18,6 +20,7 @@ class Watch {
   #began;
   #isShortened = false;
   #hasFailed = false;
+  #stopHurrying;
 
   constructor(request) {
     this.request = request;
@@ -31,10 +34,21 @@ class Watch {
       [this.#own, this.#began] = [state.testTimeout, performance.now()];
       state.testTimeout = Math.min(this.#own, this.#patience(isAftermath));
       this.#isShortened = state.testTimeout < this.#own;
+      if (this.request.hasty && this.request.settings.site) this.#hurry();
     } else if (/^(hook|test_fn)_(success|failure)$/.test(event.name)) {
+      leftovers.nextTimer(undefined);
+      this.#stopHurrying?.();
       this.#ended(event, state.testTimeout, isTearDown, isAftermath);
       if (this.#isShortened) state.testTimeout = this.#own;
     }
+  }
+
+  // hurry lets the time limit that jest sets next run out as soon as nothing else is left that could end the wait.
+  #hurry() {
+    const usual = this.request.pace?.longest ?? this.request.usual;
+    leftovers.nextTimer((timer, runOut) => {
+      this.#stopHurrying = stall.watch(() => runOut(), usual, timer, process.stdin);
+    });
   }
 
   #patience(isAftermath) {

@@ -12,14 +12,21 @@ const timers = () => process.getActiveResourcesInfo().filter((kind) => /^(Timeou
 
 // The timers that the present run has set. Its global object takes these functions from the process's.
 const started = new Set();
+let onNextTimer;
 for (const name of ["setTimeout", "setInterval"]) {
   const apply = (set, self, args) => {
     const timer = Reflect.apply(set, self, args);
     started.add(timer);
+    const take = onNextTimer;
+    onNextTimer = undefined;
+    take?.(timer, args[0]);
     return timer;
   };
   globalThis[name] = new Proxy(globalThis[name], { apply });
 }
+
+// nextTimer has a function called with the next timer that is set, and with that timer's own function.
+const nextTimer = (take) => void (onNextTimer = take);
 
 // close tells nobody, as the end of a process would not.
 function close(handle) {
@@ -43,4 +50,4 @@ function watch(mayClose) {
   };
 }
 
-module.exports = { close, timers, watch };
+module.exports = { close, nextTimer, timers, watch };

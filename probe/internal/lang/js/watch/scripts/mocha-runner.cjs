@@ -53,10 +53,11 @@ async function instance() {
 }
 
 // run returns the exit code that the command would have, and what it would print if the files did not load.
-async function run({ orders, settings, timeout, hasty }, opened) {
+async function run(request, opened) {
+  const { orders, settings, timeout } = request;
   try {
     const mocha = await instance();
-    const begun = (runner) => settings.site && waiting.limit(runner, timeout, hasty);
+    const begun = (runner) => settings.site && waiting.limit(runner, timeout, request);
     opened(narrow(mocha, orders, begun));
     for (const file of mocha.files.splice(0)) {
       mocha.suite.emit("pre-require", globalThis, file, mocha);

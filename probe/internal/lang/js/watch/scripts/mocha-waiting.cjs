@@ -20,7 +20,7 @@ function within(milliseconds, running) {
 
 // limit gives up on a test that a defect keeps waiting, which saves the process. Later tests that wait in the same run
 // get less time. In haste, it gives up as soon as node has nothing left to wait for but the time limits.
-function limit(runner, patience, hasty) {
+function limit(runner, patience, { hasty, usual }) {
   let timer;
   const giveUp = () => {
     patience = Math.min(patience, LEAST_PATIENCE);
@@ -29,14 +29,14 @@ function limit(runner, patience, hasty) {
   runner.on("test", (test) => {
     clearTimeout(timer);
     timer = setTimeout(giveUp, patience).unref();
-    if (hasty) hurry(test, giveUp);
+    if (hasty) hurry(test, giveUp, usual);
   });
-  if (hasty) runner.on("hook", (hook) => hurried.has(hook) || hurry(hook, giveUp));
+  if (hasty) runner.on("hook", (hook) => hurried.has(hook) || hurry(hook, giveUp, usual));
   for (const event of ["test end", "end"]) runner.on(event, () => clearTimeout(timer));
 }
 
 // hurry has giveUp called if node runs out of work while the function of a test or a hook is awaited.
-function hurry(test, giveUp) {
+function hurry(test, giveUp, usual) {
   hurried.add(test);
   const { run, resetTimeout } = test;
   test.resetTimeout = function () {
@@ -45,7 +45,7 @@ function hurry(test, giveUp) {
   };
   test.run = function (ended) {
     watchdog.unref();
-    const stop = stall.watch(giveUp);
+    const stop = stall.watch(giveUp, usual);
     return run.call(this, (...outcome) => {
       watchdog.ref();
       stop();

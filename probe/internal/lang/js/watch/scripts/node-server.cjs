@@ -65,7 +65,7 @@ class Run {
 
   // inTime runs what load declares, and reports whether that ended within its limits. Should node run out of work, the
   // tests that still wait are cancelled. In haste, so are those that only wait for their own servers.
-  async inTime(load, toLoad, toRun, isHasty) {
+  async inTime(load, toLoad, toRun, { isHasty, usual } = {}) {
     const ended = new Promise((resolve) => (this.#end = resolve));
     const cancel = () => {
       this.#timer.ref();
@@ -78,7 +78,7 @@ class Run {
       if (hasStalled) this.#whyStuck = STALLED;
       cancel();
     };
-    const stop = isHasty ? stall.watch(giveUp) : () => process.off("beforeExit", cancel);
+    const stop = isHasty ? stall.watch(giveUp, usual) : () => process.off("beforeExit", cancel);
     if (!isHasty) process.once("beforeExit", cancel);
     process.stdin.unref();
     describe(SUITE, { signal: this.#stop.signal }, async () => {
@@ -106,14 +106,14 @@ class Run {
 }
 
 // answer says unclear if only a process of its own can tell how the run would end.
-async function answer({ file, report, settings, timeout, shares, hasty }, toLoad, restore) {
+async function answer({ file, report, settings, timeout, shares, hasty, usual }, toLoad, restore) {
   hook.begin(settings);
   modules.begin(settings, shares);
   process.argv[1] = file;
   const run = (present = new Run(report));
   const exit = warm.watchExit();
   const closeOwn = stall.begin();
-  const hasEnded = await run.inTime(() => modules.load(file), toLoad, timeout, hasty && settings.site > 0);
+  const hasEnded = await run.inTime(() => modules.load(file), toLoad, timeout, { isHasty: hasty && settings.site, usual });
   if (!hasEnded) return { code: 1, timedOut: true, ended: true };
   if (settings.site && run.hasFailed) closeOwn();
   const isIdle = await warm.drained(run.hasFailed ? LINGER_MS.red : LINGER_MS.green);

@@ -3,8 +3,9 @@
 const { Server, Socket } = require("node:net");
 const leftovers = require("./leftovers.cjs");
 
-const { setInterval, clearInterval, setTimeout } = globalThis; // Tests may fake them.
+const { setInterval, clearInterval, setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const LOOK_MS = 20;
+const USUAL_TIMES = 2;
 
 // ownEnds returns those of some handles that are servers, or ends of a connection whose other end is among them.
 function ownEnds(handles) {
@@ -16,9 +17,12 @@ function ownEnds(handles) {
 const stateOf = (end) => [end.bytesRead, end.bytesWritten, end.readableEnded, end.writableEnded, end.destroyed];
 
 // watch calls giveUp once node has run out of work, with whether any such ends were open. To that end it keeps them
-// from counting as work. It returns the function that ends the watch.
-function watch(giveUp) {
+// from counting as work, and also some handles of the runner's own. Nor does a time-out such as a socket's count, so
+// the test first gets a multiple of its usual time. It returns the function that ends the watch.
+function watch(giveUp, usual, ...runners) {
   const ends = new Set();
+  const allowance = setTimeout(() => {}, USUAL_TIMES * usual);
+  for (const handle of runners) handle?.unref?.();
   const look = () => ownEnds([...ends, ...process._getActiveHandles()]).forEach((end) => ends.add(end.unref()));
   const looking = setInterval(look, LOOK_MS).unref();
   let known = "";
@@ -34,8 +38,10 @@ function watch(giveUp) {
     giveUp(ends.size > 0);
   };
   const stop = () => {
+    clearTimeout(allowance);
     clearInterval(looking);
     process.off("beforeExit", idle);
+    for (const handle of runners) handle?.ref?.();
     for (const end of ends) if (end instanceof Server || end.server) end.ref(); // A pool may have let go of a client.
   };
   process.on("beforeExit", idle);

@@ -7,6 +7,7 @@ const { ownKeys, getOwnPropertyDescriptor, defineProperty, deleteProperty } = Re
 const { setImmediate, clearTimeout } = globalThis;
 const { is } = Object;
 
+const TURNS_TO_CLOSE = 3; // A handle still counts for a while after it was told to close.
 const MODULES = ["fs", "fs/promises", "path", "os", "child_process", "util", "events"];
 const GLOBALS = ["Object", "Function", "Array", "String", "Number", "Boolean", "Symbol", "RegExp", "Date",
   "Error", "Promise", "Map", "Set",
@@ -108,7 +109,9 @@ export function remember(more = []) {
     process.getActiveResourcesInfo().filter((kind) => !/^(Timeout|Immediate|PipeWrap|CloseReq)$/.test(kind)).length;
   const open = handles();
   return async () => {
-    await new Promise((resolve) => setImmediate(resolve));
+    const turn = () => new Promise((resolve) => setImmediate(resolve));
+    await turn();
+    for (let turns = 0; turns < TURNS_TO_CLOSE && handles() > open; turns++) await turn();
     for (const timer of timers) clearTimeout(timer);
     timers.clear();
     for (const channel of channels) channel.unref?.();

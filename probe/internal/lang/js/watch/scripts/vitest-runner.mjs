@@ -2,6 +2,7 @@
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import hook from "./hook.cjs";
+import stall from "./stall.cjs";
 import { remember } from "./state.mjs";
 import { followHooks, withHooks } from "./vitest-hooks.mjs";
 import warm from "./warm.cjs";
@@ -18,6 +19,7 @@ const LATE = Symbol("late");
 const UNDOINGS = ["useRealTimers", "restoreAllMocks", "unstubAllGlobals", "unstubAllEnvs", "resetConfig"];
 const REPORTS = /^(onTaskUpdate|onQueued|onCollected|snapshotSaved|onUserConsoleLog|onAfterSuiteRun)$/;
 
+const { setInterval, clearInterval } = globalThis; // Tests may fake them.
 const socket = warm.inFolder(temp, connect);
 const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 
@@ -25,15 +27,30 @@ const spell = (error) =>
   (error.stack?.includes(error.message) ? "" : `${error.name}: ${error.message}\n`) + error.stack;
 const unhandled = [];
 
+// atWork keeps node busy until a promise is settled.
+function atWork(promise) {
+  const timer = setInterval(() => {}, 60_000);
+  return Promise.resolve(promise).finally(() => clearInterval(timer));
+}
+
+// unlessStalled returns what a test gives, or LATE once nothing is left that could end it.
+function unlessStalled(running, patience, usual) {
+  let stop;
+  const stalled = new Promise((resolve) => (stop = stall.watch(() => resolve(LATE), usual, socket, process.channel)));
+  return warm.within(patience, Promise.race([running, stalled]), LATE).finally(stop);
+}
+
 // quiet drops the reports that nobody reads, and remembers the answers that cannot change.
 function quiet(rpc, fetchesAgain) {
   const answers = new Map();
   const fetch = async (...args) => {
-    const answer = await rpc.fetch(...args);
+    const answer = await atWork(rpc.fetch(...args));
     hook.noteExternal(answer?.externalize);
     return answer;
   };
-  const method = (name) => (name === "fetch" ? fetch : rpc[name]);
+  const apply = (ask, self, args) => atWork(Reflect.apply(ask, self, args));
+  const asks = (name) => (typeof rpc[name] === "function" ? new Proxy(rpc[name], { apply }) : rpc[name]);
+  const method = (name) => (name === "fetch" ? fetch : asks(name));
   const remembered = (name) => (...args) => {
     const key = JSON.stringify([name, args]);
     return answers.get(key) ?? answers.set(key, method(name)(...args)).get(key);
@@ -77,13 +94,17 @@ function forgetModules(state) {
 export default class extends Base {
   #serving = false;
   #patience = 0;
+  #request;
   #stray = false;
 
   // runTask gives up on a test that a defect keeps waiting, which saves the worker. Later tests that wait in the
   // same run get less time. One that goes on after all has run beside others, so the worker is spent.
   async runTask(test) {
     const running = getFn(test)();
-    if (!this.#patience || (await warm.within(this.#patience, running, LATE)) !== LATE) return running;
+    if (!this.#patience) return running;
+    const { hasty, usual } = this.#request;
+    const ending = hasty ? unlessStalled(running, this.#patience, usual) : warm.within(this.#patience, running, LATE);
+    if ((await ending) !== LATE) return running;
     this.#patience = Math.min(this.#patience, LEAST_PATIENCE);
     const ended = (error) => (this.#stray ||= !/timed out/.test(error?.message));
     running.then(ended, ended);
@@ -113,13 +134,16 @@ export default class extends Base {
     let runs = 0;
     send({ pid: process.pid });
     for await (const line of createInterface({ input: socket })) {
-      const { file, pattern, settings, timeout } = JSON.parse(line);
+      this.#request = JSON.parse(line);
+      const { file, pattern, settings, timeout } = this.#request;
+      const closeOwn = stall.begin();
       this.#patience = settings.site ? timeout : 0;
       forgetModules(state);
       hook.begin(settings);
       this.config.testNamePattern = pattern ? new RegExp(pattern) : undefined;
       const [result] = await startTests([version.startsWith("2.") ? file : { filepath: file }], this);
       for (const undo of UNDOINGS) vi[undo]();
+      if (settings.site && result.result?.state === "fail") closeOwn();
       const spent = !(await restore()) || hook.kept.modules || this.#stray || ++runs >= MOST_RUNS;
       const errors = unhandled.splice(0).join("\n");
       send({ report: reportOf(result), errors, inTests: timeIn(result), spent, keepsPackages: hook.kept.packages });

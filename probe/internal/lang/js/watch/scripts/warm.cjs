@@ -17,10 +17,10 @@ async function serve(answer) {
   process.exit(0);
 }
 
-// within returns what a promise gives, or the fallback if that takes too long.
+// within returns what a promise gives, or the fallback if that takes too long. Its timer counts as no work.
 function within(milliseconds, promise, fallback) {
   let timer;
-  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, fallback)));
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, fallback).unref()));
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
 
