@@ -150,7 +150,8 @@ func (t *Tally) addValues(s model.Screening) {
 		lost := slices.Contains(s.Lost, i) && !c.Staged
 		c.Lost = c.Lost || lost
 		c.Moved = c.Moved || changed > 1
-		c.Loose = c.Loose || changed == 1 && check.Must != nil && !check.Forbids && !check.Either && !t.asksForPart(check)
+		mayMind := check.Must != nil && !check.Forbids && !check.Either && !t.asksForPart(check) && !t.isBareTruth(check)
+		c.Loose = c.Loose || changed == 1 && mayMind
 		if c.Example == nil && (lost || changed > 0) {
 			c.Example = &s.Candidate
 		}
@@ -167,6 +168,16 @@ func (t *Tally) asksForPart(check *model.Check) bool {
 	}
 	asksLittle := check.Demand == model.Presence || check.Demand == model.Truthiness
 	return asksLittle && slices.ContainsFunc(check.Subjects, mayBeEmpty)
+}
+
+// isBareTruth reports a check whose whole condition is one truth value. If it passes, all that can have changed is how
+// often it was made.
+func (t *Tally) isBareTruth(check *model.Check) bool {
+	condition := check.Must
+	for condition.Has(model.Operator) && condition.Text == "!" {
+		condition = condition.Kids[0]
+	}
+	return len(check.Values) == 1 && check.Values[0].Node == condition && t.steady[check.Values[0].ID].Sort == model.Truth
 }
 
 // addCleanValues keeps the values that all clean runs agree on. Any other may change by itself, as a time does.

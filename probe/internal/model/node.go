@@ -104,6 +104,9 @@ const (
 // Races is the fact of a statement that takes whichever of its arms is ready first.
 const Races Fact = "races"
 
+// Listens is the fact of a wait for a message, which ends only if some other code sends one.
+const Listens Fact = "listens"
+
 // Facts about values.
 const (
 	Text        Fact = "text"

@@ -95,6 +95,11 @@ func (x *Index) comesFrom(n *model.Node, wanted func(*model.Node) bool) (found b
 	return found
 }
 
+// waitsForCode reports a statement that only waits for a message, on a channel that the guarded code gave.
+func (x *Index) waitsForCode(n *model.Node) bool {
+	return n.Is(model.Listens) && n.Statement() == n && x.comesFrom(n.Kids[0].Kid(model.Value), x.callsGuarded)
+}
+
 // callsGuarded reports whether a call names the guarded code itself.
 func (x *Index) callsGuarded(call *model.Node) bool {
 	if !call.Has(model.Call) {

@@ -67,7 +67,8 @@ func (r *Reader) profile(test model.Test, parts map[*model.Node]bool) *model.Pro
 		p.Opening = r.point(model.GatePoint, firstStatement(c.bodies[0]))
 	}
 	p.Opaque = found.opaque || around.opaque
-	p.CrashGuard = found.survives || test.Fuzzes || r.saysCrashGuard(test, c.bodies)
+	onlyWaits := len(p.Checks) == 0 && c.bodies[0].Holds(r.waitsForCode)
+	p.CrashGuard = found.survives || onlyWaits || test.Fuzzes || r.saysCrashGuard(test, c.bodies)
 	p.Gated = test.Fuzzes || slices.ContainsFunc(c.used, func(piece *model.Node) bool { return r.gates(piece, c.bodies) })
 	p.Direct, _ = mentions(c.bodies...)
 	p.Names, _ = mentions(c.all()...)

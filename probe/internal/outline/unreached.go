@@ -150,7 +150,7 @@ func (r *Reader) isQuietArm(arm *model.Node, check *model.Check) bool {
 	if check.OnError || slices.ContainsFunc(arm.Kids, fails) || bothArmsFail(check.Gate.Node, fails) {
 		return true
 	}
-	if branch.Kind == model.If && failsIn(arm, check) {
+	if branch.Kind == model.If && (failsIn(arm, check) || r.failsByHelper(arm, check)) {
 		return true
 	}
 	if branch.Kind == model.Catch {
@@ -187,6 +187,24 @@ func failsIn(arm *model.Node, check *model.Check) bool {
 	found, holds := plainly(condition, arm.Role == model.Body)
 	demanded, mustHold := plainly(check.Must, true)
 	return holds != mustHold && rule.SameShape(found, demanded)
+}
+
+// failsByHelper is failsIn for a helper that runs none of the guarded code: beside the test, it gets only constants, or
+// it gets nil to compare with what has won a race.
+func (r *Reader) failsByHelper(arm *model.Node, check *model.Check) bool {
+	given := check.Node.All(model.Value)
+	if check.Form != model.Helper || check.Node.Parent != arm || len(given) < 2 {
+		return false
+	}
+	isNil := func(n *model.Node) bool { return n.Is(model.Nil) }
+	if arm.Parent.Parent.Is(model.Races) && slices.ContainsFunc(given, isNil) {
+		return true
+	}
+	isOpen := func(n *model.Node) bool { return n.Kind != model.Literal }
+	runsCode := func(helper *model.Node) bool { return helper.Holds(r.callsGuarded) }
+	isTest := given[0].Kind == model.Name && given[0].Symbol != nil && given[0].Symbol.Writes[0].Parent.Has(model.Function)
+	return (isTest || !isOpen(given[0])) && !slices.ContainsFunc(given[1:], isOpen) &&
+		!slices.ContainsFunc(helpersOf(check.Node), runsCode)
 }
 
 // fillingOf returns the value of which a condition asks only whether it is empty, or nil, and whether that value is

@@ -85,7 +85,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			lacksRunner = missing != nil
 		}
 		for _, declared := range read.Tests {
-			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.Titles[0].Loose
+			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.ForOthers
 			if forOtherFiles || listed[declared.Name] {
 				continue
 			}

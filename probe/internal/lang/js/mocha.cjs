@@ -1,8 +1,9 @@
 // Loaded by mocha's own command, which has applied the project's settings by the time that it loads the test files.
 // It narrows the run to some tests of one file, and writes a line of JSON for each event. mocha.go reads those.
 "use strict";
-const { closeSync, openSync, readFileSync, writeSync } = require("node:fs");
-const { resolve } = require("node:path");
+// The loader esm, which may come first, knows no "node:" in a module's name.
+const { closeSync, openSync, readFileSync, writeSync } = require("fs");
+const { resolve } = require("path");
 
 const { setTimeout } = globalThis; // Tests may fake these.
 const { stringify } = JSON;

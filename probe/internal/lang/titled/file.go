@@ -26,6 +26,7 @@ type Test struct {
 	Name          string
 	Titles        []Title
 	Lender        string // The file whose function declares it, if that is another. Offset is then in that.
+	ForOthers     bool   // A function declares it that nothing in its own file calls.
 	Offset        int    // Negative if it stands for the whole file.
 	Line, EndLine int
 	Heads         []int // The lines of the statements around it, and its own.

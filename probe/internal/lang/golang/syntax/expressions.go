@@ -113,7 +113,8 @@ func (c *converter) unary(e *ast.UnaryExpr) *model.Node {
 	case e.Op == token.ARROW: // It waits, and like a call it may give another value each time.
 		receive := c.span(e.Pos(), e.Pos(), model.Name, e.Op.String())
 		receive.Home = c.Path
-		return c.node(e, model.Await, "", c.node(e, model.Call, "", receive.As(model.Callee), operand.As(model.Value)))
+		call := c.node(e, model.Call, "", receive.As(model.Callee), operand.As(model.Value))
+		return c.node(e, model.Await, "", call).With(model.Listens)
 	case e.Op == token.AND && operand.Kind != model.List: // Whoever gets the address may assign to it.
 		unwrappable(operand).As(model.Target)
 	}

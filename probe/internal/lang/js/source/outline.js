@@ -322,7 +322,8 @@ class Outline {
       return this.make(node, "loop", "forEach", kids, "scope", "callback");
     }
     const kids = [as("callee", this.convert(node.callee)), this.values(node.arguments)];
-    if (/^(done|reject)$/.test(path) && first?.type === "NewExpression") return this.make(node, "raise", "", kids);
+    const isRaise = /^(done|reject)$/.test(path) && first?.type === "NewExpression" && !this.isStandIns(node, path);
+    if (isRaise) return this.make(node, "raise", "", kids);
     const facts = CALL_FACTS.filter(([, paths]) => paths.test(path)).map(([fact]) => fact);
     const isMochas = this.runner === "mocha" && !this.names.declared.has(path);
     if (isMochas && /^(setup|teardown)$/.test(path)) facts.push("hook");
@@ -337,6 +338,15 @@ class Outline {
     const kids = [as("callee", this.convert(node.callee)), this.values(node.arguments)];
     const made = this.make(node, "call", "new", kids, "makes", "truthy", /Error$/.test(node.callee.name) && "useless");
     return waitsForSignal(node) ? { ...made, claim: { form: "survives" } } : made;
+  }
+
+  // isStandIns reports a name that a function within a test takes after its data. The guarded code gave that callback,
+  // so an error for it is an input.
+  isStandIns(node, name) {
+    const owner = around(node, (outer) => isFunction(outer) && outer.params.some((param) => param.name === name));
+    const isTest = (outer) => declaration(outer, this.roles)?.role === "test";
+    if (!owner || name !== "done" || owner.params[0].name === name || isTest(outerOf(owner).up)) return false;
+    return Boolean(around(owner, isTest));
   }
 
   // followsCall reports a statement behind another that only calls something, and that may be the one to throw.

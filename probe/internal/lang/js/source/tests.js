@@ -17,12 +17,18 @@ function listTests(ast, { text }) {
   walk(ast.program, (node) => {
     if (node.callee && HOOK.test(calleeChain(node)?.at(-1))) hooks.push([node.loc.start.line, node.loc.end.line]);
   });
+  const used = new Set();
+  walk(ast.program, (node) => {
+    for (const { name } of node.callee ? [node.callee, ...(node.arguments ?? [])] : []) used.add(name);
+  });
+  const isUsed = (names) => names.some((name) => used.has(name));
   const described = ({ call, titles, ancestors }) => ({
     name: titles.map((title) => title.text).join(" > "),
     titles,
     offset: call.type === "Program" ? -1 : bytes(call.start),
     line: call.loc.start.line,
     endLine: call.loc.end.line,
+    forOthers: titles[0].loose && !isUsed(lenderOf({ titles, ancestors })),
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
   });
   const calls = [];
