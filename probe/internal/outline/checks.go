@@ -258,6 +258,9 @@ func (r *Reader) check(n *model.Node, form model.Form, inner []*model.Check) *mo
 	check.Spare, check.Sifts = r.isSpare(check), r.sifts(check, operands)
 	check.Branch, check.Standby = r.branchOf(check), standsBy(check)
 	check.OfResult = r.isResult(n) || slices.ContainsFunc(operands, r.isResult)
+	if arm := n.Parent; arm.Parent.Has(model.If) && r.failsByHelper(arm, check) {
+		check.Gate = r.point(model.GatePoint, arm.Parent.Statement()) // It is made where the arm is chosen.
+	}
 	check.Pins = r.pins(check)
 	check.Equates = r.equatesResult(check)
 	check.NeedsError = needsError(check.Branch) && !toleratesError(check)

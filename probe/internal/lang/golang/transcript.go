@@ -21,7 +21,7 @@ type transcript struct {
 	events   []event
 	finished bool // The binary printed its closing line.
 	ranAway  bool // The hooks ended it, because it took too many steps.
-	late     bool // The testing package ended it, because its time was up.
+	late     bool // It ended because its time was up, or because it would have waited for ever.
 	round    int  // How many closing lines there were. TestMain may run the tests again.
 
 	specs []*specRecord // The tests that a framework ran within one of those.
@@ -61,7 +61,8 @@ func (t *transcript) Write(p []byte) (int, error) {
 }
 
 func (t *transcript) take(line []byte) {
-	t.late = t.late || bytes.HasPrefix(line, []byte("panic: test timed out after "))
+	t.late = t.late || bytes.HasPrefix(line, []byte("panic: test timed out after ")) ||
+		bytes.HasPrefix(line, []byte("fatal error: all goroutines are asleep"))
 	if t.spec != nil && line[0] != frame {
 		t.spec.output.Add(line)
 	}

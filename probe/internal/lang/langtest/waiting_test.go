@@ -1,8 +1,9 @@
 package langtest
 
 import (
+	"fmt"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/guardprobe/guardprobe/probe"
 )
@@ -24,10 +25,13 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 	t.Parallel()
 	rows := []struct{ name, body, want string }{
 		{"only_receives", "<-Send(false)", "proven"},
+		{"does_not_hang", "defer func() { _ = recover() }()\n<-Send(false)", "proven"},
 		{"waits_for_itself", "end := make(chan int)\ngo func() { Lend(func(any) {}); close(end) }()\n<-end",
 			"vacuous/no-assertion !vacuous"},
 		{"bans_by_helper", "select {\ncase <-Send(true):\n\texpect(t, \"sent\", \"muted\")\ndefault:\n}", "proven"},
 		{"wants_nothing", "select {\ncase n := <-Send(true):\n\texpect(t, n, nil)\ndefault:\n}", "proven"},
+		{"wants_nothing_in_vain", "Send(true)\nvar none chan int\nselect {\ncase n := <-none:\n\texpect(t, n, nil)\ndefault:\n}",
+			"inconclusive/no-witness !inconclusive"},
 		{"bans_a_type", "Lend(func(v any) {\n\tif _, ok := v.(error); ok {\n\t\tt.Error()\n\t}\n})",
 			"inconclusive/no-witness !inconclusive"},
 	}
@@ -37,9 +41,8 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 	for _, row := range rows {
 		tests += d.spell(row.name, "", row.body)
 	}
-	options := briefly(d.repo(t, files{d.source: d.sourceHead + post, d.testFile("shop"): tests}))
-	options.Timeout = 2 * time.Second // A wait for ever proves the first.
-	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: options})
+	repo := d.repo(t, files{d.source: d.sourceHead + post, d.testFile("shop"): tests})
+	r, err := probe.Audit(t.Context(), probe.AuditOptions{Options: briefly(repo)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,5 +50,8 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 		if got := outcome(r, row.name); got != row.want {
 			t.Errorf("%s is %s, want %s", row.name, got, row.want)
 		}
+	}
+	if !strings.Contains(fmt.Sprint(r.Guards), "all goroutines are asleep") {
+		t.Error("no trial was ended by the runtime, so a wait for ever takes the whole time limit")
 	}
 }

@@ -30,10 +30,11 @@ var (
 
 // calls go into testing.go, each at the end of its anchor's line.
 var calls = map[string]string{
-	"\nfunc (c *common) Fail() {":      "guardprobeFails(c);",
-	"\nfunc (c *common) FailNow() {":   `if guardprobeSpares() { c.Fail(); guardprobeSay("SPARED", c.name); return };`,
-	"\nfunc Verbose() bool {":          "if guardprobeHushes() { return false };",
-	"\nfunc (m *M) Run() (code int) {": "defer guardprobeStarts()();",
+	"\nfunc (c *common) Fail() {":          "guardprobeFails(c);",
+	"\nfunc (c *common) FailNow() {":       `if guardprobeSpares() { c.Fail(); guardprobeSay("SPARED", c.name); return };`,
+	"\nfunc Verbose() bool {":              "if guardprobeHushes() { return false };",
+	"\nfunc (m *M) Run() (code int) {":     "defer guardprobeStarts()();",
+	"deadline := time.Now().Add(*timeout)": "; if guardprobeSkipsAlarm(m) { return deadline };",
 }
 
 // Overlay returns the files of package testing to replace or add, by their paths under goroot.
