@@ -23,14 +23,16 @@ import (
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // An audit holds a whole module's types, and the tests need the memory too.
-		// A small heap would then be collected hundreds of times. These bytes count for it, and take no real memory.
-		defer runtime.KeepAlive(make([]byte, 48<<20))
 	}
+	// A small heap would be collected hundreds of times. These bytes count for it, and take no real memory.
+	ballast := make([]byte, 48<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second interrupt ends the program at once. One right after the first is the same: timeout and npm each pass a
 	// signal on to a program that has got it already.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, stop) })
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	code := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 // An app is one invocation: its flags, its streams and its exit code.

@@ -14,7 +14,8 @@ const ALWAYS = [
 // mayStart reports a link of supertest that sends the request.
 function mayStart({ name, args }) {
   const isValue = (argument) => /Literal$|^(Object|Array)Expression$/.test(unwrap(argument).type);
-  return /^(then|catch|finally|end|pipe)$/.test(name) || (name === "expect" && args?.length > 1 && !isValue(args.at(-1)));
+  const hasCallback = name === "expect" && args?.length > 1 && !isValue(args.at(-1));
+  return hasCallback || /^(then|catch|finally|end|pipe)$/.test(name);
 }
 
 // isSentElsewhere reports a chain of supertest that adds to a request in a variable, which other code may send.

@@ -108,7 +108,7 @@ function findTests(ast, text, onCall) {
   return spelled.some((test) => test.titles.some((title) => title.loose)) ? spelled : found;
 }
 
-// strayGroups returns the names of node's groups in a file whose tests are another runner's, which knows nothing of them.
+// strayGroups returns the names of node's groups in a file whose tests are another runner's, which ignores them.
 function strayGroups(program) {
   const imports = program.body.map(importsOf).filter((imported) => FRAMEWORK.test(imported?.from));
   const taken = (role, isOfNode) => imports.filter(({ from }) => (from === "node:test") === isOfNode)

@@ -113,7 +113,8 @@ async function answer({ file, report, settings, timeout, shares, hasty, usual },
   const run = (present = new Run(report));
   const exit = warm.watchExit();
   const closeOwn = stall.begin();
-  const hasEnded = await run.inTime(() => modules.load(file), toLoad, timeout, { isHasty: hasty && settings.site, usual });
+  const haste = { isHasty: hasty && settings.site, usual };
+  const hasEnded = await run.inTime(() => modules.load(file), toLoad, timeout, haste);
   if (!hasEnded) return { code: 1, timedOut: true, ended: true };
   if (settings.site && run.hasFailed) closeOwn();
   const isIdle = await warm.drained(run.hasFailed ? LINGER_MS.red : LINGER_MS.green);

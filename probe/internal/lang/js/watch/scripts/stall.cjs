@@ -10,7 +10,8 @@ const USUAL_TIMES = 2;
 // ownEnds returns those of some handles that are servers, or ends of a connection whose other end is among them.
 function ownEnds(handles) {
   const sockets = handles.filter((handle) => handle instanceof Socket && handle.localPort);
-  const hasPeer = (end) => sockets.some((peer) => peer.localPort === end.remotePort && peer.remotePort === end.localPort);
+  const arePeers = (a, b) => a.localPort === b.remotePort && a.remotePort === b.localPort;
+  const hasPeer = (end) => sockets.some((other) => arePeers(end, other));
   return [...handles.filter((handle) => handle instanceof Server), ...sockets.filter(hasPeer)];
 }
 
