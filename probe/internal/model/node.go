@@ -104,6 +104,9 @@ const (
 // Races is the fact of a statement that takes whichever of its arms is ready first.
 const Races Fact = "races"
 
+// Reporter is the fact of a name for the runner's own object, through which a test fails.
+const Reporter Fact = "reporter"
+
 // Listens is the fact of a wait for a message, which ends only if some other code sends one.
 const Listens Fact = "listens"
 

@@ -95,9 +95,15 @@ func (x *Index) comesFrom(n *model.Node, wanted func(*model.Node) bool) (found b
 	return found
 }
 
-// waitsForCode reports a statement that only waits for a message, on a channel that the guarded code gave.
+// waitsForCode reports a statement by which a test itself waits for a message, on a channel that the guarded code gave.
+// An error is there to be read.
 func (x *Index) waitsForCode(n *model.Node) bool {
-	return n.Is(model.Listens) && n.Statement() == n && x.comesFrom(n.Kids[0].Kid(model.Value), x.callsGuarded)
+	waits := n.Is(model.Listens) && n.Statement() == n && n.Around(model.Function).Is(model.IsTest) && !isError(n)
+	if !waits {
+		return false
+	}
+	channel := n.Kids[0].Kid(model.Value).Resolved()
+	return x.callsGuarded(channel) || !channel.Has(model.Call) && x.comesFrom(channel, x.callsGuarded)
 }
 
 // callsGuarded reports whether a call names the guarded code itself.

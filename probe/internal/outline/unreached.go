@@ -190,21 +190,19 @@ func failsIn(arm *model.Node, check *model.Check) bool {
 }
 
 // failsByHelper is failsIn for a helper that runs none of the guarded code: beside the test, it gets only constants, or
-// it gets nil to compare with what has won a race.
+// it gets nil to compare with what has won a race. An error that is to be nil is a sign of success, and no ban.
 func (r *Reader) failsByHelper(arm *model.Node, check *model.Check) bool {
-	given := check.Node.All(model.Value)
-	if check.Form != model.Helper || check.Node.Parent != arm || len(given) < 2 {
+	given := slices.DeleteFunc(check.Node.All(model.Value), func(n *model.Node) bool { return n.Is(model.Reporter) })
+	if check.Form != model.Helper || check.Node.Parent != arm || len(given) == 0 {
 		return false
 	}
 	isNil := func(n *model.Node) bool { return n.Is(model.Nil) }
 	if arm.Parent.Parent.Is(model.Races) && slices.ContainsFunc(given, isNil) {
-		return true
+		return !slices.ContainsFunc(given, isError)
 	}
 	isOpen := func(n *model.Node) bool { return n.Kind != model.Literal }
 	runsCode := func(helper *model.Node) bool { return helper.Holds(r.callsGuarded) }
-	isTest := given[0].Kind == model.Name && given[0].Symbol != nil && given[0].Symbol.Writes[0].Parent.Has(model.Function)
-	return (isTest || !isOpen(given[0])) && !slices.ContainsFunc(given[1:], isOpen) &&
-		!slices.ContainsFunc(helpersOf(check.Node), runsCode)
+	return !slices.ContainsFunc(given, isOpen) && !slices.ContainsFunc(helpersOf(check.Node), runsCode)
 }
 
 // fillingOf returns the value of which a condition asks only whether it is empty, or nil, and whether that value is

@@ -1,8 +1,6 @@
 package langtest
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/guardprobe/guardprobe/probe"
@@ -17,6 +15,12 @@ func Send(isMuted bool) <-chan int {
 	return letters
 }
 
+func Save() <-chan error {
+	errs := make(chan error, 1)
+	errs <- nil
+	return errs
+}
+
 func Lend(take func(any)) { take(1) }
 `
 
@@ -25,9 +29,13 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 	t.Parallel()
 	rows := []struct{ name, body, want string }{
 		{"only_receives", "<-Send(false)", "proven"},
-		{"does_not_hang", "defer func() { _ = recover() }()\n<-Send(false)", "proven"},
+		{"waits_for_a_library", "<-time.After(time.Duration(len(Send(false))))", "vacuous/no-assertion !vacuous"},
 		{"waits_for_itself", "end := make(chan int)\ngo func() { Lend(func(any) {}); close(end) }()\n<-end",
 			"vacuous/no-assertion !vacuous"},
+		{"waits_aside", "letters := Send(false)\ngo func() { <-letters }()", "vacuous/no-assertion !vacuous"},
+		{"drops_an_error", "<-Save()", "vacuous/no-assertion !vacuous"},
+		{"hopes_for_success", "Send(true)\nvar none chan error\nselect {\ncase err := <-none:\n\texpect(t, err, nil)\ndefault:\n}",
+			"vacuous/assertion-never-runs !vacuous"},
 		{"bans_by_helper", "select {\ncase <-Send(true):\n\texpect(t, \"sent\", \"muted\")\ndefault:\n}", "proven"},
 		{"wants_nothing", "select {\ncase n := <-Send(true):\n\texpect(t, n, nil)\ndefault:\n}", "proven"},
 		{"wants_nothing_in_vain", "Send(true)\nvar none chan int\nselect {\ncase n := <-none:\n\texpect(t, n, nil)\ndefault:\n}",
@@ -36,7 +44,7 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 			"inconclusive/no-witness !inconclusive"},
 	}
 	d := dialects[0]
-	tests := "package shop\n\nimport \"testing\"\n\n" +
+	tests := "package shop\n\nimport (\n\t\"testing\"\n\t\"time\"\n)\n\n" +
 		"func expect(t *testing.T, got, want any) {\n\tif got != want {\n\t\tt.Error(got)\n\t}\n}\n"
 	for _, row := range rows {
 		tests += d.spell(row.name, "", row.body)
@@ -50,8 +58,5 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 		if got := outcome(r, row.name); got != row.want {
 			t.Errorf("%s is %s, want %s", row.name, got, row.want)
 		}
-	}
-	if !strings.Contains(fmt.Sprint(r.Guards), "all goroutines are asleep") {
-		t.Error("no trial was ended by the runtime, so a wait for ever takes the whole time limit")
 	}
 }

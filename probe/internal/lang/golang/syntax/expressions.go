@@ -31,7 +31,7 @@ func (c *converter) expression(e ast.Expr) *model.Node {
 func (c *converter) shape(expression ast.Expr) *model.Node {
 	switch e := expression.(type) {
 	case *ast.Ident:
-		return c.name(e)
+		return c.name(e).WithIf(isTest(c.Info.TypeOf(e)), model.Reporter)
 	case *ast.BasicLit:
 		if e.Kind == token.STRING {
 			return c.node(e, model.Literal, source.Unquote(e)).With(model.Text)

@@ -340,12 +340,12 @@ class Outline {
     return waitsForSignal(node) ? { ...made, claim: { form: "survives" } } : made;
   }
 
-  // isStandIns reports a name that a function within a test takes after its data. The guarded code gave that callback,
-  // so an error for it is an input.
+  // isStandIns reports a name that a function which a test keeps takes after its data. The guarded code gave that
+  // callback, so an error for it is an input. A function that is handed over at once may be a subtest.
   isStandIns(node, name) {
     const owner = around(node, (outer) => isFunction(outer) && outer.params.some((param) => param.name === name));
     const isTest = (outer) => declaration(outer, this.roles)?.role === "test";
-    if (!owner || name !== "done" || owner.params[0].name === name || isTest(outerOf(owner).up)) return false;
+    if (!owner || name !== "done" || owner.params[0].name === name || outerOf(owner).up.callee) return false;
     return Boolean(around(owner, isTest));
   }
 

@@ -17,18 +17,14 @@ function listTests(ast, { text }) {
   walk(ast.program, (node) => {
     if (node.callee && HOOK.test(calleeChain(node)?.at(-1))) hooks.push([node.loc.start.line, node.loc.end.line]);
   });
-  const used = new Set();
-  walk(ast.program, (node) => {
-    for (const { name } of node.callee ? [node.callee, ...(node.arguments ?? [])] : []) used.add(name);
-  });
-  const isUsed = (names) => names.some((name) => used.has(name));
+  const used = usedNames(ast.program);
   const described = ({ call, titles, ancestors }) => ({
     name: titles.map((title) => title.text).join(" > "),
     titles,
     offset: call.type === "Program" ? -1 : bytes(call.start),
     line: call.loc.start.line,
     endLine: call.loc.end.line,
-    forOthers: titles[0].loose && !isUsed(lenderOf({ titles, ancestors })),
+    forOthers: titles[0]?.loose && !lenderOf({ titles, ancestors }).some((name) => used.has(name)),
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
   });
   const calls = [];
@@ -36,6 +32,19 @@ function listTests(ast, { text }) {
   const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, at: described(call) }));
   const lent = found.flatMap((test) => lenderOf(test).map((name) => ({ name, test: described(test) })));
   return { tests: found.map(described), hooks, borrowed, lent };
+}
+
+// usedNames returns the names that a file calls or hands on as it loads, also within the functions that have those.
+function usedNames(program) {
+  const used = new Set();
+  const visit = (node, parent) => {
+    const isKept = isFunction(node) && !parent.callee;
+    if (isKept && !used.has(node.id?.name ?? parent.id?.name)) return false;
+    for (const { name } of node.callee ? [node.callee, ...(node.arguments ?? [])] : []) if (name) used.add(name);
+    return true;
+  };
+  for (let known = -1; known < used.size; walk(program, visit)) known = used.size;
+  return used;
 }
 
 // borrowings returns those of some calls that are of an imported function, which may declare tests. A group that has
