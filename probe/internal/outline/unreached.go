@@ -189,7 +189,7 @@ func failsIn(arm *model.Node, check *model.Check) bool {
 	return holds != mustHold && rule.SameShape(found, demanded)
 }
 
-// failsByHelper is failsIn for a helper that runs none of the guarded code: beside the test, it gets only constants, or
+// failsByHelper is failsIn for a helper: beside the test, it gets only constants and looks at nothing else, or
 // it gets nil to compare with what has won a race. An error that is to be nil is a sign of success, and no ban.
 func (r *Reader) failsByHelper(arm *model.Node, check *model.Check) bool {
 	given := slices.DeleteFunc(check.Node.All(model.Value), func(n *model.Node) bool { return n.Is(model.Reporter) })
@@ -201,8 +201,13 @@ func (r *Reader) failsByHelper(arm *model.Node, check *model.Check) bool {
 		return !slices.ContainsFunc(given, isError)
 	}
 	isOpen := func(n *model.Node) bool { return n.Kind != model.Literal }
-	runsCode := func(helper *model.Node) bool { return helper.Holds(r.callsGuarded) }
-	return !slices.ContainsFunc(given, isOpen) && !slices.ContainsFunc(helpersOf(check.Node), runsCode)
+	looksFurther := func(helper *model.Node) bool {
+		return helper.Holds(func(n *model.Node) bool {
+			isOuter := n.Symbol != nil && importOf(n.Symbol) == nil && !n.Symbol.Writes[0].Within(helper)
+			return r.callsGuarded(n) || n.Kind == model.Name && isOuter
+		})
+	}
+	return !slices.ContainsFunc(given, isOpen) && !slices.ContainsFunc(helpersOf(check.Node), looksFurther)
 }
 
 // fillingOf returns the value of which a condition asks only whether it is empty, or nil, and whether that value is

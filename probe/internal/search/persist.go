@@ -7,6 +7,7 @@ func (s *Search) Persist() bool {
 		return false
 	}
 	s.persistent = true // That opens the masked checks again which it has treated briefly.
+	s.wasProven = s.tally.Proven
 	next, hasMore := widening, len(s.open()) > 0
 	if !s.tally.Proven {
 		next, hasMore = combing, s.wasSparing && s.tally.Lives(s.firstCall) && s.tally.Checked(s.firstCall)
@@ -21,5 +22,6 @@ func (s *Search) Persist() bool {
 // Persistent reports whether the search has done all that it would without a budget.
 func (s *Search) Persistent() bool { return s.persistent }
 
-// CutShort notes that the budget has ended the search. That of a proven test has lost nothing if it only persisted.
-func (s *Search) CutShort() { s.Coverage.OutOfTime = !s.persistent || !s.tally.Proven }
+// CutShort notes that the budget has ended the search. It has lost nothing only if it had proven and weighed its test
+// before it persisted.
+func (s *Search) CutShort() { s.Coverage.OutOfTime = !s.wasProven }

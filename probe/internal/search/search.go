@@ -97,6 +97,7 @@ type Search struct {
 
 	ample        bool // At its last witness, more defects were left than a proven test gets.
 	persistent   bool // It has been told to go on with what it had given up.
+	wasProven    bool // Its test had a witness by then.
 	wasSparing   bool // It has stopped combing for the cost of the defects that were left.
 	weighed      map[*model.Mutant]bool
 	weighingWear wear

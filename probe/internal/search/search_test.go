@@ -382,6 +382,21 @@ func TestEarlierWitnessesGoFirst(t *testing.T) {
 	}
 }
 
+func TestASearchThatFindsItsFirstWitnessAsItPersistsCanBeCutShort(t *testing.T) {
+	w := newWorld(1, 100, fires(map[int]int{100: 0}))
+	for i := range w.leads {
+		w.leads[i].Reloads = true
+	}
+	if c, _ := w.search(search.Input{}); c.Verdict == report.Proven {
+		t.Fatal("it is proven without a budget")
+	}
+	w.persist = true
+	c, s := w.search(search.Input{})
+	if s.CutShort(); c.Verdict != report.Proven || !s.Coverage.OutOfTime {
+		t.Errorf("it is %s, and the end of the budget is noted: %t", c.Verdict, s.Coverage.OutOfTime)
+	}
+}
+
 func TestASearchThatOnlyPersistsIsNotCutShort(t *testing.T) {
 	_, s := newWorld(2, 200, fires(map[int]int{1: 0})).search(search.Input{})
 	s.CutShort()

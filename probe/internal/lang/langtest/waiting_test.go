@@ -37,6 +37,8 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 		{"hopes_for_success", "Send(true)\nvar none chan error\nselect {\ncase err := <-none:\n\texpect(t, err, nil)\ndefault:\n}",
 			"vacuous/assertion-never-runs !vacuous"},
 		{"bans_by_helper", "select {\ncase <-Send(true):\n\texpect(t, \"sent\", \"muted\")\ndefault:\n}", "proven"},
+		{"checks_a_variable_in_vain", "seen = len(Send(true))\nif seen > 0 {\n\texpectSeen(t, 9)\n}",
+			"vacuous/assertion-never-runs !vacuous"},
 		{"wants_nothing", "select {\ncase n := <-Send(true):\n\texpect(t, n, nil)\ndefault:\n}", "proven"},
 		{"wants_nothing_in_vain", "Send(true)\nvar none chan int\nselect {\ncase n := <-none:\n\texpect(t, n, nil)\ndefault:\n}",
 			"inconclusive/no-witness !inconclusive"},
@@ -46,6 +48,7 @@ func TestSoundGoTestsThatCheckLittleAreNotAccused(t *testing.T) {
 	d := dialects[0]
 	tests := "package shop\n\nimport (\n\t\"testing\"\n\t\"time\"\n)\n\n" +
 		"func expect(t *testing.T, got, want any) {\n\tif got != want {\n\t\tt.Error(got)\n\t}\n}\n"
+	tests += "\nvar seen int\n\nfunc expectSeen(t *testing.T, want int) {\n\tif seen != want {\n\t\tt.Error(seen)\n\t}\n}\n"
 	for _, row := range rows {
 		tests += d.spell(row.name, "", row.body)
 	}
