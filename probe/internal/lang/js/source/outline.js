@@ -224,10 +224,17 @@ class Outline {
 
   // body makes a block of an arrow function's expression too.
   body(fn, kind) {
-    if (fn.body.type === "BlockStatement") return { ...this.arm("body", fn.body), claim: this.typeCheck(fn) };
+    const claim = this.inversion(fn);
+    if (fn.body.type === "BlockStatement") return { ...this.arm("body", fn.body), claim: claim ?? this.typeCheck(fn) };
     const value = this.convert(fn.body);
     const statement = marked(kind ? this.make(fn.body, kind, "", [value]) : value, "expression");
-    return as("body", this.make(fn.body, "block", "", [statement], "expression"));
+    return { ...as("body", this.make(fn.body, "block", "", [statement], "expression")), claim };
+  }
+
+  // inversion returns the claim of a test that is expected to fail. It goes red when none of its checks does.
+  inversion(fn) {
+    const { role, words } = declaration(outerOf(fn).up, this.roles) ?? {};
+    return role === "test" && (words.includes("fails") || words.includes("failing")) ? { form: "escapes" } : undefined;
   }
 
   // typeCheck returns the claim of a test that asserts nothing and spells out types.
