@@ -13,6 +13,7 @@ type signature struct {
 	head       string // Its text up to its body, without spaces.
 	parameters []string
 	isAsync    bool
+	isMethod   bool // Its first parameter is the object, which is no argument.
 }
 
 var (
@@ -32,6 +33,7 @@ func (l Lack) signatures() map[string]signature {
 			s := all[name]
 			s.head += strings.Join(strings.Fields(headOf(function)), "")
 			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
+			s.isMethod = s.isMethod || function.Around(model.Class) != nil
 			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
 			all[name] = s
 		}
@@ -73,14 +75,33 @@ func calledAs(function *model.Node) string {
 // CallsResigned reports whether a test of the base calls a function whose signature the change edits. With
 // onlyRequired, an edit to the parameters that a caller may leave out does not count: the old call is still right.
 func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool) bool {
+	return d.hasCall(old, gone, added, func(_ *model.Node, was, is signature) bool {
+		return was.required() != is.required() || !onlyRequired && was.head != is.head
+	})
+}
+
+// PassesAskew reports whether a test of the base has an argument whose parameter the change moves to another place.
+// Where nothing compiles the test, it may pass all the same, and then says nothing of what it was written for.
+func (d Diff) PassesAskew(old model.Test, gone, added Lack) bool {
+	return d.hasCall(old, gone, added, func(call *model.Node, was, is signature) bool {
+		filled := len(slices.DeleteFunc(call.All(model.Value), func(n *model.Node) bool { return n.Has(model.Pair) }))
+		if was.isMethod {
+			filled++
+		}
+		return slices.ContainsFunc(was.parameters[:min(filled, len(was.parameters))], func(name string) bool {
+			place := slices.Index(is.parameters, name)
+			return name != "" && place >= 0 && place != slices.Index(was.parameters, name)
+		})
+	})
+}
+
+// hasCall reports whether a test of the base has a call that fits, of a function which both sides have.
+func (d Diff) hasCall(old model.Test, gone, added Lack, fits func(call *model.Node, was, is signature) bool) bool {
 	before, after := gone.signatures(), added.signatures()
 	return len(collect(d.Base.closure(old).all(), func(n *model.Node) bool {
 		was, existed := before[n.Called()]
 		is, exists := after[n.Called()]
-		if n.Called() == "" || !existed || !exists {
-			return false
-		}
-		return was.required() != is.required() || !onlyRequired && was.head != is.head
+		return n.Called() != "" && existed && exists && fits(n, was, is)
 	})) > 0
 }
 

@@ -169,12 +169,17 @@ func (r *review) countOldForms(forms map[string]oldForm) {
 	}
 }
 
-// isOutdated reports whether a test's old form may have gone wrong only through how it names or calls the source.
-// Where nothing compiles it, a wrong call is a crash, or just a wrong result.
+// isOutdated reports whether a test's old form may have got its result only through how it names or calls the source.
+// Where nothing compiles it, a wrong call is a crash, a wrong result, or the right one by luck.
 func (r *review) isOutdated(test model.Test, run model.Run) bool {
 	reading := r.change.Reading(test.File)
-	return run.Unbuilt() || run.Result.Red() && reading != nil &&
-		reading.CallsResigned(test, reading.Gone, reading.Added, run.Result == report.ResultFail)
+	switch {
+	case reading == nil || run.Unbuilt():
+		return run.Unbuilt()
+	case run.Passed():
+		return r.touched[test.TopID()] && reading.PassesAskew(test, reading.Gone, reading.Added)
+	}
+	return run.Result.Red() && reading.CallsResigned(test, reading.Gone, reading.Added, run.Result == report.ResultFail)
 }
 
 // ofBase returns some files as the base has them.

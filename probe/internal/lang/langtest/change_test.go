@@ -215,6 +215,18 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "a new first parameter hides a new value, and the old test passes by luck", command: review,
+		want: "proven !expectation-changed",
+		change: func(d dialect, tests string) files {
+			source := spelling{
+				"go":     "func fee(zone int, weight ...int) int {\n\treturn append(weight, 1)[0]*2 + zone\n}\n",
+				"python": "def fee(zone, weight=1):\n    return weight * 2 + zone\n",
+				"js":     "export function fee(zone, weight = 1) {\n  return weight * 2 + zone;\n}\n",
+			}
+			return files{d.source: d.sourceHead + source[d.name], tests: holds(d, "fee", "fee(1, 2) == 5")}
+		},
+	},
+	{
 		name: "a looser check", command: review, want: "proven !test-weakened",
 		change: func(d dialect, tests string) files { return files{tests: holds(d, "fee", "fee(2) > 0")} },
 	},
