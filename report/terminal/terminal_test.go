@@ -145,3 +145,18 @@ func TestAnErrorThatTookAWholeFileIsShownOnce(t *testing.T) {
 		t.Errorf("a review says:\n%s", got)
 	}
 }
+
+func TestAFloodOfBlindTestsTakesOneWarningForEachFile(t *testing.T) {
+	for tests, want := range map[int]int{10: 10, 11: 2} {
+		r := &report.Report{Command: "fix"}
+		for i := range tests {
+			r.Findings = append(r.Findings, report.Finding{
+				Kind: report.KindBlind, Level: report.LevelWarning, File: []string{"a.py", "b.py"}[i%2], Line: i + 1,
+				Message: "it is blind\nMend it.", Defect: &report.Defect{},
+			})
+		}
+		if got := written(t, r, terminal.Options{}); strings.Count(got, "it is blind") != want {
+			t.Errorf("of %d tests it says:\n%s", tests, got)
+		}
+	}
+}
