@@ -80,6 +80,12 @@ type Frontend interface {
 	Affected(ctx context.Context, c *Copy, files []string) ([]model.Test, error)
 }
 
+// A Divider is a language in which a listed test may run others that are declared apart from it, and are not listed.
+type Divider interface {
+	// Members returns those of a test, and whether they are all that it runs.
+	Members(test model.Test) (members []model.Test, isAll bool)
+}
+
 // A Snapshotter is a language whose tests keep expected values in files that they do not name.
 type Snapshotter interface {
 	// Snapshots returns what a tree stores for a test.

@@ -8,7 +8,10 @@
 // one guard.
 package model
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // A Place is a line of a file.
 type Place struct {
@@ -70,6 +73,12 @@ func (t Test) ID() string {
 func (t Test) TopID() string {
 	t.Name = cmp.Or(t.Holder, t.Name)
 	return t.ID()
+}
+
+// IsWithin reports whether a test is another, or one of its subtests or rows.
+func (t Test) IsWithin(other Test) bool {
+	isBelow := other.Holder != "" && strings.HasPrefix(t.ID(), other.ID()+"/")
+	return t.ID() == other.ID() || t.TopID() == other.ID() || isBelow
 }
 
 // An Uncollected is written as a test, or as a class of them, and no runner takes it.

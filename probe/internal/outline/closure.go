@@ -236,11 +236,7 @@ func writeShape(out io.Writer, n *model.Node) {
 
 // Fingerprint identifies a test's code with all that it depends on, whatever the layout.
 func (x *Index) Fingerprint(test model.Test) string {
-	var digests []string
-	for _, piece := range x.closure(test).all() {
-		digests = append(digests, digest(piece))
-	}
-	slices.Sort(digests)
+	digests := sortedDigests(x.closure(test).all())
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(digests, ""))))
 }
 

@@ -237,12 +237,14 @@ func (d Diff) HooksChanged(file string) bool {
 	return !holdsTest(before) && !holdsTest(after) && !slices.EqualFunc(effects(before), effects(after), same)
 }
 
-// LostHook reports whether a test had a hook that it has no longer. That hook may have checked something.
-func (d Diff) LostHook(old, now model.Test) bool {
-	hooks := func(x *Index, test model.Test) int {
-		return len(lang.Where(x.closure(test).all(), func(piece *model.Node) bool { return piece.Is(model.Hook) }))
+// LostPart reports whether a test had a hook, or ran another test, that it has no longer. Nothing names such a part, so
+// it can go with no other edit.
+func (d Diff) LostPart(old, now model.Test) bool {
+	parts := func(x *Index, test model.Test, fact model.Fact) int {
+		return len(lang.Where(x.closure(test).all(), func(piece *model.Node) bool { return piece.Is(fact) }))
 	}
-	return hooks(d.Base, old) > hooks(d.Now, now)
+	return parts(d.Base, old, model.Hook) > parts(d.Now, now, model.Hook) ||
+		parts(d.Base, old, model.IsTest) > parts(d.Now, now, model.IsTest)
 }
 
 // mayPassOver matches what code says to have a test passed over, or to ask where it runs.

@@ -121,13 +121,15 @@ func guards(
 	}
 	touched, err := change.Touched(ctx)
 	switch {
+	case err != nil:
+		return nil, err
 	case len(touched) > 0:
 	case len(change.Code) > 0:
 		s.Report.NoTest(change.Code)
 	default:
 		s.Report.Note("The change touches no test and no source.")
 	}
-	return outline.Chosen(touched), err
+	return change.Narrowed(ctx, outline.Chosen(touched))
 }
 
 func prove(

@@ -29,6 +29,9 @@ func (r *review) runAffected(ctx context.Context) error {
 	}
 	r.Report.LeftOut(outline.Chosen(touched))
 	r.chosen = session.Included(outline.Chosen(touched))
+	if r.asked, err = r.change.Narrowed(ctx, r.chosen); err != nil {
+		return err
+	}
 	r.Report.Unsupported(outline.Chosen(touched))
 	source := lang.Where(r.change.Code, func(file string) bool {
 		return isProduct(file) && r.change.Now.SideOf(file) != model.Prose

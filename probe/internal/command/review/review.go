@@ -55,6 +55,7 @@ type review struct {
 	touched  map[string]bool // The subject's top-level tests that the change added or edited, or whose hooks it did.
 	edited   map[string]bool // Those of them for which it is more than a hook.
 	chosen   []model.Test    // The touched tests that get a verdict.
+	asked    []model.Test    // The same, with only its touched members in the place of a suite.
 	affected []model.Test    // The subject's tests that the change could affect.
 	now      session.Results // Their results.
 

@@ -71,7 +71,7 @@ func (r *review) judgeTouched(ctx context.Context) error {
 	}
 	var judged, others []*model.Profile
 	for _, profile := range study.Profiles {
-		if isChosen[profile.TopID()] {
+		if slices.ContainsFunc(r.asked, profile.IsWithin) {
 			judged = append(judged, profile)
 		} else {
 			others = append(others, profile)
@@ -132,8 +132,8 @@ func (r *review) turnedRed(test model.Test) bool {
 
 // tryOldSource does what fix does. Only a clear result is kept: a change need not be a fix.
 func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
-	tests := slices.DeleteFunc(slices.Clone(r.chosen), func(test model.Test) bool {
-		return len(r.change.Code) == 0 || !r.now.IsGreen(test.ID()) || !r.asksAnew(test)
+	tests := slices.DeleteFunc(slices.Clone(r.asked), func(test model.Test) bool {
+		return len(r.change.Code) == 0 || !r.now.IsGreen(r.listed(test).ID()) || !r.asksAnew(test)
 	})
 	r.Expect(len(tests))
 	cases := make([]judge.Case, len(tests))
@@ -149,9 +149,21 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 // asksAnew reports whether a test is new, or was edited in a way that may be meant to guard the change.
 func (r *review) asksAnew(test model.Test) bool {
 	reading := r.change.Reading(test.File)
-	i := slices.IndexFunc(r.old, func(old model.Test) bool { return old.ID() == test.ID() })
-	return i < 0 || reading == nil ||
-		reading.AsksAnew(outline.Pairing{Old: r.old[i], Now: test}, reading.Gone, reading.Added)
+	old := lang.Where(r.old, func(old model.Test) bool { return old.ID() == r.listed(test).ID() })
+	if len(old) > 0 && old[0].ID() != test.ID() {
+		members, _ := r.change.Members(old[0], r.listed(test))
+		old = lang.Where(members, func(old model.Test) bool { return old.ID() == test.ID() })
+	}
+	return len(old) == 0 || reading == nil ||
+		reading.AsksAnew(outline.Pairing{Old: old[0], Now: test}, reading.Gone, reading.Added)
+}
+
+// listed returns one of the subject's tests, or for a member of a suite the test that runs it.
+func (r *review) listed(test model.Test) model.Test {
+	if head := r.now[test.TopID()]; r.now[test.ID()] == nil && head != nil {
+		return head.Guard.Test
+	}
+	return test
 }
 
 // recordTouched reports the touched tests, each with one entry. A witness from the old source or from the guard file

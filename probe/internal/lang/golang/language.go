@@ -154,5 +154,13 @@ func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 	return syntax.Within(parent, name), ok && name != "" && spec == nil
 }
 
+// Members returns the methods of the testify suite that a test runs.
+func (l *language) Members(test model.Test) (members []model.Test, isAll bool) {
+	if !isGo(test.File) {
+		return nil, false
+	}
+	return syntax.Source{File: l.index.File(test.File), Index: l.index}.SuiteMethods(test)
+}
+
 // IsGeneratedMock reports a mock that a tool has written.
 func (l *language) IsGeneratedMock(file string) bool { return l.index.IsGeneratedMock(file) }
