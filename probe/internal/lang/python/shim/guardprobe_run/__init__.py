@@ -17,7 +17,8 @@ EVENTS = os.path.join(HOME, "events")
 
 _LIBRARIES = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
-_open, _write, _close, _dumps = os.open, os.write, os.close, json.JSONEncoder(default=sorted).encode
+# Within a tuple these escape even a fake file system, which replaces them wherever a module has a name for one.
+_WRITING = os.open, os.write, os.close, json.JSONEncoder(default=sorted).encode
 
 
 def is_library(path: str) -> bool:
@@ -46,8 +47,9 @@ def emit(**fields: object) -> None:
 
 def append(log: str, fields: dict[str, object]) -> None:
     """Add a line to a log at once, so that it survives a crash. Tests can't replace the functions used."""
-    descriptor = _open(log, _APPEND, 0o600)
+    open_file, write, close, dumps = _WRITING
+    descriptor = open_file(log, _APPEND, 0o600)
     try:
-        _write(descriptor, (_dumps(fields) + "\n").encode())
+        write(descriptor, (dumps(fields) + "\n").encode())
     finally:
-        _close(descriptor)
+        close(descriptor)
