@@ -213,7 +213,8 @@ func (t *Tally) strengthBeside(subject model.Subject) report.Strength {
 	switch {
 	case slices.Contains(profile.Dropped, subject):
 		return report.StrengthSetup
-	case t.any(func(i int) bool { return t.Checks[i].Witness >= 0 && profile.Checks[i].Demand != model.Absence }):
+	case t.any(func(i int) bool { return t.Checks[i].Witness >= 0 && profile.Checks[i].Demand != model.Absence }),
+		!t.any(func(i int) bool { return profile.Checks[i].Demand == model.Absence }):
 		return report.StrengthPresence
 	}
 	return report.StrengthPlanted

@@ -107,10 +107,25 @@ func parameterList(n *model.Node) (list string) {
 func (l Lack) Trips(tests *Index, test model.Test) func(name string, at model.Place) bool {
 	spelled, texts := mentions(tests.closure(test).all()...)
 	return func(name string, at model.Place) bool {
+		if member, isOwner := strings.CutPrefix(name, model.OwnerOf); isOwner {
+			return tests.onTestSide(at.File) && l.lacksOwner(tests.File(at.File).Root, at.Line, member)
+		}
 		inText := func(text string) bool { return text == name || strings.HasSuffix(text, "."+name) }
 		asked := at.File == "" || tests.onTestSide(at.File) || spelled[name] || slices.ContainsFunc(texts, inText)
 		return asked && (l.Names[name] || l.Reshaped[name])
 	}
+}
+
+// lacksOwner reports whether a line asks a lacking field for a member, other than to check that.
+func (l Lack) lacksOwner(root *model.Node, line int, member string) bool {
+	isCheck := func(n *model.Node) bool { return n.Claim != nil && n.Claim.Form == model.Asserts }
+	return root.Holds(func(n *model.Node) bool {
+		if n.Kind != model.Member || n.Text != member || line < n.Line || line > n.EndLine {
+			return false
+		}
+		owner := n.Kids[0].Resolved()
+		return owner.Has(model.Member) && l.Names[owner.Text] && !slices.ContainsFunc(slices.Collect(n.Upward()), isCheck)
+	})
 }
 
 // Handed returns the lacking texts that the code hands to a function, and a test to a library. The library may know

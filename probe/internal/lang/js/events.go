@@ -23,6 +23,8 @@ var (
 		`(?:[Pp]roperty|spy on the) (\S+) (?:does not exist|is not defined|property)|` +
 		`(?:non-existent (?:own )?|wrap undefined )property (\S+)|` +
 		`\(evaluating '(.*)'\)|Error: (\S+) does not exist`)
+	// ofNothing matches how node says that the owner of a member is not there. It names only the member.
+	ofNothing = regexp.MustCompile(`^TypeError: Cannot (?:read|set) properties of undefined \(\w+ing '(\w+)'\)`)
 )
 
 // events gives each record of a report to the requested test that declared it. The file's tests must have been read.
@@ -42,6 +44,9 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	}
 	for _, r := range t.records {
 		ended := model.Case{State: r.state, Output: readable(r.output), Missing: lang.Names(missing, r.output)}
+		for _, member := range lang.Names(ofNothing, r.output) {
+			ended.Missing = append(ended.Missing, model.OwnerOf+member)
+		}
 		frames := framesIn(r.output, root)
 		if len(frames) > 0 {
 			ended.At = frames[0]

@@ -19,6 +19,10 @@ const unsupported = "neither its imports nor its package show bun, jest, mocha, 
 	"If it is one of them, name it under `js: {runner: ...}` in the guard file. " +
 	"Otherwise declare its defects with `runners:` or `run:`, and leave it out of the audit's paths"
 
+// onlyBuilt is said of a file of tests that is compiled before the runner starts.
+const onlyBuilt = "the runner takes only its built copy, %s\n" +
+	"Build the project and audit that copy's folder. To measure a change, have the runner load the source, as tsx does"
+
 var (
 	typeTests     = regexp.MustCompile(`[.-](test|spec)-d\.[cm]?tsx?$`)
 	inSourceTests = regexp.MustCompile(`(?m)^if \(import\.meta\.vitest\b`)
@@ -42,10 +46,14 @@ func (l *language) testsItself(file string) bool {
 
 // builtCopy reports whether a file in a folder such as dist was made from a test file elsewhere in its package.
 func (l *language) builtCopy(file string) bool {
-	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 	return source.Built(file) && slices.ContainsFunc(l.Tree.Paths(), func(other string) bool {
-		return stem(other) == stem(file) && l.Owns(other) && !source.Built(other)
+		return l.Owns(other) && mayBeBuiltFrom(file, other)
 	})
+}
+
+func mayBeBuiltFrom(built, file string) bool {
+	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+	return stem(built) == stem(file) && source.Built(built) && !source.Built(file)
 }
 
 // List returns the tests that the files declare. A test with a computed title stands for all its rows, and a
@@ -54,8 +62,10 @@ func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error)
 	files, asked := slices.Clone(l.testFiles()), map[string]bool{}
 	for _, file := range l.testFiles() {
 		key := l.setupOf(file).key()
-		for _, other := range l.collect(ctx, c, file) {
-			if !asked[key] && l.setupOf(other).key() == key && !l.builtCopy(other) {
+		collected := l.collect(ctx, c, file)
+		for _, other := range collected {
+			isTwice := func(own string) bool { return mayBeBuiltFrom(other, own) }
+			if !asked[key] && l.setupOf(other).key() == key && !slices.ContainsFunc(collected, isTwice) {
 				files = append(files, other)
 			}
 		}
@@ -78,6 +88,12 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 	for _, file := range files {
 		collected, read, listed := l.collect(ctx, c, file), l.index.File(file), map[string]bool{}
 		excluded := l.whyLeftOut(file, collected)
+		built := slices.IndexFunc(collected, func(other string) bool { return mayBeBuiltFrom(other, file) })
+		if built >= 0 && !slices.Contains(collected, file) {
+			why := fmt.Sprintf(onlyBuilt, collected[built])
+			tests = append(tests, model.Test{File: file, Line: 1, Excluded: excluded, Unsupported: why})
+			continue
+		}
 		uninstalled := l.whyUninstalled(file)
 		lacksRunner := false
 		if uninstalled != "" {
@@ -85,7 +101,7 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 			lacksRunner = missing != nil
 		}
 		for _, declared := range read.Tests {
-			forOtherFiles := collected == nil && !source.NamedAsTest(file) && declared.ForOthers
+			forOtherFiles := declared.ForOthers && !source.NamedAsTest(file) && !slices.Contains(collected, file)
 			if forOtherFiles || listed[declared.Name] {
 				continue
 			}

@@ -2,8 +2,9 @@
 // It narrows the run to some tests of one file, and writes a line of JSON for each event. mocha.go reads those.
 "use strict";
 // The loader esm, which may come first, knows no "node:" in a module's name.
-const { closeSync, openSync, readFileSync, writeSync } = require("fs");
+const { readFileSync } = require("fs");
 const { resolve } = require("path");
+const { closeSync, openSync, writeSync } = require("./disk.cjs");
 
 const { setTimeout } = globalThis; // Tests may fake these.
 const { stringify } = JSON;

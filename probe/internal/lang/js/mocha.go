@@ -15,6 +15,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/lang/js/source"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/js/watch"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/scratch"
 )
@@ -93,7 +94,8 @@ func (t tool) withMochaScript(c *lang.Copy, ordersFile string) (tool, error) {
 		own = append(own, "--no-parallel", "--no-watch")
 	}
 	t.flags = slices.Concat(own, t.flags)
-	return t, c.Ensure(mochaScriptIn(c), mochaScript)
+	disk := filepath.Join(filepath.Dir(mochaScriptIn(c)), "disk.cjs")
+	return t, errors.Join(c.Ensure(disk, watch.Disk), c.Ensure(mochaScriptIn(c), mochaScript))
 }
 
 // ordered returns mocha, set to follow some orders.

@@ -5,6 +5,8 @@ const TOOL_MODULE = /^(vitest|bun:test|node:test|mocha|@jest\/globals|chai|expec
 const CHAIN = /^(Optional)?(Call|Member)Expression$/;
 const TYPE_CHECK = /^(expectTypeOf|assertType|expect(Not)?(Type|Assignable)|expectError|attest)$/;
 const METHOD = /^(to[A-Z]\w*|equals?|eq|eqls?|throws?|match|property|lengthOf|above|below|instanceOf|closeTo|members)$/;
+const PLUGIN_METHOD = /^(called(Once)?With(Exactly|Match)?|calledOn|callCount|rejectedWith)$/;
+const NOTIFY = "notify"; // With this, chai-as-promised hands the outcome of the check before it to a callback.
 const DEFERRED = /^(resolves|rejects|doesNotReject|eventually|fulfilled|rejected(With)?|become|poll|element)$/;
 
 // MATCHERS has the assertions of expect, chai and node:assert by their relation. A "!" denies it, and a "~" swaps the
@@ -35,6 +37,8 @@ function claimOf(links, isStatement) {
   const names = links.map((link) => link.name);
   const [last, path] = [links.at(-1), names.join(".")];
   if (TYPE_CHECK.test(names[0])) return { form: "compiles" };
+  if (last.name === NOTIFY) return undefined;
+  if (last.args && path === "vi.waitUntil") return { form: "asserts" };
   if (last.args && /^(\w+\.)?expect\.(assertions|hasAssertions)$|^(t|ctx|context)\.plan$/.test(path)) {
     return { form: "afterwards" };
   }
@@ -62,7 +66,8 @@ function expectation([start, ...rest], isStatement) {
   const [last, words] = [rest.at(-1), rest.map((link) => link.name)];
   const operands = [...start.args.slice(0, 1), ...(last?.args ?? [])];
   const hasNoMatcher = words.every((word) => /^(not|resolves|rejects|to|be)$/.test(word));
-  if (!hasNoMatcher && (last.args || !METHOD.test(last.name))) return demand([start.name, ...words], operands);
+  const isMethod = METHOD.test(last?.name) || PLUGIN_METHOD.test(last?.name);
+  if (!hasNoMatcher && (last.args || !isMethod)) return demand([start.name, ...words], operands);
   const flaw = hasNoMatcher ? "it has no matcher" : `it never calls the matcher ${last.name}`;
   return isStatement ? { form: "unfinished", flaw, operands } : undefined;
 }
@@ -96,6 +101,7 @@ function demand(words, given) {
 // A Vocabulary knows what the names of one file stand for.
 class Vocabulary {
   declared = new Set();
+  ofPackages = new Set(); // The names that come from a package which is no framework.
   usesNodeAssert = false; // Unlike chai's, it takes a text after a function that must throw for its own message.
   tools = new Map(); // For a name that comes from a framework, the words that it has there.
 
@@ -104,7 +110,9 @@ class Vocabulary {
       for (const name of boundNames(bound)) this.declared.add(name);
     }
     for (const { from, bindings } of importsIn(node)) {
-      if (!ASSERT_MODULE.test(from) && !TOOL_MODULE.test(from)) continue;
+      const isTool = ASSERT_MODULE.test(from) || TOOL_MODULE.test(from);
+      if (!isTool && !/^[./#]/.test(from)) for (const { local } of bindings) this.ofPackages.add(local);
+      if (!isTool) continue;
       this.usesNodeAssert ||= ASSERT_MODULE.test(from);
       for (const { local, name } of bindings) {
         const words = /^(\*|default|strict)$/.test(name) ? [] : [name];

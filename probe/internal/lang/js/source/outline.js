@@ -329,12 +329,14 @@ class Outline {
       return this.make(node, "loop", "forEach", kids, "scope", "callback");
     }
     const kids = [as("callee", this.convert(node.callee)), this.values(node.arguments)];
+    const context = this.handedContext(node);
+    if (context >= 0) kids[1][context].claim = { form: "escapes" };
     const isRaise = /^(done|reject)$/.test(path) && first?.type === "NewExpression" && !this.isStandIns(node, path);
     if (isRaise) return this.make(node, "raise", "", kids);
     const facts = CALL_FACTS.filter(([, paths]) => paths.test(path)).map(([fact]) => fact);
     const isMochas = this.runner === "mocha" && !this.names.declared.has(path);
     if (isMochas && /^(setup|teardown)$/.test(path)) facts.push("hook");
-    if (this.origins.polls(node) || path === "vi.waitFor") facts.push("polls", "truthy", "never-nil");
+    if (this.origins.polls(node) || /^vi\.wait(For|Until)$/.test(path)) facts.push("polls", "truthy", "never-nil");
     const made = this.make(node, "call", node.optional ? "?." : "", kids, ...facts, HOISTED.test(path) && "hoisted");
     if (!declaration(node, this.roles)) return this.claimed(node, made);
     const claim = this.unread.some((test) => test.call === node) ? { form: "escapes" } : undefined;
@@ -345,6 +347,13 @@ class Outline {
     const kids = [as("callee", this.convert(node.callee)), this.values(node.arguments)];
     const made = this.make(node, "call", "new", kids, "makes", "truthy", /Error$/.test(node.callee.name) && "useless");
     return waitsForSignal(node) ? { ...made, claim: { form: "survives" } } : made;
+  }
+
+  // handedContext returns which argument gives node's own object for a test to a package, which can then fail the test.
+  handedContext(call) {
+    if (this.runner !== "node" || !this.names.ofPackages.has(calleeChain(call.callee)?.[0])) return -1;
+    const test = around(call, (outer) => isFunction(outer) && declaration(outerOf(outer).up, this.roles));
+    return call.arguments.findIndex(({ name }) => name && name === test?.params[0]?.name);
   }
 
   // isStandIns reports a name that a function which a test keeps takes after its data. The guarded code gave that
@@ -369,8 +378,8 @@ class Outline {
   // claimed adds what a chain asserts. One that is expected to throw, as in a test of a matcher, asserts nothing.
   claimed(node, made) {
     const { up } = outerOf(node);
-    const continues = CHAIN.test(up.type) && unwrap(up.object ?? up.callee) === node;
     const links = this.names.links(node);
+    const continues = CHAIN.test(up.type) && unwrap(up.object ?? up.callee) === node && keyName(up) !== NOTIFY;
     let claim = continues || up.left === node ? undefined : claimOf(links, isStatement(node));
     if (made.kind === "call" && QUERY.test(links.at(-1).name)) {
       // A query whose element is used may only be the way to a button.

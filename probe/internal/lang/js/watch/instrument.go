@@ -97,6 +97,7 @@ func (w *writer) check(n *model.Node, id int) {
 		arm = fmt.Sprintf("__gp.arm(%d),", id)
 	}
 	follow := n.Parent.Has(model.Return) || n.Parent.Has(model.List) || n.Parent.Has(model.Block) && role == "helper"
+	follow = follow || n.Parent.Has(model.Member) && n.Parent.Text == "notify"
 	site := fmt.Sprintf("{id:%d,role:%q,follow:%t,fatal:%t}", id, role, follow, isFatal(whole))
 	if ownHolds(whole, func(inner *model.Node) bool { return inner.Kind == model.Await }) {
 		w.Wrap(whole, " __gp.first(await __gp.checkLater("+site+",async()=>[("+arm, ")]))")

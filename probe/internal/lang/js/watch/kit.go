@@ -19,6 +19,11 @@ import (
 //go:embed scripts
 var scripts embed.FS
 
+// Disk is the script through which the others write, and which they expect beside them as disk.cjs.
+//
+//go:embed scripts/disk.cjs
+var Disk []byte
+
 // A Text is the version of a file that loaders get.
 type Text struct {
 	Original string `json:"original"`

@@ -3,8 +3,8 @@
 const fs = require("node:fs");
 const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
+const { openSync, writeSync, closeSync } = require("./disk.cjs");
 
-const { openSync, writeSync, closeSync } = fs;
 const { stringify } = JSON;
 const READS = ["readFile", "open", "createReadStream", "openAsBlob", "copyFile", "cp"];
 const SEARCHES = { content: ["readdir", "opendir"], metadata: ["stat", "lstat", "exists", "access"] };

@@ -1,8 +1,8 @@
 // Runs a file of node:test again and again in one process, whose flags choose the tests. node has only one root for
 // them, so each run is a suite around the file. It gets new modules, and the process is put back as it was.
 "use strict";
-const { closeSync, openSync, writeSync } = require("node:fs");
 const { describe, mock, test } = require("node:test");
+const { closeSync, openSync, writeSync } = require("./disk.cjs");
 const hook = require("./hook.cjs");
 const modules = require("./modules.cjs");
 const stall = require("./stall.cjs");

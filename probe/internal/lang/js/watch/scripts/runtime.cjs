@@ -2,9 +2,9 @@
 // each event, so that it survives any end of the process. Package eventlog reads it.
 "use strict";
 const { createHash } = require("node:crypto");
-const { openSync, closeSync, writeSync } = require("node:fs");
 const { inspect, types } = require("node:util");
 const { runInThisContext } = require("node:vm");
+const { openSync, closeSync, writeSync } = require("./disk.cjs");
 
 const { isArray } = Array;
 const { stringify } = JSON;
