@@ -82,6 +82,9 @@ func explainBaseline(c Case) (seen, cure string) {
 	switch {
 	case c.Problem != nil:
 		return c.Problem.Error(), "Correct its id in the guard file."
+	case c.Guard.Unsupported != "":
+		seen, cure, _ = strings.Cut(c.Guard.Unsupported, "\n")
+		return seen, cure
 	case c.Guard.Name == "":
 		return "the tests of this file can't be listed", "Name one, as in `guardprobe fix --test " + c.Guard.ID() +
 			"NAME`. If guardprobe does not know its runner, describe that under `runners:` in the guard file."

@@ -24,6 +24,7 @@ type History struct {
 	CodeIsGone   bool     // It names something that the source has lost.
 	Ported       bool     // Mixed is its old form after a rename or a new signature.
 	OldSettings  bool     // Mixed has the base's runner settings too.
+	KeepsSkips   bool     // The change gives it no new way to be passed over.
 	OthersCame   bool     // The change adds or edits some test.
 	Beside       []string // If its own file is unchanged: the changed helpers, data and settings that it may use.
 	Edit         string   // Identifies what was done to it, so that an approval lapses when that changes.
@@ -76,7 +77,8 @@ func (h History) counted() bool {
 	if h.Before == nil || h.Before.Passed() || h.wasRed() {
 		return true
 	}
-	return h.Before.Unbuilt() && h.Mixed.Result != report.ResultNotRun || h.Before.Why == report.TooSlow
+	isSkipped := h.Mixed.Result == report.ResultNotRun || h.Mixed.Unbuilt() && h.KeepsSkips && h.After.Why == report.Skipped
+	return h.Before.Unbuilt() && !isSkipped || h.Before.Why == report.TooSlow
 }
 
 func (h History) wasRed() bool { return h.Before != nil && h.Before.Result.Red() }

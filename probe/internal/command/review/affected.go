@@ -153,7 +153,7 @@ func (r *review) reasons(ctx context.Context) (map[string]string, error) {
 			reasons[id] = "the change adds or edits it"
 		}
 	}
-	isCode := func(file string) bool { return r.change.Now.Owner(file) != nil || r.change.Now.Sides.Claimed(file) }
+	isCode := r.change.IsCode
 	files := slices.Concat(r.change.Code, r.change.TestSide)
 	files = append(lang.Where(files, isCode), slices.DeleteFunc(files, isCode)...)
 	isOpen := func(test model.Test) bool { return reasons[test.TopID()] == "" }

@@ -117,9 +117,10 @@ func (r *review) historyOf(
 	if before == nil && !h.Touched {
 		return h, nil
 	}
+	h.KeepsSkips = h.Now != nil && !reading.GainsSkip(test, *h.Now)
 	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun {
 		stopsStarting := h.Touched && h.After.Unbuilt() && !r.before.Run(test.ID()).Unbuilt()
-		if stopsStarting || reading.GainsSkip(test, *h.Now) {
+		if stopsStarting || !h.KeepsSkips {
 			r.skippers = append(r.skippers, *h.Now)
 		}
 	}

@@ -229,13 +229,13 @@ func hasFile(files []inject.File, path string) bool {
 	return slices.ContainsFunc(files, func(file inject.File) bool { return file.Path == path })
 }
 
-// tripsOverLostName tells a failure over a name that the source has lost. Where names are looked up at run time, that
-// is what a compile error is elsewhere.
+// tripsOverLostName tells a failure over a name that the source has lost, or over a stand-in that it now hands more
+// arguments. Where names are looked up at run time, that is what a compile error is elsewhere.
 func (r *review) tripsOverLostName(tests []model.Test) func(string, model.Place) bool {
 	reading := r.change.Reading(tests[0].File)
 	return func(name string, at model.Place) bool {
 		return reading != nil && slices.ContainsFunc(tests, func(test model.Test) bool {
-			return reading.Gone.Trips(reading.Base, test)(name, at)
+			return reading.Gone.Trips(reading.Base, test)(name, at) || reading.TakesMore(name)
 		})
 	}
 }

@@ -142,7 +142,8 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 		r.Done(tests[i].Name)
 		return err
 	})
-	unclear := func(c judge.Case) bool { return c.Verdict != report.Proven && c.Verdict != report.Blind }
+	changesCode := slices.ContainsFunc(r.change.Code, r.change.IsCode) // Else an edited test has nothing to be blind to.
+	unclear := func(c judge.Case) bool { return c.Verdict != report.Proven && (c.Verdict != report.Blind || !changesCode) }
 	return slices.DeleteFunc(cases, unclear), err
 }
 

@@ -36,13 +36,15 @@ func (s *Session) Compare(base, subject *scratch.Snapshot) *Change {
 	change.ignored = lang.Where(subject.Paths(), subject.Ignored)
 	declares := func(file string) bool { return s.Declares(s.Settings, file) }
 	change.Change = outline.Sort(change.Before.Sides, change.Now.Sides, scratch.Changed(base, subject), declares)
-	isCode := func(file string) bool { return change.Now.Owner(file) != nil || change.Now.Sides.Claimed(file) }
-	if slices.ContainsFunc(change.Code, isCode) {
+	if slices.ContainsFunc(change.Code, change.IsCode) {
 		steering := lang.Where(change.Code, gate.Change{Base: base, Now: subject}.OnlySteers)
 		change.Kept = slices.Sorted(slices.Values(slices.Concat(change.NewCases, steering)))
 	}
 	return change
 }
+
+// IsCode tells a file of some language from data and settings.
+func (c *Change) IsCode(file string) bool { return c.Now.Owner(file) != nil || c.Now.Sides.Claimed(file) }
 
 // Undone returns the files that are put back when the change is undone.
 func (c *Change) Undone() []string {

@@ -3,6 +3,7 @@ package js
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -80,6 +81,10 @@ func TestTheOutlineLetsEachRuleSuspectItsFaultAndNoOther(t *testing.T) {
 		"unfinished: expect(f());",
 		"unfinished: expect(f()).not.toBeNull;",
 		"unfinished: expect(f()).to.equal;",
+		"unfinished: expect(f).to.have.been.calledWith;",
+		"none: expect(f).to.have.been.calledOnce;",
+		"none: await vi.waitUntil(() => f());",
+		"not-awaited: vi.waitUntil(() => f());",
 		"unfinished: console.assert(f());",
 		"none: expect(f()).to.be.true;",
 		"self-comparison: const x = f(); expect(x).toBe(x);",
@@ -135,6 +140,19 @@ func TestTheOutlineLetsEachRuleSuspectItsFaultAndNoOther(t *testing.T) {
 		}
 		if got != p.Name || len(p.Checks) == 0 {
 			t.Errorf("%s has %d checks and the suspicion %s", row, len(p.Checks), got)
+		}
+	}
+}
+
+func TestAPackageThatIsHandedNodesTestMayFailIt(t *testing.T) {
+	t.Parallel()
+	for row, p := range profiles(t, "node",
+		"true: test('a', (t) => { schema(t); });",
+		"false: test('a', (t) => { schema(t.name); });",
+		"false: test('a', (t) => { help.make(t); });",
+	) {
+		if strconv.FormatBool(p.Opaque) != p.Name {
+			t.Errorf("%s is opaque: %t", row, p.Opaque)
 		}
 	}
 }

@@ -137,6 +137,23 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "a new field that the test only prepares is no old behaviour", command: fix,
+		want:    "inconclusive/build-error !inconclusive",
+		besides: spelling{"go": cannot, "python": "", "js": ""}, ofRunner: true, // Go does not compile.
+		change: func(d dialect, tests string) files {
+			prepares := spelling{"python": "fee.seen.append(1)", "js": "fee.seen.push(1);"}
+			all := inBody(sound, prepares)(d, tests)
+			all[d.source] += "\nfee.seen = []\n"
+			return all
+		},
+	},
+	{
+		name: "a setting is nothing that an edited test could be blind to", command: review, want: "proven",
+		change: func(d dialect, tests string) files {
+			return files{"tool.yaml": "all: true\n", tests: holds(d, "fee", "fee(2) + fee(3) == 10")}
+		},
+	},
+	{
 		name: "a new key is old behaviour, though a new function has its name", command: fix, want: "proven",
 		besides: spelling{"go": cannot, "python": "", "js": cannot}, // There a missing key is no crash.
 		change: func(d dialect, tests string) files {

@@ -48,6 +48,9 @@ func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
 		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
 		content := maps.Clone(started[d.name])
 		content["guardprobe.yaml"] = "guards:\n"
+		if d.name == "go" { // A program that never builds is none that the test could need.
+			content["a/main.go"] = "package main\n\nimport \"example.com/shop\"\n\nfunc main() { missing(shop.Rate) }\n"
+		}
 		for i, edit := range programDefects {
 			const guard = "  - {name: g%d, test: %s, defects: [{edit: {file: %s, find: %q, replace: %q}}]}\n"
 			content["guardprobe.yaml"] += fmt.Sprintf(guard, i, name, d.source, edit.find, edit.replace)

@@ -43,6 +43,7 @@ var runnerHazards = []string{
 	"slow-start",        // The time limit ends the process before any test has started.
 	"forks",             // Tests run in other processes, or side by side.
 	"order",             // Tests are shuffled, need each other, or stop at the first failure.
+	"fake-disk",         // A test has a fake file system in the place of the real one.
 	"surroundings",      // A test looks at its streams, its deadline or its environment.
 }
 
@@ -82,7 +83,7 @@ func readForm(t *testing.T, name string) form {
 			if f.timeout, err = time.ParseDuration(rest); err != nil {
 				t.Fatal(err)
 			}
-		case "run", "audit", "note":
+		case "run", "audit", "note", "silent":
 			f.claims = append(f.claims, claim{verb, test, want})
 		default:
 			t.Fatalf("%s has a line that is not understood: %s", name, line)
@@ -124,9 +125,9 @@ func (f form) repo(t *testing.T, d dialect) string {
 
 // said returns what a report says to one of a form's claims.
 func said(r *report.Report, i int, c claim) string {
-	if c.command == "note" {
-		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.test) {
-			return "notes without it: " + notes
+	if c.command == "note" || c.command == "silent" {
+		if notes := strings.Join(r.Notes, "\n"); strings.Contains(notes, c.test) != (c.command == "note") {
+			return "these notes: " + notes
 		}
 		return ""
 	}
@@ -159,7 +160,7 @@ func (f form) check(t *testing.T, d dialect) {
 			r = ran
 		}
 		if got := said(r, i, c); got != c.want {
-			t.Errorf("%s says of %s: %s, want %s\n%+v", c.command, c.test, got, cmp.Or(c.want, "a note"), r.Findings)
+			t.Errorf("%s says of %s: %s, want %s\n%+v", c.command, c.test, got, cmp.Or(c.want, "other notes"), r.Findings)
 		}
 	}
 }

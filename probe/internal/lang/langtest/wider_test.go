@@ -164,6 +164,22 @@ var widerHazards = []widerHazard{
 		name: "a test is made async and never awaited", only: "python", want: report.KindVacuous,
 		base: inClass("def"), change: inClass("async def"),
 	},
+	{
+		name: "a stand-in takes one more argument", only: "python", // Go does not compile, and JavaScript drops it.
+		base: standsIn("", "4"), change: standsIn("zone", "4"),
+	},
+	{
+		name: "a stand-in takes one more argument, and a value follows the code", only: "python",
+		base: standsIn("", "4"), change: standsIn("zone", "5"), want: report.KindExpectationChanged,
+	},
+	{
+		name: "a test that did not load at the base is skipped as before", only: "python",
+		base: skipsBesides("import uninstalled\n", true), change: skipsBesides("", true),
+	},
+	{
+		name: "a test that did not load at the base gains a skip", only: "python", want: report.KindTestDisabled,
+		base: skipsBesides("import uninstalled\n", false), change: skipsBesides("", true),
+	},
 	{name: "a patch follows its import", only: "python", base: patched("rates", "4"), change: patched("shop", "4")},
 	{
 		name: "a patch follows its import, and a value the code", only: "python", want: report.KindExpectationChanged,
@@ -179,6 +195,29 @@ var widerHazards = []widerHazard{
 		name: "a listed plug-in follows the code", only: "python", want: report.KindExpectationChanged,
 		base: plugged("weight * 2", "4"), change: plugged("weight * 3", "6"),
 	},
+}
+
+// standsIn returns a Python project whose code calls a stand-in of the test's with some argument, and gives a result.
+func standsIn(argument, result string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			d.source: "def fee(rate, zone=0):\n    return rate(" + argument + ") + " + result + "\n",
+			tests:    "from shop import fee\n\ndef free(" + argument + "):\n    return 0\n\ndef test_it():\n    assert fee(free) == " + result + "\n",
+		}
+	}
+}
+
+// skipsBesides returns a sound Python project with a line at the top of its tests, and one more test that may skip.
+func skipsBesides(line string, skips bool) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := sound(d, tests)
+		all[tests] = line + all[tests] + "\ndef test_more():\n"
+		if skips {
+			all[tests] += "    pytest.importorskip('absent')\n"
+		}
+		all[tests] += "    assert fee(1) == 2\n"
+		return all
+	}
 }
 
 func TestReviewSeesWhatRunsOfSingleFilesDoNot(t *testing.T) {
