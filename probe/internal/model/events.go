@@ -32,7 +32,7 @@ type Case struct {
 	Quoted  []string // If a library refused what the test side handed to it: the names that its error quotes.
 }
 
-// OwnerOf, before a member's name, stands among missing names for whatever was asked for that member.
+// OwnerOf comes before a member's name. Among missing names, that stands for whatever was asked for the member.
 const OwnerOf = "."
 
 // A State is how a case ended.

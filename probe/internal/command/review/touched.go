@@ -143,7 +143,9 @@ func (r *review) tryOldSource(ctx context.Context) ([]judge.Case, error) {
 		return err
 	})
 	changesCode := slices.ContainsFunc(r.change.Code, r.change.IsCode) // Else an edited test has nothing to be blind to.
-	unclear := func(c judge.Case) bool { return c.Verdict != report.Proven && (c.Verdict != report.Blind || !changesCode) }
+	unclear := func(c judge.Case) bool {
+		return c.Verdict != report.Proven && (c.Verdict != report.Blind || !changesCode)
+	}
 	return slices.DeleteFunc(cases, unclear), err
 }
 

@@ -44,7 +44,9 @@ func (s *Session) Compare(base, subject *scratch.Snapshot) *Change {
 }
 
 // IsCode tells a file of some language from data and settings.
-func (c *Change) IsCode(file string) bool { return c.Now.Owner(file) != nil || c.Now.Sides.Claimed(file) }
+func (c *Change) IsCode(file string) bool {
+	return c.Now.Owner(file) != nil || c.Now.Sides.Claimed(file)
+}
 
 // Undone returns the files that are put back when the change is undone.
 func (c *Change) Undone() []string {
