@@ -124,8 +124,23 @@ func (l Lack) lacksOwner(root *model.Node, line int, member string) bool {
 			return false
 		}
 		owner := n.Kids[0].Resolved()
-		return owner.Has(model.Member) && l.Names[owner.Text] && !slices.ContainsFunc(slices.Collect(n.Upward()), isCheck)
+		return owner.Has(model.Member) && l.lacksField(owner.Text) && !slices.ContainsFunc(slices.Collect(n.Upward()), isCheck)
 	})
+}
+
+// lacksField reports a field that one form of the code sets or declares, and that the other does not even name.
+func (l Lack) lacksField(name string) bool {
+	spells := func(x *Index, fits func(*model.Node) bool) bool {
+		return slices.ContainsFunc(l.files, func(file string) bool {
+			return x.File(file).Root.Holds(func(n *model.Node) bool { return n.Text == name && fits(n) })
+		})
+	}
+	isSet := func(n *model.Node) bool {
+		isOfClass := n.Around(model.Class) != nil && n.Around(model.Function) == nil
+		return n.Role == model.Target && (n.Kind == model.Member || isOfClass)
+	}
+	isField := func(n *model.Node) bool { return isSet(n) || n.Kind == model.Member || n.Kind == model.Pair }
+	return spells(l.has, isSet) && !spells(l.lacks, isField)
 }
 
 // Handed returns the lacking texts that the code hands to a function, and a test to a library. The library may know

@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ type Pairing struct {
 	// If the old form tripped over some names on the subject's source: those, and where, if that is known.
 	Missed []string
 	At     model.Place
+
+	Missing []string // The names that its error complains of, whatever the cause.
 }
 
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and
@@ -28,12 +31,13 @@ type Pairing struct {
 func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, stuck []model.Test) {
 	p := porter{gone: gone, added: added, renamed: map[string]string{}, calls: map[*model.Node]portedCall{}}
 	p.before, p.after = gone.signatures(), added.signatures()
-	p.takers = map[string]bool{}
+	p.takers, p.widened = map[string]bool{}, map[*model.Node]*model.Node{}
 	for _, path := range d.Code {
 		p.edited = append(p.edited, d.Now.File(path).Root)
 	}
 	for _, pairing := range pairings {
 		p.learnNames(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
+		maps.Copy(p.widened, d.Widened(pairing))
 		p.learnTakers(d.Base.closure(pairing.Old).all(), pairing)
 	}
 	p.learnFromSource()
@@ -58,6 +62,7 @@ type porter struct {
 	edited        []*model.Node // The subject's changed test files.
 	renamed       map[string]string
 	calls         map[*model.Node]portedCall
+	widened       map[*model.Node]*model.Node
 	takers        map[string]bool // The functions that take a name of the source as a text.
 }
 
@@ -186,6 +191,9 @@ func (p porter) edits(old, now *model.File) []inject.Edit {
 		if ported, ok := p.calls[n]; ok {
 			e.call(n, ported)
 			return false
+		}
+		if wider := p.widened[n]; wider != nil {
+			e.replace(n.Start, n.Kid(model.Body).Start, headOf(wider))
 		}
 		if n.Kind == model.Import && (p.renamed[n.Member] != "" || p.gone.lacksExport(n.Home, n.Member)) {
 			p.portImport(e, n, now)

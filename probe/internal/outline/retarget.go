@@ -27,21 +27,3 @@ func (d Diff) OnlyRetargets(old, now model.Test) bool {
 func isPatched(n *model.Node) bool {
 	return n.Origin != "" && n.Parent.Is(model.Replaces) && n.Parent.Kid(model.Value) == n
 }
-
-// TakesMore reports whether the change gives more parameters to a function of the test side that has some name. A
-// stand-in needs them once the code calls it with more arguments.
-func (d Diff) TakesMore(name string) bool {
-	most := func(x *Index) (parameters int) {
-		for _, file := range d.Code {
-			x.File(file).Root.Walk(func(n *model.Node) bool {
-				if n.Kind == model.Function && !n.Is(model.IsTest) && calledAs(n) == name {
-					parameters = max(parameters, 1+len(n.All(model.Target)))
-				}
-				return true
-			})
-		}
-		return parameters
-	}
-	before := most(d.Base)
-	return before > 0 && most(d.Now) > before
-}

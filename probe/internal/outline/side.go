@@ -14,7 +14,7 @@ import (
 var (
 	proseName = regexp.MustCompile(`(?i)\.(md|markdown|rst|adoc)$|` +
 		`^(readme|licen[cs]e|notice|authors|change(s|log)|copying|contributors|todo|notes)(\.txt)?$`)
-	testFolders = []string{"testdata", "tests", "__tests__", "__snapshots__"}
+	testFolders = []string{"testdata", "tests", "__tests__", "__snapshots__", ".snapshots"}
 )
 
 // Sides place the files of one tree.

@@ -81,9 +81,15 @@ func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool)
 }
 
 // PassesAskew reports whether a test of the base has an argument whose parameter the change moves to another place.
-// Where nothing compiles the test, it may pass all the same, and then says nothing of what it was written for.
-func (d Diff) PassesAskew(old model.Test, gone, added Lack) bool {
-	return d.hasCall(old, gone, added, func(call *model.Node, was, is signature) bool {
+// Where nothing compiles the test, it may pass all the same, and then says nothing of what it was written for. A test
+// that gains or loses such calls does not count, since nothing tells which has become of which.
+func (d Diff) PassesAskew(pairing Pairing, gone, added Lack) bool {
+	return d.hasCall(pairing.Old, gone, added, func(call *model.Node, was, is signature) bool {
+		isAlike := func(n *model.Node) bool { return n.Called() == call.Called() }
+		before, after := d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all()
+		if was.head == is.head || len(collect(before, isAlike)) != len(collect(after, isAlike)) {
+			return false
+		}
 		filled := len(slices.DeleteFunc(call.All(model.Value), func(n *model.Node) bool { return n.Has(model.Pair) }))
 		if was.isMethod {
 			filled++

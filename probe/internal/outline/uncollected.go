@@ -47,7 +47,7 @@ func (r *Reader) uncollected(files []string, listed []model.Test, scope []string
 			lost := model.Uncollected{Place: n.Place(), Name: n.Text, Source: n.Source()}
 			if namesake := shadow(n); namesake != nil {
 				lost.ShadowedAt = namesake.Line
-			} else if n.Holds(isListed) || !r.isMisnamed(n, scope) {
+			} else if n.Holds(isListed) || isGroupOf(listed, n) || !r.isMisnamed(n, scope) {
 				return true
 			}
 			if r.isOfUnusedSuite(n) {
@@ -58,6 +58,13 @@ func (r *Reader) uncollected(files []string, listed []model.Test, scope []string
 		})
 	}
 	return found
+}
+
+// isGroupOf reports whether the runner names some test after a declaration around it, as a plug-in may.
+func isGroupOf(listed []model.Test, n *model.Node) bool {
+	return slices.ContainsFunc(listed, func(test model.Test) bool {
+		return test.Excluded == "" && test.File == n.File.Path && strings.HasPrefix(test.Name, n.Text+"::")
+	})
 }
 
 // shadow returns the later declaration that takes the place of a test, or of a class of tests, before it is used.

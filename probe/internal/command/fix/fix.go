@@ -11,7 +11,6 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
-	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -121,15 +120,13 @@ func guards(
 	}
 	touched, err := change.Touched(ctx)
 	switch {
-	case err != nil:
-		return nil, err
 	case len(touched) > 0:
 	case len(change.Code) > 0:
 		s.Report.NoTest(change.Code)
 	default:
 		s.Report.Note("The change touches no test and no source.")
 	}
-	return change.Narrowed(ctx, outline.Chosen(touched))
+	return outline.Chosen(touched), err
 }
 
 func prove(
@@ -150,16 +147,9 @@ func prove(
 	if err != nil {
 		return nil, err
 	}
-	s.Expect(len(tests))
-	cases := make([]judge.Case, len(tests))
-	return cases, project.Each(ctx, len(tests), func(ctx context.Context, w *trial.Worker, i int) (err error) {
-		cases[i], err = Undo(ctx, w, change, tests[i])
-		if err != nil {
-			return err
-		}
-		policy := judge.Policy{Required: named, Undone: true, Waiver: waivers.Reason(cases[i].Guard)}
-		s.Report.Record(project.Tree, cases[i], policy)
-		s.Done(tests[i].Name)
-		return nil
-	})
+	each := Trials{Session: s, Change: change, Undo: Undo, Whole: named}
+	each.Settled = func(c judge.Case) {
+		s.Report.Record(project.Tree, c, judge.Policy{Required: named, Undone: true, Waiver: waivers.Reason(c.Guard)})
+	}
+	return each.Run(ctx, tests)
 }

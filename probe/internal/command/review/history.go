@@ -189,33 +189,11 @@ func (r *review) account(ctx context.Context, h judge.History, form oldForm) (an
 			r.suspects = append(r.suspects, suspect{History: h, project: mixed})
 		}
 	case judge.IsItAsStrong:
-		r.suspect(h, mixed)
+		r.suspects = append(r.suspects, suspect{History: h, project: mixed})
 	case judge.Answered:
 		return true, nil
 	}
 	return false, nil
-}
-
-// suspect notes an old test whose strength may be lost. If only some of its members are edited or gone, it notes those.
-func (r *review) suspect(h judge.History, project *trial.Project) {
-	var before, after []model.Test
-	if h.Now != nil && !h.Ported {
-		before, after = r.change.Members(h.Old, *h.Now)
-	}
-	if len(before) == 0 {
-		r.suspects = append(r.suspects, suspect{History: h, project: project})
-	}
-	reading := r.change.Reading(h.Old.File)
-	for _, old := range before {
-		member := h
-		member.Old, member.Now, member.Edit = old, nil, reading.Base.Fingerprint(old)+h.Edit
-		if i := slices.IndexFunc(after, func(now model.Test) bool { return now.Name == old.Name }); i >= 0 {
-			member.Now = &after[i]
-		}
-		if member.Now == nil || !reading.OnlyGrew(old, *member.Now) || len(reading.DataBeside(old)) > 0 {
-			r.suspects = append(r.suspects, suspect{History: member, project: project})
-		}
-	}
 }
 
 // onlyRetargets reports a test that passed at the base, and whose only edit has a patch follow an import.

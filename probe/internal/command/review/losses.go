@@ -72,9 +72,8 @@ func (l *lossCheck) settle(ctx context.Context, lost []model.Candidate) error {
 func (l *lossCheck) tryNudges(ctx context.Context) (found bool, err error) {
 	reading := l.change.Reading(l.Old.File)
 	successors := lang.Where(l.chosen, func(test model.Test) bool { return test.Group == l.Old.Group })
-	runners := successors
 	if l.Now != nil {
-		successors, runners = []model.Test{*l.Now}, []model.Test{l.listed(*l.Now)}
+		successors = []model.Test{*l.Now}
 	}
 	if reading == nil || len(successors) == 0 {
 		return false, nil
@@ -91,7 +90,7 @@ func (l *lossCheck) tryNudges(ctx context.Context) (found bool, err error) {
 		whole := *reach.profile
 		whole.Test = l.Old // The edit is read in the base's own text, which a port has moved.
 		for _, nudge := range reading.Nudges(&whole, successors, leads) {
-			if found, err := l.climb(ctx, nudge, runners); err != nil || found {
+			if found, err := l.climb(ctx, nudge, successors); err != nil || found {
 				return found, err
 			}
 		}

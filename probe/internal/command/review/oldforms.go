@@ -173,11 +173,14 @@ func (r *review) countOldForms(forms map[string]oldForm) {
 // Where nothing compiles it, a wrong call is a crash, a wrong result, or the right one by luck.
 func (r *review) isOutdated(test model.Test, run model.Run) bool {
 	reading := r.change.Reading(test.File)
-	switch {
-	case reading == nil || run.Unbuilt():
+	if reading == nil || run.Unbuilt() {
 		return run.Unbuilt()
-	case run.Passed():
-		return r.touched[test.TopID()] && reading.PassesAskew(test, reading.Gone, reading.Added)
+	}
+	if now := r.now[test.ID()]; now != nil && r.touched[test.TopID()] {
+		pairing := outline.Pairing{Old: test, Now: now.Guard.Test, Missing: run.Missing}
+		if run.Passed() && reading.PassesAskew(pairing, reading.Gone, reading.Added) || len(reading.Widened(pairing)) > 0 {
+			return true
+		}
 	}
 	return run.Result.Red() && reading.CallsResigned(test, reading.Gone, reading.Added, run.Result == report.ResultFail)
 }
@@ -229,13 +232,13 @@ func hasFile(files []inject.File, path string) bool {
 	return slices.ContainsFunc(files, func(file inject.File) bool { return file.Path == path })
 }
 
-// tripsOverLostName tells a failure over a name that the source has lost, or over a stand-in that it now hands more
-// arguments. Where names are looked up at run time, that is what a compile error is elsewhere.
+// tripsOverLostName tells a failure over a name that the source has lost. Where names are looked up at run time, that
+// is what a compile error is elsewhere.
 func (r *review) tripsOverLostName(tests []model.Test) func(string, model.Place) bool {
 	reading := r.change.Reading(tests[0].File)
 	return func(name string, at model.Place) bool {
 		return reading != nil && slices.ContainsFunc(tests, func(test model.Test) bool {
-			return reading.Gone.Trips(reading.Base, test)(name, at) || reading.TakesMore(name)
+			return reading.Gone.Trips(reading.Base, test)(name, at)
 		})
 	}
 }
@@ -249,7 +252,8 @@ func (r *review) port(
 	var successors []model.Test
 	for _, test := range tests {
 		reading := r.change.Reading(test.File)
-		pairing := outline.Pairing{Old: test, Missed: forms[test.ID()].Missed, At: forms[test.ID()].At}
+		form := forms[test.ID()]
+		pairing := outline.Pairing{Old: test, Missed: form.Missed, Missing: form.Missing, At: form.At}
 		if now := r.successor(test); now != nil {
 			pairing.Now = *now
 			successors = append(successors, *now)

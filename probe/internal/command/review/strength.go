@@ -130,8 +130,8 @@ func (r *review) catchesIn(ctx context.Context, project *trial.Project) (catches
 	err = project.Each(ctx, len(found), func(ctx context.Context, w *trial.Worker, i int) error {
 		profile := study.Profiles[i]
 		index, known := suspectOf[profile.ID()]
-		if holder := slices.IndexFunc(tests, profile.IsWithin); !known && holder >= 0 {
-			index = suspectOf[tests[holder].ID()]
+		if !known {
+			index = suspectOf[profile.TopID()]
 		}
 		caught, leads, err := r.caughtBy(ctx, w, study, profile, h)
 		found[i], reaches[i] = caught, reach{index, profile, leads}

@@ -109,7 +109,7 @@ func (t *transcript) stateOf(r *record) model.State {
 	switch {
 	case slices.ContainsFunc(t.events, endedThere):
 		return model.Failed
-	case r.panics:
+	case r.panics, r.retold:
 		return model.Crashed
 	case r.end == "FAIL", r.end != "" && r.blamed:
 		return model.Failed

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,7 @@ type record struct {
 	end      string // PASS, FAIL or SKIP. Empty while it runs.
 	paused   bool
 	panics   bool // A panic followed its FAIL line.
+	retold   bool // A library has made a failure of a panic.
 	overlaps bool // It started while a test of the same name was running.
 	blamed   bool // A check failed while it ran, through its own t or that of a test around it.
 	spared   bool // It went on after a fatal failure.
@@ -54,6 +56,9 @@ type event struct {
 	during *record
 	masked bool
 }
+
+// recovered matches how rapid fails a test whose property has panicked.
+var recovered = regexp.MustCompile(`\.go:\d+: \[rapid\] panic( after \d+ tests)?: `)
 
 func (t *transcript) Write(p []byte) (int, error) {
 	t.lines.Add(p, frame, t.take)
@@ -76,6 +81,7 @@ func (t *transcript) take(line []byte) {
 		t.current = t.justLost[0]
 		t.current.output.Add(line)
 	case t.current != nil:
+		t.current.retold = t.current.retold || recovered.Match(line)
 		t.current.output.Add(line)
 	}
 }

@@ -83,6 +83,8 @@ func (a *audit) failures(built lang.Binary, log *transcript, wanted target, own 
 				continue
 			}
 			failure.Frames = []model.Place{{File: wanted.spec.File, Line: scriptLine(e)}}
+		case e.Kind == hooks.Failed && e.during != nil && e.during.retold:
+			continue
 		case e.Kind == hooks.Objects, e.Kind == hooks.Failed && (!relays || e.during != r):
 		case e.Kind == hooks.Recovered && len(frames) > 0 && !r.panics: // The test's own code judged a panic.
 		case e.Kind == hooks.Raises && len(frames) > 0:

@@ -17,6 +17,9 @@ import (
 var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of assertion|plan expected|` +
 	`expect\.(hasA|a)ssertions|Expect test to fail|Failing test passed)`)
 
+// ofProperty matches how fast-check words any error within a property.
+var ofProperty = regexp.MustCompile(`^(Error: )?Property failed after `)
+
 // addLog adds to a run's events what its processes logged.
 func (a *audit) addLog(events *model.Events, req lang.Request, log *eventlog.Log, root string) {
 	log.Amend(events, req)
@@ -52,6 +55,8 @@ func (a *audit) failuresOf(
 		}
 		if runnersCheck.MatchString(c.Output) {
 			frames = nil
+		} else if len(log.Failures) == 0 && ofProperty.MatchString(c.Output) {
+			continue // The watch has seen that no check is behind it.
 		} else if c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File) {
 			continue // An assertion of the guarded code itself is none of the test's.
 		}

@@ -56,6 +56,17 @@ func mayBeBuiltFrom(built, file string) bool {
 	return stem(built) == stem(file) && source.Built(built) && !source.Built(file)
 }
 
+// compiledCopy returns what the runner has collected in the place of a file that needs a compiler, or "".
+func compiledCopy(file string, collected []string) string {
+	i := slices.IndexFunc(collected, func(other string) bool {
+		return path.Ext(other) != path.Ext(file) && mayBeBuiltFrom(other, file)
+	})
+	if i < 0 || slices.Contains(collected, file) {
+		return ""
+	}
+	return collected[i]
+}
+
 // List returns the tests that the files declare. A test with a computed title stands for all its rows, and a
 // nameless one for a file of another runner.
 func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error) {
@@ -64,8 +75,9 @@ func (l *language) List(ctx context.Context, c *lang.Copy) ([]model.Test, error)
 		key := l.setupOf(file).key()
 		collected := l.collect(ctx, c, file)
 		for _, other := range collected {
-			isTwice := func(own string) bool { return mayBeBuiltFrom(other, own) }
-			if !asked[key] && l.setupOf(other).key() == key && !slices.ContainsFunc(collected, isTwice) {
+			standsFor := func(own string) bool { return compiledCopy(own, collected) == other }
+			isOwn := !asked[key] && l.setupOf(other).key() == key
+			if isOwn && (!l.builtCopy(other) || slices.ContainsFunc(l.testFiles(), standsFor)) {
 				files = append(files, other)
 			}
 		}
@@ -88,9 +100,8 @@ func (l *language) list(ctx context.Context, c *lang.Copy, files []string) (test
 	for _, file := range files {
 		collected, read, listed := l.collect(ctx, c, file), l.index.File(file), map[string]bool{}
 		excluded := l.whyLeftOut(file, collected)
-		built := slices.IndexFunc(collected, func(other string) bool { return mayBeBuiltFrom(other, file) })
-		if built >= 0 && !slices.Contains(collected, file) {
-			why := fmt.Sprintf(onlyBuilt, collected[built])
+		if built := compiledCopy(file, collected); built != "" {
+			why := fmt.Sprintf(onlyBuilt, built)
 			tests = append(tests, model.Test{File: file, Line: 1, Excluded: excluded, Unsupported: why})
 			continue
 		}

@@ -50,6 +50,18 @@ func tripled(d dialect, tests string) files {
 	return files{d.source: fee(d, "fee", "weight * 3"), tests: holds(d, "fee", "fee(2) == 6")}
 }
 
+// zoned returns a change that gives the function a first parameter. fee(2) is still 4, by luck.
+func zoned(condition string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		source := spelling{
+			"go":     "func fee(zone int, weight ...int) int {\n\treturn append(weight, 1)[0]*2 + zone\n}\n",
+			"python": "def fee(zone, weight=1):\n    return weight * 2 + zone\n",
+			"js":     "export function fee(zone, weight = 1) {\n  return weight * 2 + zone;\n}\n",
+		}
+		return files{d.source: d.sourceHead + source[d.name], tests: holds(d, "fee", condition)}
+	}
+}
+
 var changeHazards = []changeHazard{
 	{name: "a fix", command: fix, change: tripled, want: "proven", ofRunner: true},
 	{name: "an expectation that follows the code", command: review, change: tripled, want: "proven !expectation-changed"},
@@ -233,15 +245,12 @@ var changeHazards = []changeHazard{
 	},
 	{
 		name: "a new first parameter hides a new value, and the old test passes by luck", command: review,
-		want: "proven !expectation-changed",
-		change: func(d dialect, tests string) files {
-			source := spelling{
-				"go":     "func fee(zone int, weight ...int) int {\n\treturn append(weight, 1)[0]*2 + zone\n}\n",
-				"python": "def fee(zone, weight=1):\n    return weight * 2 + zone\n",
-				"js":     "export function fee(zone, weight = 1) {\n  return weight * 2 + zone;\n}\n",
-			}
-			return files{d.source: d.sourceHead + source[d.name], tests: holds(d, "fee", "fee(1, 2) == 5")}
-		},
+		want:   "proven !expectation-changed",
+		change: zoned("fee(1, 2) == 5"),
+	},
+	{
+		name: "a new first parameter comes with one more check", command: review, want: "proven",
+		change: zoned("fee(1, 2) + 10*fee(2) == 45"),
 	},
 	{
 		name: "a looser check", command: review, want: "proven !test-weakened",

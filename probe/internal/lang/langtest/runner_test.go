@@ -43,6 +43,7 @@ var runnerHazards = []string{
 	"slow-start",        // The time limit ends the process before any test has started.
 	"forks",             // Tests run in other processes, or side by side.
 	"order",             // Tests are shuffled, need each other, or stop at the first failure.
+	"own-snapshot",      // A test's expected value lies in a file, which is nothing that the test guards.
 	"fake-disk",         // A test has a fake file system in the place of the real one.
 	"surroundings",      // A test looks at its streams, its deadline or its environment.
 }
@@ -126,7 +127,11 @@ func (f form) repo(t *testing.T, d dialect) string {
 // said returns what a report says to one of a form's claims.
 func said(r *report.Report, i int, c claim) string {
 	if c.command == "note" || c.command == "silent" {
-		if notes := strings.Join(r.Notes, "\n"); strings.Contains(notes, c.test) != (c.command == "note") {
+		notes := strings.Join(r.Notes, "\n")
+		if c.command == "silent" {
+			notes += fmt.Sprint(r.Findings)
+		}
+		if strings.Contains(notes, c.test) != (c.command == "note") {
 			return "these notes: " + notes
 		}
 		return ""

@@ -173,6 +173,15 @@ var widerHazards = []widerHazard{
 		base: standsIn("", "4"), change: standsIn("zone", "5"), want: report.KindExpectationChanged,
 	},
 	{
+		name: "a stand-in takes one more argument, and a check is loosened", only: "python",
+		base: standsIn("", "4"), want: report.KindTestWeakened,
+		change: func(d dialect, tests string) files {
+			all := standsIn("zone", "4")(d, tests)
+			all[tests] = strings.Replace(all[tests], "== 4", "> 0", 1)
+			return all
+		},
+	},
+	{
 		name: "a test that did not load at the base is skipped as before", only: "python",
 		base: skipsBesides("import uninstalled\n", true), change: skipsBesides("", true),
 	},
@@ -202,7 +211,7 @@ func standsIn(argument, result string) func(dialect, string) files {
 	return func(d dialect, tests string) files {
 		return files{
 			d.source: "def fee(rate, zone=0):\n    return rate(" + argument + ") + " + result + "\n",
-			tests:    "from shop import fee\n\ndef free(" + argument + "):\n    return 0\n\ndef test_it():\n    assert fee(free) == " + result + "\n",
+			tests:    "from shop import fee\n\ndef test_it():\n    assert fee(lambda " + argument + ": 0) == " + result + "\n",
 		}
 	}
 }

@@ -50,12 +50,19 @@ func (l *language) Side(file string) model.Side {
 	switch {
 	case path.Base(file) == "conftest.py", l.Owns(file) && l.layout().namedAsTest(file), l.layout().inTestFolder(file):
 		return model.TestSide
-	case l.layout().isPlugin(file), l.layout().isDoctest(file):
+	case l.layout().isPlugin(file), l.layout().isDoctest(file), l.isDataOfTests(file):
 		return model.TestSide
 	case l.Owns(file):
 		return model.SourceSide
 	}
 	return model.Unknown
+}
+
+// isDataOfTests reports a file in a folder that is named after a module of tests. Plug-ins keep its snapshots there.
+func (l *language) isDataOfTests(file string) bool {
+	return !l.Owns(file) && slices.ContainsFunc(lang.Upward(path.Dir(file)), func(dir string) bool {
+		return lang.Has(l.Tree, ".", dir+".py") && l.layout().namedAsTest(dir+".py")
+	})
 }
 
 var importsFactories = regexp.MustCompile(`(?m)^\s*(import|from) (factory|model_bakery|polyfactory)\b`)

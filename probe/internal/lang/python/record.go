@@ -16,7 +16,7 @@ import (
 // missingName matches the errors that say that a name, or a function with such parameters, does not exist.
 var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|ModuleNotFound)Error: .*?` +
 	`(?:(?:attribute|name|named|keyword argument) '(?:[\w.]*\.)?(\w+)'|` +
-	`(\w+)\(\) (?:takes|missing|got) (?:.*keyword arguments?:? '(\w+)')?)|AttributeError: (\w+)$)`)
+	`(\w+)>?\(\) (?:takes|missing|got) (?:.*keyword arguments?:? '(\w+)')?)|AttributeError: (\w+)$)`)
 
 // A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"go/ast"
+	"go/build/constraint"
 	"go/types"
 	"maps"
 	"slices"
@@ -33,6 +34,9 @@ func (s Source) SuiteMethods(test model.Test) (tests []model.Test, isAll bool) {
 			continue
 		}
 		file := methods[method].file
+		if file.Path != s.Path && file.isConstrained() {
+			return nil, false
+		}
 		at := file.Fset.PositionFor(methods[method].Pos(), false)
 		part := lang.Part{Test: Within(test, method)}
 		part.StandsAt(model.Place{File: file.Path, Line: at.Line}, at.Offset)
@@ -71,4 +75,11 @@ func (s Source) onlySuiteOf(test *ast.FuncDecl) string {
 		}
 	}
 	return ""
+}
+
+// isConstrained reports a file that some builds leave out.
+func (s Source) isConstrained() bool {
+	return slices.ContainsFunc(s.AST.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(line *ast.Comment) bool { return constraint.IsGoBuild(line.Text) })
+	})
 }

@@ -111,7 +111,7 @@ class Vocabulary {
     }
     for (const { from, bindings } of importsIn(node)) {
       const isTool = ASSERT_MODULE.test(from) || TOOL_MODULE.test(from);
-      if (!isTool && !/^[./#]/.test(from)) for (const { local } of bindings) this.ofPackages.add(local);
+      if (!isTool && !/^([./#]|node:)/.test(from)) for (const { local } of bindings) this.ofPackages.add(local);
       if (!isTool) continue;
       this.usesNodeAssert ||= ASSERT_MODULE.test(from);
       for (const { local, name } of bindings) {

@@ -2,6 +2,7 @@
 // global object.
 "use strict";
 const { Server, Socket } = require("node:net");
+const process = require("node:process"); // Tests may replace the global one.
 const { setImmediate } = require("node:timers/promises");
 
 const TURNS_TO_CLOSE = 3;

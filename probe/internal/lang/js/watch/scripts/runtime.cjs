@@ -89,7 +89,7 @@ function noteFailure(id, error, isSpared) {
 // failed logs an error that passes through a check if it is the check's own, and not one of the code that computes
 // what is compared. It throws the error on, unless the test is to be let through.
 function failed({ id, role, fatal }, error) {
-  const isOwn = armed[id] && !isTransport(error) && !isCrash(error) &&
+  const isOwn = armed[id] && !isTransport(error) && !isCrash(error) && !wrapsCrash(error) &&
     (role === "assertion" || (role === "ban" && !isMisuse(error)) || (role === "foreign" && isComplaint(error)));
   if ((!isOwn && !errors.includes(error)) || error?.message === RUNAWAY) throw error;
   const isSpared = fatal && run.lenient;
@@ -122,6 +122,12 @@ const isOfEngine = (error) => /^(Type|Reference|Range|Syntax|URI)Error$/.test(er
 function isCrash(error) {
   const caller = /^\s+at .*:\d+:\d+\)?$/m.exec(error?.stack)?.[0]; // A built-in function has no place.
   return isOfEngine(error) && caller !== undefined && !/node_modules|\bnode:/.test(caller);
+}
+
+// wrapsCrash reports how fast-check tells of a property that neither gave false nor failed a check.
+function wrapsCrash(error) {
+  if (!/^Property failed after /.test(error?.message) || errors.length > 0) return false;
+  return !/Property failed by returning false|AssertionError/.test(`${error.message} ${error.cause}`);
 }
 
 // isComplaint reports whether a package raised the error on purpose.

@@ -1,6 +1,7 @@
 // Tells when a test waits for an answer from a server in its own process, and nothing is left that could give one.
 "use strict";
 const { Server, Socket } = require("node:net");
+const process = require("node:process"); // Tests may replace the global one.
 const leftovers = require("./leftovers.cjs");
 
 const { setInterval, clearInterval, setTimeout, clearTimeout } = globalThis; // Tests may fake them.

@@ -1,5 +1,6 @@
 // A vitest runner that takes requests from vitest-server.mjs. Each run gets a new module graph and no mocks.
 import { connect } from "node:net";
+import process from "node:process"; // Tests may replace the global one.
 import { createInterface } from "node:readline";
 import hook from "./hook.cjs";
 import stall from "./stall.cjs";

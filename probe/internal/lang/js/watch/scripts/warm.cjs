@@ -1,6 +1,7 @@
 // How a warm runner talks to guardprobe: one request for each line of standard input, and one marked line in reply.
 "use strict";
 const { subscribe } = require("node:diagnostics_channel");
+const process = require("node:process"); // Tests may replace the global one.
 const readline = require("node:readline");
 
 const write = process.stdout.write.bind(process.stdout);

@@ -76,6 +76,8 @@ def form_of(call: ast.Call, dotted: str) -> str:
     forbids_warnings = name in ("simplefilter", "filterwarnings") and "('error" in ast.unparse(call)
     if forbids_warnings or dotted == "contextlib.nullcontext" or name == "does_not_raise":
         return "survives"
+    if name in ("should_receive", "should_call") or dotted.startswith("pytest_check."):  # These fail a test later.
+        return "escapes"
     return "escapes" if name.startswith("test") and last_name(getattr(call.func, "value", None)) == "super" else ""
 
 

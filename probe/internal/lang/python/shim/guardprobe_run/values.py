@@ -19,7 +19,9 @@ def see(point: int, value: Any) -> Any:
         parts: list[type] = []
         shape = shape_of(value, parts, depth=6)
         sort = SORTS.get(type(value), "data" if {*parts} <= {*SORTS, *SEQUENCES, dict} else "object")
-        shown = str(value)[:200] if sort in ("text", "whole") else "a function" if type(value) in FUNCTIONS else ""
+        shown = "a function" if type(value) in FUNCTIONS else ""
+        if sort in ("text", "whole", "truth"):
+            shown = str(value)[:200]
         sighting = seen.setdefault(point, {"digest": "0", "sort": sort, "shown": shown})
         if sort == "text" and not value:
             sighting["blank"] = True
