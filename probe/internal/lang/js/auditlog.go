@@ -53,11 +53,12 @@ func (a *audit) failuresOf(
 		if c.State != model.Failed && c.State != model.Crashed || logged {
 			continue
 		}
-		if runnersCheck.MatchString(c.Output) {
+		switch {
+		case runnersCheck.MatchString(c.Output):
 			frames = nil
-		} else if len(log.Failures) == 0 && ofProperty.MatchString(c.Output) {
+		case len(log.Failures) == 0 && ofProperty.MatchString(c.Output):
 			continue // The watch has seen that no check is behind it.
-		} else if c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File) {
+		case c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File):
 			continue // An assertion of the guarded code itself is none of the test's.
 		}
 		failures = append(failures, model.Failure{Test: test.Name, Kind: model.CheckPoint, Frames: frames, Booked: true})
