@@ -140,7 +140,11 @@ func (l Lack) lacksField(name string) bool {
 		return n.Role == model.Target && (n.Kind == model.Member || isOfClass)
 	}
 	isField := func(n *model.Node) bool { return isSet(n) || n.Kind == model.Member || n.Kind == model.Pair }
-	return spells(l.has, isSet) && !spells(l.lacks, isField)
+	readsIt := func(file string) bool {
+		isAlike := slices.ContainsFunc(l.files, func(changed string) bool { return path.Ext(changed) == path.Ext(file) })
+		return isAlike && strings.Contains(lang.Content(l.lacks.tree, file), "."+name) && !l.lacks.onTestSide(file)
+	}
+	return spells(l.has, isSet) && !spells(l.lacks, isField) && !slices.ContainsFunc(l.lacks.tree.Paths(), readsIt)
 }
 
 // Handed returns the lacking texts that the code hands to a function, and a test to a library. The library may know

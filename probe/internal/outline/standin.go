@@ -1,7 +1,7 @@
 package outline
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -21,11 +21,27 @@ func (d Diff) Widened(pairing Pairing) map[*model.Node]*model.Node {
 			continue
 		}
 		for i, old := range before {
-			if was, is := texts(old.All(model.Target)), texts(after[i].All(model.Target)); len(is) > len(was) &&
-				slices.Equal(is[:len(was)], was) {
+			if onlyTakesMore(old, after[i]) {
 				widened[old] = after[i]
 			}
 		}
 	}
 	return widened
+}
+
+// onlyTakesMore reports whether a function's head has gained parameters at one place, and is otherwise as it was. A
+// default value is an input of the test.
+func onlyTakesMore(old, now *model.Node) bool {
+	was, is := strings.Join(strings.Fields(headOf(old)), ""), strings.Join(strings.Fields(headOf(now)), "")
+	before := len(old.All(model.Target))
+	if len(now.All(model.Target)) <= before || len(is) <= len(was) {
+		return false
+	}
+	for at := 1; at < len(was); at++ {
+		startsParameter := before == 0 || is[at] == ',' || was[at-1] == ','
+		if startsParameter && strings.HasPrefix(is, was[:at]) && strings.HasSuffix(is, was[at:]) {
+			return true
+		}
+	}
+	return false
 }

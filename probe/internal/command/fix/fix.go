@@ -9,8 +9,10 @@ import (
 
 	"github.com/guardprobe/guardprobe/probe/internal/command/session"
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
+	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/probe/internal/outline"
+	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
 
@@ -147,9 +149,43 @@ func prove(
 	if err != nil {
 		return nil, err
 	}
-	each := Trials{Session: s, Change: change, Undo: Undo, Whole: named}
-	each.Settled = func(c judge.Case) {
-		s.Report.Record(project.Tree, c, judge.Policy{Required: named, Undone: true, Waiver: waivers.Reason(c.Guard)})
+	each := func(tests []model.Test, counts func(judge.Case) bool) ([]judge.Case, error) {
+		s.Expect(len(tests))
+		cases := make([]judge.Case, len(tests))
+		err := project.Each(ctx, len(tests), func(ctx context.Context, w *trial.Worker, i int) (err error) {
+			cases[i], err = Undo(ctx, w, change, tests[i])
+			if err != nil {
+				return err
+			}
+			if counts(cases[i]) {
+				policy := judge.Policy{Required: named, Undone: true, Waiver: waivers.Reason(cases[i].Guard)}
+				s.Report.Record(project.Tree, cases[i], policy)
+			}
+			s.Done(tests[i].Name)
+			return nil
+		})
+		return lang.Where(cases, counts), err
 	}
-	return each.Run(ctx, tests)
+	narrowed := tests
+	if !named {
+		if narrowed, err = change.Narrowed(ctx, tests); err != nil {
+			return nil, err
+		}
+	}
+	cases, err := each(narrowed, func(judge.Case) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	suites, err := each(withBlindMembers(tests, cases), judge.Case.Verifies)
+	return append(cases, suites...), err
+}
+
+// withBlindMembers returns the suites of which only members were tried, and all stayed green. Such a suite may yet go
+// red, since its hooks and its other members may check what one of them does.
+func withBlindMembers(tests []model.Test, cases []judge.Case) []model.Test {
+	return lang.Where(tests, func(suite model.Test) bool {
+		return !slices.ContainsFunc(cases, func(c judge.Case) bool {
+			return c.Guard.ID() == suite.ID() || c.Guard.IsWithin(suite) && c.Verdict != report.Blind
+		})
+	})
 }

@@ -47,7 +47,7 @@ func (l *language) testsItself(file string) bool {
 // builtCopy reports whether a file in a folder such as dist was made from a test file elsewhere in its package.
 func (l *language) builtCopy(file string) bool {
 	return source.Built(file) && slices.ContainsFunc(l.Tree.Paths(), func(other string) bool {
-		return l.Owns(other) && mayBeBuiltFrom(file, other)
+		return l.Owns(other) && mayBeBuiltFrom(file, other) && l.index.HoldsTests(other)
 	})
 }
 

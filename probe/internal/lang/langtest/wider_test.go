@@ -182,6 +182,21 @@ var widerHazards = []widerHazard{
 		},
 	},
 	{
+		name: "a stand-in takes one more argument, and its default follows the code", only: "python",
+		want: report.KindExpectationChanged,
+		base: func(d dialect, tests string) files {
+			all := standsIn("zone", "4")(d, tests)
+			all[tests] = strings.Replace(all[tests], "zone: 0", "zone, v=0: v", 1)
+			return all
+		},
+		change: func(d dialect, tests string) files {
+			return files{
+				d.source: "def fee(rate, zone=0):\n    return rate(zone, again=1) + 3\n",
+				tests:    strings.Replace(standsIn("zone", "4")(d, tests)[tests], "zone: 0", "zone, v=1, again=0: v", 1),
+			}
+		},
+	},
+	{
 		name: "a test that did not load at the base is skipped as before", only: "python",
 		base: skipsBesides("import uninstalled\n", true), change: skipsBesides("", true),
 	},

@@ -24,6 +24,7 @@ MOCK_API = re.compile(
 )
 MOCK_LOOKALIKE = re.compile(r"((was|is|has|have|not|any|never|been)_)*(call(ed|s)?|await(ed|s)?)(_\w+)?|as+e?r?t_\w+")
 MOCK_MAKERS = {"Mock": 0, "MagicMock": 0, "AsyncMock": 0, "patch": 1, "object": 2}  # And the arguments of a bare one.
+FLEXMOCK_DEMANDS = {"with_args", "once", "twice", "never", "times", "ordered", "should_call"}
 MOCK_LIMITS = {"spec", "spec_set", "autospec", "new", "wraps", "new_callable"}
 
 
@@ -76,8 +77,8 @@ def form_of(call: ast.Call, dotted: str) -> str:
     forbids_warnings = name in ("simplefilter", "filterwarnings") and "('error" in ast.unparse(call)
     if forbids_warnings or dotted == "contextlib.nullcontext" or name == "does_not_raise":
         return "survives"
-    if name in ("should_receive", "should_call") or dotted.startswith("pytest_check."):  # These fail a test later.
-        return "escapes"
+    if (name in FLEXMOCK_DEMANDS and ".should_" in ast.unparse(call)) or dotted.startswith("pytest_check."):
+        return "escapes"  # These fail a test later.
     return "escapes" if name.startswith("test") and last_name(getattr(call.func, "value", None)) == "super" else ""
 
 
