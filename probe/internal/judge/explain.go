@@ -82,11 +82,9 @@ func explainBaseline(c Case) (seen, cure string) {
 	switch {
 	case c.Problem != nil:
 		return c.Problem.Error(), "Correct its id in the guard file."
-	case c.Guard.Unsupported != "":
-		seen, cure, _ = strings.Cut(c.Guard.Unsupported, "\n")
-		return seen, cure
 	case c.Guard.Name == "":
-		return "the tests of this file can't be listed", "Name one, as in `guardprobe fix --test " + c.Guard.ID() +
+		seen, _, _ = strings.Cut(cmp.Or(c.Guard.Unsupported, "the tests of this file can't be listed"), "\n")
+		return seen, "Name one, as in `guardprobe fix --test " + c.Guard.ID() +
 			"NAME`. If guardprobe does not know its runner, describe that under `runners:` in the guard file."
 	case c.Reason == report.Skipped:
 		return "it was skipped", "Give it what it needs to run, for example through the guard's `env`."
