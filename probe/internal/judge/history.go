@@ -24,7 +24,7 @@ type History struct {
 	CodeIsGone   bool     // It names something that the source has lost.
 	Ported       bool     // Mixed is its old form after a rename or a new signature.
 	OldSettings  bool     // Mixed has the base's runner settings too.
-	KeepsSkips   bool     // The change gives it no new way to be passed over.
+	KeepsSkips   bool     // It could be passed over at the base in the same ways as now.
 	OthersCame   bool     // The change adds or edits some test.
 	Beside       []string // If its own file is unchanged: the changed helpers, data and settings that it may use.
 	Edit         string   // Identifies what was done to it, so that an approval lapses when that changes.

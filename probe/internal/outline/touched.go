@@ -252,12 +252,24 @@ var mayPassOver = regexp.MustCompile(`(?i)^(skip(f|now|if|test|unless)?|importor
 
 // GainsSkip reports whether an edit seems to give a test one more way to be passed over. Only a run can tell.
 func (d Diff) GainsSkip(old, now model.Test) bool {
-	skips := func(x *Index, test model.Test) int {
-		return len(collect(x.closure(test).all(), func(n *model.Node) bool {
-			return n.Is(model.Skips) || n.Kind != model.Import && mayPassOver.MatchString(n.Text)
-		}))
+	return len(d.Now.skips(now)) > len(d.Base.skips(old))
+}
+
+// KeepsSkips reports whether a test has some ways to be passed over, and an edit leaves them and their conditions alone.
+func (d Diff) KeepsSkips(old, now model.Test) bool {
+	before, after := d.Base.skips(old), d.Now.skips(now)
+	return len(before) > 0 && slices.Equal(sortedDigests(before), sortedDigests(after))
+}
+
+// skips returns, for each way in which a test may be passed over, the branch or else the call that decides on it.
+func (x *Index) skips(test model.Test) []*model.Node {
+	found := collect(x.closure(test).all(), func(n *model.Node) bool {
+		return n.Is(model.Skips) || n.Kind != model.Import && mayPassOver.MatchString(n.Text)
+	})
+	for i, n := range found {
+		found[i] = cmp.Or(n.Around(model.If), n.Around(model.Call), n)
 	}
-	return skips(d.Now, now) > skips(d.Base, old)
+	return found
 }
 
 // grewInto reports whether two nodes differ at most by rows that were added to lists of rows, and by statements that

@@ -117,10 +117,10 @@ func (r *review) historyOf(
 	if before == nil && !h.Touched {
 		return h, nil
 	}
-	h.KeepsSkips = h.Now != nil && !reading.GainsSkip(test, *h.Now)
+	h.KeepsSkips = h.Now != nil && reading.KeepsSkips(test, *h.Now)
 	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun {
 		stopsStarting := h.Touched && h.After.Unbuilt() && !r.before.Run(test.ID()).Unbuilt()
-		if stopsStarting || !h.KeepsSkips {
+		if stopsStarting || reading.GainsSkip(test, *h.Now) {
 			r.skippers = append(r.skippers, *h.Now)
 		}
 	}

@@ -54,32 +54,13 @@ func (l *language) Rejects(ctx context.Context, c *lang.Copy, scope lang.Scope) 
 		for _, pattern := range patterns {
 			listed, _ := l.goList(ctx, c, module, pattern, "-export")
 			for _, p := range listed {
-				isBroken := len(p.Errors) > 0 && isAffected(p) && (scope == lang.ProgramsAndTests || !isOfTests(p))
-				if isBroken && (scope != lang.Programs || !l.neverBuilds(ctx, c, module, p.PkgPath)) {
+				if len(p.Errors) > 0 && isAffected(p) && (scope == lang.ProgramsAndTests || !isOfTests(p)) {
 					return p.Errors[0].Msg, nil
 				}
 			}
 		}
 	}
 	return "", ctx.Err()
-}
-
-// neverBuilds reports a package that does not compile without the copy's defect either.
-func (l *language) neverBuilds(ctx context.Context, c *lang.Copy, module, importPath string) bool {
-	clean := map[string][]byte{}
-	for _, f := range c.Defect {
-		data, err := l.Tree.ReadFile(f.Path)
-		if err != nil {
-			return false
-		}
-		clean[filepath.Join(c.Root, f.Path)] = data
-	}
-	o, err := overlay{}.with(c, filepath.Join(c.Store, "clean"), clean)
-	if err != nil {
-		return false
-	}
-	listed, _ := l.goList(ctx, c, module, importPath, append(o.flags, "-export")...)
-	return slices.ContainsFunc(listed, func(p *packages.Package) bool { return p.ID == importPath && len(p.Errors) > 0 })
 }
 
 // programsAmong returns the paths of the main packages, and of the changed ones, which a program in testdata may use.

@@ -48,9 +48,6 @@ func TestAProgramThatCannotLoadProvesNothing(t *testing.T) {
 		name := spelling{"go": "Test_it", "python": "test_it", "js": "test_it"}.in(t, d)
 		content := maps.Clone(started[d.name])
 		content["guardprobe.yaml"] = "guards:\n"
-		if d.name == "go" { // A program that never builds is none that the test could need.
-			content["a/main.go"] = "package main\n\nimport \"example.com/shop\"\n\nfunc main() { missing(shop.Rate) }\n"
-		}
 		for i, edit := range programDefects {
 			const guard = "  - {name: g%d, test: %s, defects: [{edit: {file: %s, find: %q, replace: %q}}]}\n"
 			content["guardprobe.yaml"] += fmt.Sprintf(guard, i, name, d.source, edit.find, edit.replace)
@@ -163,4 +160,22 @@ func TestAFixWhoseUndoingKeepsAProgramFromLoadingIsNotGuarded(t *testing.T) {
 			t.Errorf("the fixes are %+v", r.History)
 		}
 	})
+}
+
+func TestAProgramThatBuildsOnlyWithTheTestsTagProvesNothingWhenItCannot(t *testing.T) {
+	t.Parallel()
+	content := maps.Clone(started["go"])
+	content["cli/main.go"] = "package main\n\nimport \"example.com/shop\"\n\nfunc main() { show(shop.Rate) }\n"
+	content["cli/show.go"] = "//go:build full\n\npackage main\n\nfunc show(int) {}\n"
+	content["shop_test.go"] = strings.Replace(content["shop_test.go"], `"run", `, `"run", "-tags=full", `, 1)
+	tried, err := probe.Try(t.Context(), probe.TryOptions{
+		Options: briefly(dialects[0].repo(t, content)), // Only Go has tags.
+		File:    "shop.go", Find: "= 7", Replace: `= "7"`, Tests: []string{"Test_it"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if tried.Exit != report.ExitNotVerified {
+		t.Errorf("try exits %d, want 3: %s", tried.Exit, outcome(tried, "it"))
+	}
 }

@@ -204,6 +204,13 @@ var widerHazards = []widerHazard{
 		name: "a test that did not load at the base gains a skip", only: "python", want: report.KindTestDisabled,
 		base: skipsBesides("import uninstalled\n", false), change: skipsBesides("", true),
 	},
+	{
+		name: "a test that did not load at the base gets another cause to skip", only: "python", want: report.KindTestDisabled,
+		base: skipsBesides("import uninstalled\n", true),
+		change: func(d dialect, tests string) files {
+			return files{tests: strings.Replace(skipsBesides("", true)(d, tests)[tests], "'absent'", "'other'", 1)}
+		},
+	},
 	{name: "a patch follows its import", only: "python", base: patched("rates", "4"), change: patched("shop", "4")},
 	{
 		name: "a patch follows its import, and a value the code", only: "python", want: report.KindExpectationChanged,
