@@ -12,6 +12,7 @@ import (
 
 	"github.com/guardprobe/guardprobe/report"
 	"github.com/guardprobe/guardprobe/testdata/gitrepo"
+	"github.com/guardprobe/guardprobe/testdata/jstools"
 )
 
 // A history is a small project, and commits to it. testdata/README.md describes its file.
@@ -52,7 +53,9 @@ func (h history) repo(t *testing.T, d dialect, name string) gitrepo.Repo {
 		}
 		repo.Commit(t, nil)
 	}
-	if d.name == "python" { // The project in JavaScript needs only node.
+	if d.name == "js" { // Its runner is node's own. Without a parser, guardprobe would download one.
+		linkModules(t, jstools.With(t), string(repo))
+	} else {
 		d.install(t, string(repo))
 	}
 	return repo
