@@ -86,7 +86,8 @@ func (l *language) findBabel(ctx context.Context, c *lang.Copy) (string, error) 
 			return found.pkg, nil
 		}
 	}
-	args := []string{"npm", "install", "--no-audit", "--no-fund", "--prefer-offline", "--prefix", "."}
+	// With --prefix, npm would not read the machine's npmrc, which may name the registry or its certificate.
+	args := []string{"npm", "install", "--no-audit", "--no-fund", "--prefer-offline", "--workspaces=false"}
 	args = append(args, "--fetch-retry-mintimeout=500", "--fetch-retry-maxtimeout=2000") // Offline, npm waits 70 s.
 	_, noNpm := exec.LookPath("npm")
 	if bun, err := exec.LookPath("bun"); err == nil && noNpm != nil {
