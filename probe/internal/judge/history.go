@@ -25,6 +25,7 @@ type History struct {
 	Ported       bool     // Mixed is its old form after a rename or a new signature.
 	OldSettings  bool     // Mixed has the base's runner settings too.
 	KeepsSkips   bool     // It could be passed over at the base in the same ways as now.
+	KeepsRest    bool     // Nor was anything edited that those could depend on.
 	OthersCame   bool     // The change adds or edits some test.
 	Beside       []string // If its own file is unchanged: the changed helpers, data and settings that it may use.
 	Edit         string   // Identifies what was done to it, so that an approval lapses when that changes.
@@ -47,6 +48,9 @@ func (b *Builder) Account(h History) Question {
 	switch exists := h.Now != nil; {
 	case exists && IsAmiss(h.After):
 		return Answered // Red reports it.
+	case h.mayHaveBeenSkipped() && !h.KeepsRest:
+		b.Unmeasured(h.Old, "it did not build, and is skipped now, so nothing shows whether the edit switched it off")
+		return Answered
 	case !h.counted():
 		return None
 	case exists && !h.After.Passed() && (isTop || h.After.Why == report.Skipped), !exists && isTop && h.StillWritten:
@@ -77,8 +81,13 @@ func (h History) counted() bool {
 	if h.Before == nil || h.Before.Passed() || h.wasRed() {
 		return true
 	}
-	isSkipped := h.Mixed.Result == report.ResultNotRun || h.Mixed.Unbuilt() && h.KeepsSkips && h.After.Why == report.Skipped
+	isSkipped := h.Mixed.Result == report.ResultNotRun || h.mayHaveBeenSkipped()
 	return h.Before.Unbuilt() && !isSkipped || h.Before.Why == report.TooSlow
+}
+
+// mayHaveBeenSkipped reports a skipped test whose old form never built, and had the same ways to be passed over.
+func (h History) mayHaveBeenSkipped() bool {
+	return h.Before != nil && h.Before.Unbuilt() && h.Mixed.Unbuilt() && h.KeepsSkips && h.After.Why == report.Skipped
 }
 
 func (h History) wasRed() bool { return h.Before != nil && h.Before.Result.Red() }

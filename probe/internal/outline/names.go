@@ -118,14 +118,26 @@ func (l Lack) Trips(tests *Index, test model.Test) func(name string, at model.Pl
 
 // lacksOwner reports whether a line asks a lacking field for a member, other than to check that.
 func (l Lack) lacksOwner(root *model.Node, line int, member string) bool {
-	isCheck := func(n *model.Node) bool { return n.Claim != nil && n.Claim.Form == model.Asserts }
 	return root.Holds(func(n *model.Node) bool {
 		if n.Kind != model.Member || n.Text != member || line < n.Line || line > n.EndLine {
 			return false
 		}
 		owner := n.Kids[0].Resolved()
-		return owner.Has(model.Member) && l.lacksField(owner.Text) && !slices.ContainsFunc(slices.Collect(n.Upward()), isCheck)
+		return owner.Has(model.Member) && l.lacksField(owner.Text) && !isCompared(n)
 	})
+}
+
+// isCompared reports whether a node is part of an assertion, and not of a function that one runs.
+func isCompared(n *model.Node) bool {
+	for outer := range n.Upward() {
+		if outer.Claim != nil && outer.Claim.Form == model.Asserts {
+			return true
+		}
+		if outer.Kind == model.Function {
+			break
+		}
+	}
+	return false
 }
 
 // lacksField reports a field that one form of the code sets or declares, and that the other does not even name.

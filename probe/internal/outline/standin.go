@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -33,15 +34,24 @@ func (d Diff) Widened(pairing Pairing) map[*model.Node]*model.Node {
 // default value is an input of the test.
 func onlyTakesMore(old, now *model.Node) bool {
 	was, is := strings.Join(strings.Fields(headOf(old)), ""), strings.Join(strings.Fields(headOf(now)), "")
-	before := len(old.All(model.Target))
-	if len(now.All(model.Target)) <= before || len(is) <= len(was) {
+	before := old.All(model.Target)
+	if len(now.All(model.Target)) <= len(before) || len(is) <= len(was) || hidesName(old, now) {
 		return false
 	}
 	for at := 1; at < len(was); at++ {
-		startsParameter := before == 0 || is[at] == ',' || was[at-1] == ','
+		startsParameter := len(before) == 0 || is[at] == ',' || was[at-1] == ',' ||
+			is[at+len(is)-len(was)-1] == ',' && strings.HasPrefix(was[at:], before[0].Text)
 		if startsParameter && strings.HasPrefix(is, was[:at]) && strings.HasSuffix(is, was[at:]) {
 			return true
 		}
 	}
 	return false
+}
+
+// hidesName reports whether a new parameter has a name that the old body took from elsewhere.
+func hidesName(old, now *model.Node) bool {
+	return slices.ContainsFunc(now.All(model.Target), func(parameter *model.Node) bool {
+		isAlike := func(n *model.Node) bool { return n.Kind == model.Name && n.Text == parameter.Text }
+		return !slices.ContainsFunc(old.All(model.Target), isAlike) && old.Holds(isAlike)
+	})
 }

@@ -225,7 +225,7 @@ func (d Diff) OnlyGrew(old, now model.Test) bool {
 	hasNewData := len(d.dataNamed(now, after)) > 0 || len(d.holders(now, after, d.Data)) > 0
 	// No run of the old form shows whether it would read the data of another folder.
 	hasNewData = hasNewData || path.Dir(old.File) != path.Dir(now.File) && d.mayComputeName(now)
-	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) &&
+	return len(before.bodies) > 0 && !hasNewData && !d.snapshotChanged(now) && !d.LostPart(old, now) &&
 		!slices.ContainsFunc(before.all(), func(piece *model.Node) bool { return !kept(piece) }) &&
 		!slices.ContainsFunc(after.all(), actsAnew) && !after.callsAny(d.replaced())
 }
@@ -238,13 +238,28 @@ func (d Diff) HooksChanged(file string) bool {
 }
 
 // LostPart reports whether a test had a hook, or ran another test, that it has no longer. Nothing names such a part, so
-// it can go with no other edit.
+// it can go with no other edit. One whose file has other directives now may be left out of the build.
 func (d Diff) LostPart(old, now model.Test) bool {
-	parts := func(x *Index, test model.Test, fact model.Fact) int {
-		return len(lang.Where(x.closure(test).all(), func(piece *model.Node) bool { return piece.Is(fact) }))
+	return slices.ContainsFunc([]model.Fact{model.Hook, model.IsTest}, func(fact model.Fact) bool {
+		left := d.Now.partsByDirectives(now, fact)
+		for directives, count := range d.Base.partsByDirectives(old, fact) {
+			if count > left[directives] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// partsByDirectives counts the pieces of a test that have some fact, by the directives of their files.
+func (x *Index) partsByDirectives(test model.Test, fact model.Fact) map[string]int {
+	counts := map[string]int{}
+	for _, piece := range x.closure(test).all() {
+		if piece.Is(fact) {
+			counts[piece.File.Root.Text]++
+		}
 	}
-	return parts(d.Base, old, model.Hook) > parts(d.Now, now, model.Hook) ||
-		parts(d.Base, old, model.IsTest) > parts(d.Now, now, model.IsTest)
+	return counts
 }
 
 // mayPassOver matches what code says to have a test passed over, or to ask where it runs.
@@ -259,6 +274,16 @@ func (d Diff) GainsSkip(old, now model.Test) bool {
 func (d Diff) KeepsSkips(old, now model.Test) bool {
 	before, after := d.Base.skips(old), d.Now.skips(now)
 	return len(before) > 0 && slices.Equal(sortedDigests(before), sortedDigests(after))
+}
+
+// OnlyInImports reports whether an edit leaves a test and all that it depends on alone, but for imports.
+func (d Diff) OnlyInImports(old, now model.Test) bool {
+	digests := func(x *Index, test model.Test) []string {
+		return sortedDigests(lang.Where(x.closure(test).all(), func(piece *model.Node) bool {
+			return piece.Kind != model.Import
+		}))
+	}
+	return slices.Equal(digests(d.Base, old), digests(d.Now, now))
 }
 
 // skips returns, for each way in which a test may be passed over, the branch or else the call that decides on it.

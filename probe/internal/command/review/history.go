@@ -118,6 +118,7 @@ func (r *review) historyOf(
 		return h, nil
 	}
 	h.KeepsSkips = h.Now != nil && reading.KeepsSkips(test, *h.Now)
+	h.KeepsRest = h.KeepsSkips && reading.OnlyInImports(test, *h.Now)
 	if h.Now != nil && test.Holder == "" && h.After.Result != report.ResultNotRun {
 		stopsStarting := h.Touched && h.After.Unbuilt() && !r.before.Run(test.ID()).Unbuilt()
 		if stopsStarting || reading.GainsSkip(test, *h.Now) {

@@ -215,11 +215,13 @@ func (r *review) onlyPorted(ctx context.Context, project *trial.Project, old, no
 	return err == nil && diff.OnlyGrew(ported, now), err
 }
 
-// tripsOverAnyName tells a ported test's failure over a name, which shows that the port was not whole.
+// tripsOverAnyName tells a ported test's failure over a name, which shows that the port was not whole. A member of
+// nothing is no such name: the code may have stopped giving a result.
 func (r *review) tripsOverAnyName(tests []model.Test) func(string, model.Place) bool {
 	lost := r.tripsOverLostName(tests)
 	return func(name string, at model.Place) bool {
-		return lost(name, at) || at.File != "" && r.change.Before.SideOf(at.File) == model.TestSide
+		isAsked := at.File != "" && r.change.Before.SideOf(at.File) == model.TestSide
+		return lost(name, at) || isAsked && !strings.HasPrefix(name, model.OwnerOf)
 	}
 }
 

@@ -24,7 +24,7 @@ var (
 		`(?:non-existent (?:own )?|wrap undefined )property (\S+)|` +
 		`\(evaluating '(.*)'\)|Error: (\S+) does not exist`)
 	// ofNothing matches how node says that the owner of a member is not there. It names only the member.
-	ofNothing = regexp.MustCompile(`^TypeError: Cannot (?:read|set) properties of undefined \(\w+ing '(\w+)'\)`)
+	ofNothing = regexp.MustCompile(`TypeError: Cannot (?:read|set) properties of undefined \(\w+ing '(\w+)'\)`)
 )
 
 // events gives each record of a report to the requested test that declared it. The file's tests must have been read.

@@ -160,6 +160,17 @@ var changeHazards = []changeHazard{
 		},
 	},
 	{
+		name: "nor is it one where a check runs the test's function, and retells its crash", command: fix,
+		want:    "inconclusive/build-error !inconclusive",
+		besides: spelling{"go": cannot, "python": cannot, "js": ""}, ofRunner: true, // Python keeps the first error.
+		change: func(d dialect, tests string) files {
+			retells := "const lib = { assert(f) { try { f(); } catch (e) { throw new Error('Got ' + e.stack); } } };\n"
+			all := inBody(sound, spelling{"js": retells + "lib.assert(() => fee.seen.push(1));"})(d, tests)
+			all[d.source] += "\nfee.seen = []\n"
+			return all
+		},
+	},
+	{
 		name: "a setting is nothing that an edited test could be blind to", command: review, want: "proven",
 		change: func(d dialect, tests string) files {
 			return files{"tool.yaml": "all: true\n", tests: holds(d, "fee", "fee(2) + fee(3) == 10")}

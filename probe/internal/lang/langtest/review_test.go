@@ -34,6 +34,20 @@ var reviewHazards = []reviewHazard{
 		want: "expectation-changed",
 	},
 	{
+		name: "a new parameter hides that the result is gone", want: "expectation-changed", uncompiled: true,
+		ofRunner: true,
+		base: func(d dialect, tests string) files {
+			object := spelling{"python": "complex(weight * 2)", "js": "({ real: weight * 2 })"}
+			return priced(object[d.name], "fee(2).real == 4")(d, tests)
+		},
+		change: func(d dialect, tests string) files {
+			nothing := spelling{"python": "None", "js": "undefined"}[d.name]
+			all := priced(nothing, "fee(0, 2) == "+nothing)(d, tests)
+			all[d.source] = strings.Replace(all[d.source], "(weight", "(zone, weight", 1)
+			return all
+		},
+	},
+	{
 		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
 		want: "expectation-changed",
 	},

@@ -1,6 +1,7 @@
 package langtest
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -197,6 +198,19 @@ var widerHazards = []widerHazard{
 		},
 	},
 	{
+		name: "a stand-in takes one more argument before its own", only: "python",
+		base: takes("2", "weight", "weight * 3"), change: takes("0, 2", "zone, weight", "weight * 3"),
+	},
+	{
+		name: "a stand-in's new parameter hides a name that it used", only: "python", want: report.KindExpectationChanged,
+		base: takes("2", "weight", "weight * PRICE"),
+		change: func(d dialect, tests string) files {
+			all := takes("2, 0", "weight, zone, PRICE=1", "weight * PRICE")(d, tests)
+			all[d.source] = strings.Replace(all[d.source], "+ 4", "+ 8", 1)
+			return all
+		},
+	},
+	{
 		name: "a test that did not load at the base is skipped as before", only: "python",
 		base: skipsBesides("import uninstalled\n", true), change: skipsBesides("", true),
 	},
@@ -235,6 +249,36 @@ func standsIn(argument, result string) func(dialect, string) files {
 			d.source: "def fee(rate, zone=0):\n    return rate(" + argument + ") + " + result + "\n",
 			tests:    "from shop import fee\n\ndef test_it():\n    assert fee(lambda " + argument + ": 0) == " + result + "\n",
 		}
+	}
+}
+
+// takes returns a Python project whose code gives some arguments to a stand-in with some parameters and a result.
+func takes(arguments, parameters, result string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			d.source: "def fee(rate):\n    return rate(" + arguments + ") + 4\n",
+			tests: "from shop import fee\n\nPRICE = 3\n\ndef rate(" + parameters + "):\n    return " + result +
+				"\n\ndef test_it():\n    assert fee(rate) == 10\n",
+		}
+	}
+}
+
+func TestASkipWhoseInputChangesIsNotTakenForAnOldOne(t *testing.T) {
+	t.Parallel()
+	d := dialects[1]
+	tests := d.testFile("shop")
+	content := sound(d, tests)
+	skips := content[tests] + "\nLATER = %s\n\n@pytest.mark.skipif(LATER, reason='')\ndef test_more():\n    assert fee(1) == 3\n"
+	content[tests] = "import uninstalled\n" + fmt.Sprintf(skips, "False")
+	repo := d.repo(t, files{})
+	repo.Commit(t, content)
+	repo.Commit(t, files{tests: fmt.Sprintf(skips, "True")})
+	r, err := review(t.Context(), briefly(repo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Exit != report.ExitNotVerified {
+		t.Errorf("review exits %d, want 3\n%+v\n%q", r.Exit, r.Findings, r.Notes)
 	}
 }
 

@@ -18,6 +18,9 @@ var missingName = regexp.MustCompile(`(?m)^E   (?:(?:Attribute|Name|Type|Import|
 	`(?:(?:attribute|name|named|keyword argument) '(?:[\w.]*\.)?(\w+)'|` +
 	`(\w+)>?\(\) (?:takes|missing|got) (?:.*keyword arguments?:? '(\w+)')?)|AttributeError: (\w+)$)`)
 
+// ofNothing matches the error that says that the owner of a member is not there.
+var ofNothing = regexp.MustCompile(`(?m)^E   AttributeError: 'NoneType' object has no attribute '(\w+)'`)
+
 // A record is all that one process and its children told. Each line of their log sets some of its fields.
 type record struct {
 	Listed      []model.Test // The tests that the runner collected.
@@ -79,7 +82,10 @@ func (r record) events(tests []model.Test) model.Events {
 	for _, row := range slices.Sorted(maps.Keys(r.Cases)) {
 		for _, c := range r.Cases[row] {
 			text, _, _ := strings.Cut(c.Output, "\n--- ") // What the test printed follows.
-			c.Missing = lang.Names(missingName, text)
+			c.Missing = lang.Names(missingName, ofNothing.ReplaceAllString(text, ""))
+			for _, member := range lang.Names(ofNothing, text) {
+				c.Missing = append(c.Missing, model.OwnerOf+member)
+			}
 			events.Cases = append(events.Cases, c)
 		}
 	}

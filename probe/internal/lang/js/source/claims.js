@@ -7,6 +7,7 @@ const TYPE_CHECK = /^(expectTypeOf|assertType|expect(Not)?(Type|Assignable)|expe
 const METHOD = /^(to[A-Z]\w*|equals?|eq|eqls?|throws?|match|property|lengthOf|above|below|instanceOf|closeTo|members)$/;
 const PLUGIN_METHOD = /^(called(Once)?With(Exactly|Match)?|calledOn|callCount|rejectedWith)$/;
 const NOTIFY = "notify"; // With this, chai-as-promised hands the outcome of the check before it to a callback.
+const WAIT = "vi.waitUntil"; // It passes on the errors of the function that it polls.
 const DEFERRED = /^(resolves|rejects|doesNotReject|eventually|fulfilled|rejected(With)?|become|poll|element)$/;
 
 // MATCHERS has the assertions of expect, chai and node:assert by their relation. A "!" denies it, and a "~" swaps the
@@ -38,7 +39,11 @@ function claimOf(links, isStatement) {
   const [last, path] = [links.at(-1), names.join(".")];
   if (TYPE_CHECK.test(names[0])) return { form: "compiles" };
   if (last.name === NOTIFY) return undefined;
-  if (last.args && path === "vi.waitUntil") return { form: "asserts" };
+  if (last.args && path === WAIT) return { form: "asserts" };
+  // An assert of another library, such as fast-check's, need not take a condition and a message.
+  if (last.args && /^\w+\.assert$/.test(path) && !/^(console|chai|assert)$/.test(names[0])) {
+    return { form: "asserts", operands: last.args.map(unwrap) };
+  }
   if (last.args && /^(\w+\.)?expect\.(assertions|hasAssertions)$|^(t|ctx|context)\.plan$/.test(path)) {
     return { form: "afterwards" };
   }

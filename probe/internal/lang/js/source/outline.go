@@ -20,6 +20,7 @@ const (
 	Shorthand   model.Fact = "shorthand"   // The name is also its own key, as in {name}.
 	Fixed       model.Fact = "fixed"       // A call around it would change what it means.
 	Hoisted     model.Fact = "hoisted"     // The runner moves the call, and may forbid other names in it.
+	PassesOn    model.Fact = "passes-on"   // The errors of the code that it runs come out of it as they are.
 	Guessed     model.Fact = "guessed"     // Only its name says that it is a query. It may be a method of the guarded code.
 )
 

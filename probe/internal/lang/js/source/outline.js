@@ -388,6 +388,7 @@ class Outline {
       const stands = isStatement(whole) || outerOf(whole).up.body || [...this.restatements.values()].includes(node);
       claim ??= { form: stands ? "asserts" : "tentative" };
     }
+    marked(made, links.map((link) => link.name).join(".") === WAIT && "passes-on");
     if (claim && this.restatements.has(node)) claim = { form: "tentative" };
     if (this.origins.called(node) === REMOVAL) claim ??= { form: "asserts" };
     if (claim && isStatement(node) && this.origins.onlyPrepares(node, links)) {

@@ -112,7 +112,7 @@ func (w *writer) check(n *model.Node, id int) {
 // roleOf says whose errors a check owns: its own, those of the checks in its helper, or a package's complaints. A ban
 // does not own the error by which its matcher says that there is nothing to look at.
 func roleOf(n *model.Node) string {
-	if n.Is(source.Guessed) {
+	if n.Is(source.Guessed) || n.Is(source.PassesOn) {
 		return "foreign"
 	}
 	if n.Claim != nil && n.Claim.Negated && n.Claim.Relation == "" {

@@ -127,7 +127,7 @@ function isCrash(error) {
 // wrapsCrash reports how fast-check tells of a property that neither gave false nor failed a check.
 function wrapsCrash(error) {
   if (!/^Property failed after /.test(error?.message) || errors.length > 0) return false;
-  return !/Property failed by returning false|AssertionError/.test(`${error.message} ${error.cause}`);
+  return !`${error.message} ${error.cause}`.includes("Property failed by returning false");
 }
 
 // isComplaint reports whether a package raised the error on purpose.
