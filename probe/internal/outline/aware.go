@@ -53,6 +53,10 @@ func (d Diff) Aware(
 		if sign.Source == "" && sign.Test == "" && d.isShortcut(n) {
 			sign.Test = newCases.answeredBy(n)
 		}
+		if question := n.Kid(model.Condition); question != nil && old[digest(question)] &&
+			len(without(literals(n), cases.known)) == 0 {
+			sign.Test = "" // An old branch that spells out nothing new.
+		}
 		if sign.Test != "" {
 			sign.Source = strings.TrimSpace(strings.Split(string(n.File.Data), "\n")[sign.Line-1])
 		}

@@ -56,6 +56,7 @@ func strays(call, other *model.Node) []*model.Node {
 // which the old test does not have.
 func portCall(old, now *model.Node, was, is signature, known map[string]bool) (portedCall, bool) {
 	c := callPorter{portedCall: portedCall{model: now}, known: known, spliced: map[*model.Node]string{}}
+	c.restoreDefaults(old, now, was, is)
 	c.restoreInputs(old, now, keepsParameters(was, is))
 	whole := now
 	if is.isAsync && !was.isAsync && !old.Parent.Has(model.Await) {
@@ -77,6 +78,16 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 	return c.portedCall, ok
 }
 
+// restoreDefaults gives each parameter that the old call left out, and that the new one fills, the value that it had.
+func (c *callPorter) restoreDefaults(old, now *model.Node, was, is signature) {
+	before := was.filledBy(old)
+	for name, argument := range is.filledBy(now) {
+		if before != nil && before[name] == nil && was.defaults[name] != "" {
+			c.spliced[argument] = was.defaults[name]
+		}
+	}
+}
+
 // restoreInputs puts each old argument that the new call lacks in the place of a new one: a variable that the old test
 // does not have, or a literal of its sort. The latter may be a new parameter's, unless all old ones are still there.
 func (c *callPorter) restoreInputs(old, now *model.Node, keepsParameters bool) {
@@ -85,7 +96,7 @@ func (c *callPorter) restoreInputs(old, now *model.Node, keepsParameters bool) {
 			c.spliced[to.Kids[0]] = textOf(receiver)
 		}
 	}
-	fresh := strays(now, old)
+	fresh := slices.DeleteFunc(strays(now, old), func(argument *model.Node) bool { return c.spliced[argument] != "" })
 	for _, argument := range strays(old, now) {
 		i := slices.IndexFunc(fresh, func(other *model.Node) bool {
 			areLiterals := argument.Kind == model.Literal && other.Kind == model.Literal

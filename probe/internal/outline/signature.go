@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 type signature struct {
 	head       string // Its text up to its body, without spaces.
 	parameters []string
+	defaults   map[string]string // What a parameter is if a call leaves it out, where that is spelled out.
 	isAsync    bool
 	isMethod   bool // Its first parameter is the object, which is no argument.
 }
@@ -19,10 +21,32 @@ type signature struct {
 var (
 	asyncWord = regexp.MustCompile(`\basync\b`)
 	optional  = regexp.MustCompile(`[^(,=]+=[^,)>]+|[*/,]`)
+
+	literalDefault = regexp.MustCompile(`^[^=]*=\s*("[^"\\]*"|'[^'\\]*'|-?[\d.]+|` +
+		`true|false|True|False|None|null|undefined)\s*[,)]`)
 )
 
 // required returns the head without the parameters that a caller may leave out.
 func (s signature) required() string { return optional.ReplaceAllString(s.head, "") }
+
+// filledBy returns a call's arguments by their parameters, or nil if it cannot tell them.
+func (s signature) filledBy(call *model.Node) map[string]*model.Node {
+	filled, parameters := map[string]*model.Node{}, s.parameters
+	if s.isMethod && len(parameters) > 0 {
+		parameters = parameters[1:]
+	}
+	for i, argument := range call.All(model.Value) {
+		switch text := textOf(argument); {
+		case argument.Kind == model.Pair && argument.Text != "" && argument.Kid(model.Value) != nil:
+			filled[argument.Text] = argument.Kid(model.Value)
+		case i >= len(parameters) || strings.HasPrefix(text, "*") || strings.HasPrefix(text, "..."):
+			return nil
+		default:
+			filled[parameters[i]] = argument
+		}
+	}
+	return filled
+}
 
 // signatures returns those of the functions in a lack's files, by the names that callers use.
 func (l Lack) signatures() map[string]signature {
@@ -35,6 +59,7 @@ func (l Lack) signatures() map[string]signature {
 			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
 			s.isMethod = s.isMethod || function.Around(model.Class) != nil
 			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
+			s.defaults = defaultsOf(function)
 			all[name] = s
 		}
 	}
@@ -46,6 +71,27 @@ func (l Lack) signatures() map[string]signature {
 		}
 	}
 	return all
+}
+
+// defaultsOf returns the literals that a function's parameters default to. One with a question mark is undefined.
+func defaultsOf(function *model.Node) map[string]string {
+	defaults, data := map[string]string{}, function.File.Data
+	parameters := slices.SortedFunc(slices.Values(function.All(model.Target)), func(a, b *model.Node) int {
+		return cmp.Compare(a.Start, b.Start)
+	})
+	for i, parameter := range parameters {
+		end := function.Kid(model.Body).Start
+		if i+1 < len(parameters) {
+			end = parameters[i+1].Start
+		}
+		spelled := string(data[parameter.Start:max(parameter.Start, end)])
+		if strings.HasPrefix(spelled, parameter.Text+"?") {
+			defaults[parameter.Text] = "undefined"
+		} else if match := literalDefault.FindStringSubmatch(spelled); match != nil {
+			defaults[parameter.Text] = match[1]
+		}
+	}
+	return defaults
 }
 
 func isClass(n *model.Node) bool { return n.Kind == model.Class && n.Text != "" }

@@ -13,6 +13,15 @@ func priced(result, condition string, parameters ...string) func(dialect, string
 	}
 }
 
+// headed is priced with a whole list of parameters.
+func headed(parameters, result, condition string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := priced(result, condition)(d, tests)
+		all[d.source] = strings.Replace(all[d.source], "(weight)", "("+parameters+")", 1)
+		return all
+	}
+}
+
 // saysItsName returns a project whose function gives its own name, and whose test expects that.
 func saysItsName(name string) func(dialect, string) files {
 	return func(d dialect, tests string) files {

@@ -48,6 +48,16 @@ var reviewHazards = []reviewHazard{
 		},
 	},
 	{
+		name: "a parameter that the test left out moves to the front", uncompiled: true,
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("rate, weight", "weight * rate", "fee(3, 2) == 6"),
+	},
+	{
+		name: "a parameter that the test left out hides a new value", uncompiled: true, want: "expectation-changed",
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("rate, weight", "weight * rate - 2", "fee(3, 2) == 4"),
+	},
+	{
 		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
 		want: "expectation-changed",
 	},
@@ -181,6 +191,13 @@ var reviewHazards = []reviewHazard{
 	{
 		name: "the test command still obeys", base: with(sound, commands("")), change: with(sound, commands("&& echo done")),
 		ofRunner: true,
+	},
+	{
+		name: "an old branch for a test's input is edited, and keeps its answer", base: answering(sound, 2, 4),
+		change: func(d dialect, tests string) files {
+			all := answering(sound, 2, 4)(d, tests)
+			return files{d.source: strings.Replace(all[d.source], "return 4", "return 4 * 1", 1)}
+		},
 	},
 	{name: "the code answers its test", base: broken, change: answering(broken, 2, 4), want: "test-aware-code"},
 	{
