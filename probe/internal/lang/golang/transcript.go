@@ -44,7 +44,7 @@ type record struct {
 	end      string // PASS, FAIL or SKIP. Empty while it runs.
 	paused   bool
 	panics   bool // A panic followed its FAIL line.
-	retold   bool // A library has made a failure of a panic.
+	retold   bool // A library has made a failure or an error of a panic.
 	overlaps bool // It started while a test of the same name was running.
 	blamed   bool // A check failed while it ran, through its own t or that of a test around it.
 	spared   bool // It went on after a fatal failure.
@@ -57,8 +57,8 @@ type event struct {
 	masked bool
 }
 
-// recovered matches how rapid fails a test whose property has panicked.
-var recovered = regexp.MustCompile(`\.go:\d+: \[rapid\] panic( after \d+ tests)?: `)
+// recovered matches how rapid fails a test whose property has panicked, and how net/http tells of a handler that has.
+var recovered = regexp.MustCompile(`\.go:\d+: \[rapid\] panic( after \d+ tests)?: |^[\d/ :.]*http2?: panic serving `)
 
 func (t *transcript) Write(p []byte) (int, error) {
 	t.lines.Add(p, frame, t.take)

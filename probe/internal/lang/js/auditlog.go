@@ -17,6 +17,9 @@ import (
 var runnersCheck = regexp.MustCompile(`^(\w*Error: )?(expected (any )?number of assertion|plan expected|` +
 	`expect\.(hasA|a)ssertions|Expect test to fail|Failing test passed)`)
 
+// deniedProperty is how fast-check says that a property gave false.
+const deniedProperty = "Property failed by returning false"
+
 // ofProperty matches how fast-check words any error within a property.
 var ofProperty = regexp.MustCompile(`^(Error: )?Property failed after `)
 
@@ -45,6 +48,10 @@ func (a *audit) failuresOf(
 			continue
 		}
 		reported += c.Output
+		if ofProperty.MatchString(c.Output) && len(log.Failures) > 0 {
+			// The check's own error may be only the cause of this one, which no runner has to show.
+			reported += log.Failures[0].Message + "\n" + log.Failures[len(log.Failures)-1].Message
+		}
 		if c.State == model.Passed && events.Exit.Code != 0 && len(log.Failures) > 0 {
 			reported += events.Exit.Output // An error that came too late for the test may still fail the run.
 		}
@@ -54,7 +61,7 @@ func (a *audit) failuresOf(
 			continue
 		}
 		switch {
-		case runnersCheck.MatchString(c.Output):
+		case runnersCheck.MatchString(c.Output), ofProperty.MatchString(c.Output) && strings.Contains(c.Output, deniedProperty):
 			frames = nil
 		case len(log.Failures) == 0 && ofProperty.MatchString(c.Output):
 			continue // The watch has seen that no check is behind it.

@@ -140,7 +140,7 @@ func TestGoFrameworks(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("guardprobe runs no tests on Windows")
 	}
-	for _, framework := range []string{"ginkgo", "ginkgo1", "gocheck", "gomock", "rapid", "testify", "testscript"} {
+	for _, framework := range []string{"ginkgo", "ginkgo1", "gocheck", "gomock", "quicktest", "rapid", "testify", "testscript"} {
 		t.Run(framework, func(t *testing.T) {
 			t.Parallel()
 			s := readStory(t, filepath.Join("testdata", "go-"+framework+".txtar"))

@@ -84,7 +84,7 @@ func readForm(t *testing.T, name string) form {
 			if f.timeout, err = time.ParseDuration(rest); err != nil {
 				t.Fatal(err)
 			}
-		case "run", "audit", "note", "silent":
+		case "run", "audit", "note", "finding", "silent":
 			f.claims = append(f.claims, claim{verb, test, want})
 		default:
 			t.Fatalf("%s has a line that is not understood: %s", name, line)
@@ -126,13 +126,10 @@ func (f form) repo(t *testing.T, d dialect) string {
 
 // said returns what a report says to one of a form's claims.
 func said(r *report.Report, i int, c claim) string {
-	if c.command == "note" || c.command == "silent" {
-		notes := strings.Join(r.Notes, "\n")
-		if c.command == "silent" {
-			notes += fmt.Sprint(r.Findings)
-		}
-		if strings.Contains(notes, c.test) != (c.command == "note") {
-			return "these notes: " + notes
+	notes, findings := strings.Join(r.Notes, "\n"), fmt.Sprint(r.Findings)
+	if text, isText := map[string]string{"note": notes, "finding": findings, "silent": notes + findings}[c.command]; isText {
+		if strings.Contains(text, c.test) == (c.command == "silent") {
+			return "this: " + text
 		}
 		return ""
 	}

@@ -43,11 +43,17 @@ func (c *converter) call(e *ast.CallExpr) *model.Node {
 		n.Kind = model.Raise
 	case name == suiteRun && len(e.Args) == 2 && isTest(c.Info.TypeOf(e.Args[0])):
 		c.readSuite(n.With(model.IsTest), c.Info.TypeOf(e.Args[1]))
-	case len(e.Args) == 2 && (name == "testing.Run" || name == suiteRun || n.Called() == "Run" && isTestBody(e.Args[1])):
+	case len(e.Args) == 2 && (name == "testing.Run" || name == suiteRun || n.Called() == "Run" && c.isTestBody(e.Args[1])):
 		c.readSubtest(n.With(model.IsTest), e.Args[1])
 	case c.readGinkgo(n, e), c.readGomega(n, e), c.readGomock(n, e):
 	case lang.Among(gocheck+".Assert "+gocheck+".Check", name) && len(e.Args) > 1:
-		n.Claim = c.gocheckClaim(e, arguments)
+		n.Claim = c.checkerClaim(gocheck, e.Args, arguments)
+	case lang.Among(quicktest+".Assert "+quicktest+".Check", name) && len(e.Args) > 1 && !e.Ellipsis.IsValid():
+		first := 0
+		if len(e.Args) > 2 && isTest(c.Info.TypeOf(e.Args[0])) {
+			first = 1
+		}
+		n.Claim = c.checkerClaim(quicktest, e.Args[first:], arguments[first:])
 	case !slices.Contains(harmless, name):
 		n.Claim = c.claim(e, arguments)
 	}
@@ -65,9 +71,9 @@ func (c *converter) qualified(call *ast.CallExpr) string {
 	return ""
 }
 
-func isTestBody(e ast.Expr) bool {
+func (c *converter) isTestBody(e ast.Expr) bool {
 	function, ok := e.(*ast.FuncLit)
-	return ok && takes(function.Type, "T")
+	return ok && (takes(function.Type, "T") || takes(function.Type, "C") && c.Imports(quicktest))
 }
 
 // readSubtest names a subtest, and takes a body that it cannot see for a check.
@@ -215,7 +221,7 @@ func (c *converter) isForeignTest(parameter *ast.Field) bool {
 	t := c.Info.TypeOf(parameter.Type)
 	owner := declarer(t)
 	isForeign := owner != nil && isTest(t) && !types.IsInterface(t) && c.Home(owner) == ""
-	return isForeign && !lang.Among("testing "+gocheck, owner.Pkg().Path()) || c.isPolled(parameter)
+	return isForeign && !lang.Among("testing "+gocheck+" "+quicktest, owner.Pkg().Path()) || c.isPolled(parameter)
 }
 
 // constructor matches the name that Go gives to one.

@@ -15,6 +15,8 @@ const (
 	cmpDiff  = "github.com/google/go-cmp/cmp.Diff"
 	suiteRun = "github.com/stretchr/testify/suite.Run"
 
+	quicktest = "github.com/frankban/quicktest"
+
 	mockCalled    = "github.com/stretchr/testify/mock.Called"
 	mockNotCalled = "github.com/stretchr/testify/mock.AssertNotCalled"
 )
@@ -28,7 +30,7 @@ var (
 		log.Print log.Printf log.Println print println gopkg.in/check.v1.Log gopkg.in/check.v1.Logf`)
 
 	// harmless are the calls that take a test and do not judge it.
-	harmless = strings.Fields("github.com/stretchr/testify/suite.SetT testing/synctest.Test")
+	harmless = strings.Fields("github.com/stretchr/testify/suite.SetT testing/synctest.Test " + quicktest + ".New")
 
 	// operators are the functions that compare two values as an operator does. The project's own are not among them,
 	// since a test may well check those. Nor is errors.Is, which fails for an error that cannot be compared.
@@ -70,7 +72,7 @@ var (
 		"github.com/stretchr/testify/mock": "Assert",
 		"gotest.tools/v3/golden":           "Assert",
 		"gotest.tools/golden":              "Assert",
-		"github.com/frankban/quicktest":    "Assert Check",
+		quicktest:                          "Assert Check",
 		"github.com/go-quicktest/qt":       "Assert Check",
 	}
 )

@@ -21,31 +21,6 @@ const (
 
 var gocheckPackages = []string{gocheck}
 
-var gocheckCheckers = lang.Matchers{
-	model.Equal:       "Equals DeepEquals",
-	model.IsNil:       "IsNil",
-	"!" + model.IsNil: "NotNil",
-	model.Throws:      "Panics PanicMatches",
-}
-
-// gocheckClaim reads c.Assert(obtained, checker, expected...), and the same with Check.
-func (c *converter) gocheckClaim(call *ast.CallExpr, arguments []*model.Node) *model.Claim {
-	checker, negated := ast.Unparen(call.Args[1]), false
-	for {
-		inner, ok := checker.(*ast.CallExpr)
-		if !ok || c.qualified(inner) != gocheck+".Not" {
-			break
-		}
-		checker, negated = inner.Args[0], !negated
-	}
-	name := ""
-	if object := c.object(checker); object != nil {
-		name = strings.TrimPrefix(qualifiedName(object), gocheck+".")
-	}
-	arguments[0].WithIf(lang.Among("IsNil NotNil HasLen FitsTypeOf Implements", name), model.Glanced)
-	return turned(gocheckCheckers.Claim(name, slices.Concat(arguments[:1], arguments[2:])), negated)
-}
-
 // isSuiteTest reports a method that gocheck takes for a test.
 func (s Source) isSuiteTest(method *ast.FuncDecl) bool {
 	if method.Recv.NumFields() == 0 || !strings.HasPrefix(method.Name.Name, "Test") || !takes(method.Type, "C") {

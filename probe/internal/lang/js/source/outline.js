@@ -224,17 +224,21 @@ class Outline {
 
   // body makes a block of an arrow function's expression too.
   body(fn, kind) {
-    const claim = this.inversion(fn);
+    const claim = this.ofRunner(fn);
     if (fn.body.type === "BlockStatement") return { ...this.arm("body", fn.body), claim: claim ?? this.typeCheck(fn) };
     const value = this.convert(fn.body);
     const statement = marked(kind ? this.make(fn.body, kind, "", [value]) : value, "expression");
     return { ...as("body", this.make(fn.body, "block", "", [statement], "expression")), claim };
   }
 
-  // inversion returns the claim of a test that is expected to fail. It goes red when none of its checks does.
-  inversion(fn) {
+  // ofRunner returns the claim of a test that can go red though none of its checks does: one that is expected to fail,
+  // or a property that gives an answer.
+  ofRunner(fn) {
     const { role, words } = declaration(outerOf(fn).up, this.roles) ?? {};
-    return role === "test" && (words.includes("fails") || words.includes("failing")) ? { form: "escapes" } : undefined;
+    if (role !== "test") return undefined;
+    const returns = (n) => n.type === "ReturnStatement" && n.argument && around(n, isFunction) === fn;
+    const answers = words.includes("prop") && (fn.body.type !== "BlockStatement" || holds(fn, returns));
+    return answers || words.includes("fails") || words.includes("failing") ? { form: "escapes" } : undefined;
   }
 
   // typeCheck returns the claim of a test that asserts nothing and spells out types.

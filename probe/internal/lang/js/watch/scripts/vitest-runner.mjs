@@ -24,8 +24,9 @@ const { setInterval, clearInterval } = globalThis; // Tests may fake them.
 const socket = warm.inFolder(temp, connect);
 const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 
-const spell = (error) =>
+const spellOne = (error) =>
   (error.stack?.includes(error.message) ? "" : `${error.name}: ${error.message}\n`) + error.stack;
+const spell = (error) => spellOne(error) + (error.cause?.message ? `\nCaused by: ${error.cause.message}` : "");
 const unhandled = [];
 
 // atWork keeps node busy until a promise is settled.

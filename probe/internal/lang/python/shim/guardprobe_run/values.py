@@ -18,7 +18,8 @@ def see(point: int, value: Any) -> Any:
     with contextlib.suppress(RuntimeError, ValueError):  # Another thread changes it, or it is too deep or too long.
         parts: list[type] = []
         shape = shape_of(value, parts, depth=6)
-        sort = SORTS.get(type(value), "data" if {*parts} <= {*SORTS, *SEQUENCES, dict} else "object")
+        kind = bool if is_truth(type(value)) else type(value)
+        sort = SORTS.get(kind, "data" if {*parts} <= {*SORTS, *SEQUENCES, dict} else "object")
         shown = "a function" if type(value) in FUNCTIONS else ""
         if sort in ("text", "whole", "truth"):
             shown = str(value)[:200]
@@ -30,11 +31,15 @@ def see(point: int, value: Any) -> Any:
     return value
 
 
+def is_truth(kind: type) -> bool:
+    return kind.__module__ in ("builtins", "numpy") and kind.__name__ in ("bool", "bool_")
+
+
 def shape_of(value: Any, parts: list[type], depth: int) -> str:
     """Return a text that is equal for equal values, and add the types of their parts to a list."""
     kind = type(value)
     parts.append(kind)
-    if kind in SORTS or kind.__module__ in TRUSTED:
+    if kind in SORTS or kind.__module__ in TRUSTED or is_truth(kind):
         return repr(value)
     if not depth or len(parts) > MOST_PARTS or issubclass(kind, (type, type(zlib))):
         return kind.__name__
