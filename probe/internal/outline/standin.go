@@ -22,7 +22,7 @@ func (d Diff) Widened(pairing Pairing) map[*model.Node]*model.Node {
 			continue
 		}
 		for i, old := range before {
-			if (onlyTakesMore(old, after[i]) || takesOthersUnread(old, after[i])) && !hidesName(old, after[i]) {
+			if onlyTakesMore(old, after[i]) {
 				widened[old] = after[i]
 			}
 		}
@@ -35,7 +35,7 @@ func (d Diff) Widened(pairing Pairing) map[*model.Node]*model.Node {
 func onlyTakesMore(old, now *model.Node) bool {
 	was, is := strings.Join(strings.Fields(headOf(old)), ""), strings.Join(strings.Fields(headOf(now)), "")
 	before := old.All(model.Target)
-	if len(now.All(model.Target)) <= len(before) || len(is) <= len(was) {
+	if len(now.All(model.Target)) <= len(before) || len(is) <= len(was) || hidesName(old, now) {
 		return false
 	}
 	for at := 1; at < len(was); at++ {
@@ -46,22 +46,6 @@ func onlyTakesMore(old, now *model.Node) bool {
 		}
 	}
 	return false
-}
-
-// takesOthersUnread reports whether a function has other parameters, in place of some that it never read.
-func takesOthersUnread(old, now *model.Node) bool {
-	isRead := func(parameter *model.Node) bool {
-		return parameter.Is(model.Injected) || parameter.Symbol == nil || len(parameter.Symbol.Reads) > 0
-	}
-	opening := func(function *model.Node) string {
-		parameters := function.All(model.Target)
-		if len(parameters) == 0 {
-			return headOf(function)
-		}
-		return strings.TrimRight(string(function.File.Data[function.Start:parameters[0].Start]), "*")
-	}
-	return parameterList(old) != parameterList(now) && opening(old) == opening(now) &&
-		!slices.ContainsFunc(old.All(model.Target), isRead)
 }
 
 // hidesName reports whether a new parameter has a name that the old body took from elsewhere.

@@ -202,10 +202,6 @@ var widerHazards = []widerHazard{
 		base: takes("2", "weight", "weight * 3"), change: takes("0, 2", "zone, weight", "weight * 3"),
 	},
 	{
-		name: "a stand-in that ignores its arguments comes to take any", only: "python",
-		base: takes("2", "weight", "6"), change: takes("2, zone=0", "*args, **kwargs", "6"),
-	},
-	{
 		name: "a stand-in's new parameter hides a name that it used", only: "python", want: report.KindExpectationChanged,
 		base: takes("2", "weight", "weight * PRICE"),
 		change: func(d dialect, tests string) files {
