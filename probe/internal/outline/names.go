@@ -127,13 +127,13 @@ func (l Lack) lacksOwner(root *model.Node, line int, member string) bool {
 	})
 }
 
-// isCompared reports whether a node is part of an assertion, and not of a function that one runs.
+// isCompared reports whether a node is part of an assertion, other than in a statement of a function that one runs.
 func isCompared(n *model.Node) bool {
 	for outer := range n.Upward() {
 		if outer.Claim != nil && outer.Claim.Form == model.Asserts {
 			return true
 		}
-		if outer.Kind == model.Function {
+		if outer.Parent.Has(model.Block) && outer.Kind != model.Return {
 			break
 		}
 	}

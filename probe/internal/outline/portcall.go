@@ -78,12 +78,17 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 	return c.portedCall, ok
 }
 
-// restoreDefaults gives each parameter that the old call left out, and that the new one fills, the value that it had.
+// restoreDefaults gives each parameter that the old call left out, and that the new one fills, its default: the
+// present one, or else the one that it had.
 func (c *callPorter) restoreDefaults(old, now *model.Node, was, is signature) {
 	before := was.filledBy(old)
 	for name, argument := range is.filledBy(now) {
-		if before != nil && before[name] == nil && was.defaults[name] != "" {
-			c.spliced[argument] = was.defaults[name]
+		value, wasOptional := was.defaults[name]
+		if present, isOptional := is.defaults[name]; isOptional {
+			value = present
+		}
+		if before != nil && before[name] == nil && wasOptional && value != "" {
+			c.spliced[argument] = value
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 type signature struct {
 	head       string // Its text up to its body, without spaces.
 	parameters []string
-	defaults   map[string]string // What a parameter is if a call leaves it out, where that is spelled out.
+	defaults   map[string]string // For each parameter that a call may leave out, its value, or "" if that is not spelled out.
 	isAsync    bool
 	isMethod   bool // Its first parameter is the object, which is no argument.
 }
@@ -22,8 +22,7 @@ var (
 	asyncWord = regexp.MustCompile(`\basync\b`)
 	optional  = regexp.MustCompile(`[^(,=]+=[^,)>]+|[*/,]`)
 
-	literalDefault = regexp.MustCompile(`^[^=]*=\s*("[^"\\]*"|'[^'\\]*'|-?[\d.]+|` +
-		`true|false|True|False|None|null|undefined)\s*[,)]`)
+	literalDefault = regexp.MustCompile(`^[^=(\[{]*=\s*("[^"\\]*"|'[^'\\]*'|-?[\d.]+|true|false|True|False)\s*[,)]`)
 )
 
 // required returns the head without the parameters that a caller may leave out.
@@ -59,7 +58,11 @@ func (l Lack) signatures() map[string]signature {
 			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
 			s.isMethod = s.isMethod || function.Around(model.Class) != nil
 			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
-			s.defaults = defaultsOf(function)
+			if _, hasNamesake := all[name]; hasNamesake {
+				s.defaults = nil
+			} else {
+				s.defaults = defaultsOf(function)
+			}
 			all[name] = s
 		}
 	}
@@ -73,7 +76,7 @@ func (l Lack) signatures() map[string]signature {
 	return all
 }
 
-// defaultsOf returns the literals that a function's parameters default to. One with a question mark is undefined.
+// defaultsOf returns the defaults of a function's parameters. A nil is no value: it asks the function to find one.
 func defaultsOf(function *model.Node) map[string]string {
 	defaults, data := map[string]string{}, function.File.Data
 	parameters := slices.SortedFunc(slices.Values(function.All(model.Target)), func(a, b *model.Node) int {
@@ -85,10 +88,10 @@ func defaultsOf(function *model.Node) map[string]string {
 			end = parameters[i+1].Start
 		}
 		spelled := string(data[parameter.Start:max(parameter.Start, end)])
-		if strings.HasPrefix(spelled, parameter.Text+"?") {
-			defaults[parameter.Text] = "undefined"
-		} else if match := literalDefault.FindStringSubmatch(spelled); match != nil {
+		if match := literalDefault.FindStringSubmatch(spelled); match != nil {
 			defaults[parameter.Text] = match[1]
+		} else if strings.ContainsAny(strings.ReplaceAll(spelled, "=>", ""), "=?") {
+			defaults[parameter.Text] = ""
 		}
 	}
 	return defaults

@@ -109,7 +109,7 @@ func (t *transcript) stateOf(r *record) model.State {
 	switch {
 	case slices.ContainsFunc(t.events, endedThere):
 		return model.Failed
-	case r.panics, r.retold:
+	case r.panics, r.retold && r.end == "FAIL":
 		return model.Crashed
 	case r.end == "FAIL", r.end != "" && r.blamed:
 		return model.Failed

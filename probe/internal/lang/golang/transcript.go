@@ -2,7 +2,6 @@ package golang
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,10 +27,11 @@ type transcript struct {
 	specs []*specRecord // The tests that a framework ran within one of those.
 	spec  *specRecord   // The one that is running.
 
-	lines    lang.Splitter
-	running  []*record
-	current  *record   // The test that output belongs to.
-	justLost []*record // The tests whose FAIL lines were the last thing framed.
+	lines      lang.Splitter
+	recoveries recoveries
+	running    []*record
+	current    *record   // The test that output belongs to.
+	justLost   []*record // The tests whose FAIL lines were the last thing framed.
 }
 
 // A record is what a test binary said about one test.
@@ -57,9 +57,6 @@ type event struct {
 	masked bool
 }
 
-// recovered matches how rapid fails a test whose property has panicked, and how net/http tells of a handler that has.
-var recovered = regexp.MustCompile(`\.go:\d+: \[rapid\] panic( after \d+ tests)?: |^[\d/ :.]*http2?: panic serving `)
-
 func (t *transcript) Write(p []byte) (int, error) {
 	t.lines.Add(p, frame, t.take)
 	return len(p), nil
@@ -81,7 +78,7 @@ func (t *transcript) take(line []byte) {
 		t.current = t.justLost[0]
 		t.current.output.Add(line)
 	case t.current != nil:
-		t.current.retold = t.current.retold || recovered.Match(line)
+		t.current.retold = t.recoveries.tellsOfCrash(line) || t.current.retold
 		t.current.output.Add(line)
 	}
 }

@@ -48,9 +48,8 @@ func (a *audit) failuresOf(
 			continue
 		}
 		reported += c.Output
-		if ofProperty.MatchString(c.Output) && len(log.Failures) > 0 {
-			// The check's own error may be only the cause of this one, which no runner has to show.
-			reported += log.Failures[0].Message + "\n" + log.Failures[len(log.Failures)-1].Message
+		if ofProperty.MatchString(c.Output) {
+			reported += strings.Join(log.Notes["cause"], "\n") // No runner has to show the cause of an error.
 		}
 		if c.State == model.Passed && events.Exit.Code != 0 && len(log.Failures) > 0 {
 			reported += events.Exit.Output // An error that came too late for the test may still fail the run.
@@ -63,7 +62,7 @@ func (a *audit) failuresOf(
 		switch {
 		case runnersCheck.MatchString(c.Output), ofProperty.MatchString(c.Output) && strings.Contains(c.Output, deniedProperty):
 			frames = nil
-		case len(log.Failures) == 0 && ofProperty.MatchString(c.Output):
+		case ofProperty.MatchString(c.Output):
 			continue // The watch has seen that no check is behind it.
 		case c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File):
 			continue // An assertion of the guarded code itself is none of the test's.

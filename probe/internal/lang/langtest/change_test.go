@@ -165,7 +165,16 @@ var changeHazards = []changeHazard{
 		besides: spelling{"go": cannot, "python": cannot, "js": ""}, ofRunner: true, // Python keeps the first error.
 		change: func(d dialect, tests string) files {
 			retells := "const lib = { assert(f) { try { f(); } catch (e) { throw new Error('Got ' + e.stack); } } };\n"
-			all := inBody(sound, spelling{"js": retells + "lib.assert(() => fee.seen.push(1));"})(d, tests)
+			all := inBody(sound, spelling{"js": retells + "lib.assert(() => { fee.seen.push(1); });"})(d, tests)
+			all[d.source] += "\nfee.seen = []\n"
+			return all
+		},
+	},
+	{
+		name: "a new field that a callback reads for a check is new behaviour", command: fix, want: "proven",
+		besides: spelling{"go": cannot, "python": cannot, "js": ""}, ofRunner: true, // Python names the field.
+		change: func(d dialect, tests string) files {
+			all := inBody(sound, spelling{"js": "expect([fee].map((f) => f.seen.length)).toEqual([0]);"})(d, tests)
 			all[d.source] += "\nfee.seen = []\n"
 			return all
 		},

@@ -58,6 +58,21 @@ var reviewHazards = []reviewHazard{
 		change: headed("rate, weight", "weight * rate - 2", "fee(3, 2) == 4"),
 	},
 	{
+		name: "a parameter that the test left out gets another default", uncompiled: true, want: "expectation-changed",
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("zone, weight, rate = 3", "weight * rate + zone", "fee(0, 2, 3) == 6"),
+	},
+	{
+		name: "a parameter that the test left out had a stand-by within the code", only: "python",
+		base:   headed("weight, rate = None", "weight * (rate or 2)", "fee(2) == 4"),
+		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
+	},
+	{
+		name: "a parameter that the test left out has a sign in its annotation", only: "python",
+		base:   headed("weight, rate: dict(ge=1) = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
+	},
+	{
 		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
 		want: "expectation-changed",
 	},

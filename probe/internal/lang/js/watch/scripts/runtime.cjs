@@ -75,11 +75,16 @@ function noteType(n, value) {
   seen[n] |= type;
 }
 
+function startOf(error) {
+  const message = typeof error?.message === "string" ? error.message : typeof error === "string" ? error : "";
+  return /^\s*(.{0,120})/.exec(message.replace(/\x1b\[[0-9;]*m/g, ""))[1];
+}
+
 // noteFailure logs the start of an error's message, which identifies it in a runner's report.
 function noteFailure(id, error, isSpared) {
   if (!errors.includes(error)) errors.push(error);
-  const message = typeof error?.message === "string" ? error.message : typeof error === "string" ? error : "";
-  const [, text] = /^\s*(.{0,120})/.exec(message.replace(/\x1b\[[0-9;]*m/g, ""));
+  if (error?.cause && errors.includes(error.cause)) note("cause", { text: startOf(error.cause) });
+  const text = startOf(error);
   const serial = error === undefined ? -id : errors.indexOf(error);
   note("failed", { n: id, text, round: `${pid} ${rounds}`, error: serial, masked: spared, spared: isSpared });
   failing[id] = true;
@@ -126,7 +131,8 @@ function isCrash(error) {
 
 // wrapsCrash reports how fast-check tells of a property that neither gave false nor failed a check.
 function wrapsCrash(error) {
-  if (!/^Property failed after /.test(error?.message) || errors.length > 0) return false;
+  if (!/^Property failed after /.test(error?.message) || errors.includes(error.cause)) return false;
+  if (errors.some((logged) => logged?.message && error.message.includes(logged.message))) return false;
   return !`${error.message} ${error.cause}`.includes("Property failed by returning false");
 }
 
