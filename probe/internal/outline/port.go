@@ -1,10 +1,8 @@
 package outline
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +37,7 @@ func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, s
 		p.learnNames(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
 		maps.Copy(p.widened, d.Widened(pairing))
 		p.learnTakers(d.Base.closure(pairing.Old).all(), pairing)
+		p.learnAwaitedMocks(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all())
 	}
 	p.learnFromSource()
 	for _, pairing := range pairings {
@@ -131,7 +130,13 @@ func (p porter) learnCalls(old, now []*model.Node) (ok bool) {
 		if isSame || len(models) == 0 {
 			continue
 		}
-		ported, fits := portCall(call, likest(call, models, position[name]), was, is, known)
+		own := likest(call, models, position[name], was, is)
+		ported, fits := portCall(call, own, was, is, known)
+		// The call may have gone to another test.
+		other := likest(call, slices.Concat(models, collect(p.edited, calling)), 0, was, is)
+		if moved, ok := portCall(call, other, was, is, known); ok && misfit(call, other, was, is) < misfit(call, own, was, is) {
+			ported, fits = moved, true
+		}
 		position[name]++
 		if fits {
 			p.calls[call] = ported
@@ -227,27 +232,6 @@ func (e *editor) call(old *model.Node, ported portedCall) {
 	}
 	if function := old.Around(model.Function); ported.awaits && function != nil {
 		e.makeAsync(function, ported.model.Around(model.Function))
+		e.awaitRejection(throwCheckOf(old))
 	}
-}
-
-var (
-	functionStart = regexp.MustCompile(`(?m)^([ \t]*)def\b`)
-	asyncMark     = regexp.MustCompile(`@[\w.]*(async|anyio|trio)\w*`)
-)
-
-// makeAsync lets a function await, and gives it the mark by which its edited form has the runner wait for it.
-func (e *editor) makeAsync(function, edited *model.Node) {
-	head := headOf(function)
-	if asyncWord.MatchString(head) {
-		return
-	}
-	at, text := function.Start, "async "
-	if match := functionStart.FindStringSubmatchIndex(head); match != nil {
-		at += match[3]
-		indent := string(e.Data[bytes.LastIndexByte(e.Data[:at], '\n')+1 : at])
-		if edited != nil && asyncMark.MatchString(headOf(edited)) {
-			text = asyncMark.FindString(headOf(edited)) + "\n" + indent + text
-		}
-	}
-	e.replace(at, at, text)
 }

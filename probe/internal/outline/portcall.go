@@ -24,13 +24,14 @@ type callPorter struct {
 	spliced map[*model.Node]string
 }
 
-// likest returns the call that shares most arguments with an old one, and of those the nearest to a position.
-func likest(old *model.Node, calls []*model.Node, position int) *model.Node {
-	score := func(call *model.Node) int {
+// likest returns the call that best fits an old one's inputs, of those the one that shares most arguments with it, and
+// of those the nearest to a position.
+func likest(old *model.Node, calls []*model.Node, position int, was, is signature) *model.Node {
+	distance := func(call *model.Node) []int {
 		i := slices.Index(calls, call)
-		return -len(calls)*len(strays(old, call)) - min(max(i-position, position-i), len(calls)-1)
+		return []int{misfit(old, call, was, is), len(strays(old, call)), max(i-position, position-i)}
 	}
-	return slices.MaxFunc(calls, func(a, b *model.Node) int { return cmp.Compare(score(a), score(b)) })
+	return slices.MinFunc(calls, func(a, b *model.Node) int { return slices.Compare(distance(a), distance(b)) })
 }
 
 // arguments returns what a call passes, without the keywords.
@@ -56,8 +57,12 @@ func strays(call, other *model.Node) []*model.Node {
 // which the old test does not have.
 func portCall(old, now *model.Node, was, is signature, known map[string]bool) (portedCall, bool) {
 	c := callPorter{portedCall: portedCall{model: now}, known: known, spliced: map[*model.Node]string{}}
-	c.restoreDefaults(old, now, was, is)
-	c.restoreInputs(old, now, keepsParameters(was, is))
+	c.restoreInputs(old, now, was, is)
+	if is.isAsync && !was.isAsync && throwCheckOf(old) != nil {
+		text, ok := c.spell(now)
+		c.text, c.awaits = "(await "+text+")", true
+		return c.portedCall, ok
+	}
 	whole := now
 	if is.isAsync && !was.isAsync && !old.Parent.Has(model.Await) {
 		whole = now.Parent
@@ -78,44 +83,6 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 	return c.portedCall, ok
 }
 
-// restoreDefaults gives each parameter that the old call left out, and that the new one fills, its default: the
-// present one, or else the one that it had.
-func (c *callPorter) restoreDefaults(old, now *model.Node, was, is signature) {
-	before := was.filledBy(old)
-	for name, argument := range is.filledBy(now) {
-		value, wasOptional := was.defaults[name]
-		if present, isOptional := is.defaults[name]; isOptional {
-			value = present
-		}
-		if before != nil && before[name] == nil && wasOptional && value != "" {
-			c.spliced[argument] = value
-		}
-	}
-}
-
-// restoreInputs puts each old argument that the new call lacks in the place of a new one: a variable that the old test
-// does not have, or a literal of its sort. The latter may be a new parameter's, unless all old ones are still there.
-func (c *callPorter) restoreInputs(old, now *model.Node, keepsParameters bool) {
-	if from, to := old.Kid(model.Callee), now.Kid(model.Callee); from.Has(model.Member) && to.Has(model.Member) {
-		if receiver := from.Kids[0]; receiver.Symbol != nil && importOf(receiver.Symbol) == nil {
-			c.spliced[to.Kids[0]] = textOf(receiver)
-		}
-	}
-	fresh := slices.DeleteFunc(strays(now, old), func(argument *model.Node) bool { return c.spliced[argument] != "" })
-	for _, argument := range strays(old, now) {
-		i := slices.IndexFunc(fresh, func(other *model.Node) bool {
-			areLiterals := argument.Kind == model.Literal && other.Kind == model.Literal
-			return keepsParameters && areLiterals && argument.Is(model.Number) == other.Is(model.Number) ||
-				keepsParameters && other.Kind == model.Name && other.Symbol != nil && !c.known[other.Text] &&
-					len(old.All(model.Value)) > slices.Index(arguments(now), other)
-		})
-		if i >= 0 {
-			c.spliced[fresh[i]] = textOf(argument)
-			fresh = slices.Delete(fresh, i, i+1)
-		}
-	}
-}
-
 // spell returns a node's text for use in the old test. A variable that only the new test has gives way to its value.
 func (c *callPorter) spell(n *model.Node) (string, bool) {
 	if text, ok := c.spliced[n]; ok {
@@ -126,7 +93,8 @@ func (c *callPorter) spell(n *model.Node) (string, bool) {
 		c.imports = append(c.imports, imported)
 	case n.Kind == model.Name && n.Symbol != nil && !n.Is(model.Declares) && !c.known[n.Text]:
 		value := n.Resolved()
-		if value == n || value.Kind == model.Function || value.Kind == model.Class {
+		isShorthand := n.Parent.Has(model.Pair) && n.Parent.Start == n.Start
+		if value == n || isShorthand || value.Kind == model.Function || value.Kind == model.Class {
 			return "", false
 		}
 		c.spliced[n] = "" // A value that names itself ends here.

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type signature struct {
 	defaults   map[string]string // For each parameter that a call may leave out, its value, or "" if that is not spelled out.
 	isAsync    bool
 	isMethod   bool // Its first parameter is the object, which is no argument.
+
+	hasNamesakes bool // It stands for several functions of one name.
 }
 
 var (
@@ -28,25 +31,6 @@ var (
 // required returns the head without the parameters that a caller may leave out.
 func (s signature) required() string { return optional.ReplaceAllString(s.head, "") }
 
-// filledBy returns a call's arguments by their parameters, or nil if it cannot tell them.
-func (s signature) filledBy(call *model.Node) map[string]*model.Node {
-	filled, parameters := map[string]*model.Node{}, s.parameters
-	if s.isMethod && len(parameters) > 0 {
-		parameters = parameters[1:]
-	}
-	for i, argument := range call.All(model.Value) {
-		switch text := textOf(argument); {
-		case argument.Kind == model.Pair && argument.Text != "" && argument.Kid(model.Value) != nil:
-			filled[argument.Text] = argument.Kid(model.Value)
-		case i >= len(parameters) || strings.HasPrefix(text, "*") || strings.HasPrefix(text, "..."):
-			return nil
-		default:
-			filled[parameters[i]] = argument
-		}
-	}
-	return filled
-}
-
 // signatures returns those of the functions in a lack's files, by the names that callers use.
 func (l Lack) signatures() map[string]signature {
 	all := map[string]signature{}
@@ -58,9 +42,9 @@ func (l Lack) signatures() map[string]signature {
 			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
 			s.isMethod = s.isMethod || function.Around(model.Class) != nil
 			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
-			if _, hasNamesake := all[name]; hasNamesake {
-				s.defaults = nil
-			} else {
+			_, s.hasNamesakes = all[name]
+			s.defaults = nil
+			if !s.hasNamesakes {
 				s.defaults = defaultsOf(function)
 			}
 			all[name] = s
@@ -124,9 +108,15 @@ func calledAs(function *model.Node) string {
 // CallsResigned reports whether a test of the base calls a function whose signature the change edits. With
 // onlyRequired, an edit to the parameters that a caller may leave out does not count: the old call is still right.
 func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool) bool {
-	return d.hasCall(old, gone, added, func(_ *model.Node, was, is signature) bool {
-		return was.required() != is.required() || !onlyRequired && was.head != is.head
+	return d.hasCall(old, gone, added, func(call *model.Node, was, is signature) bool {
+		return was.required() != is.required() || was.head != is.head && (!onlyRequired || losesPlace(call, was, is))
 	})
+}
+
+// losesPlace reports whether a call fills a parameter that the new signature has at another place, or not at all.
+func losesPlace(call *model.Node, was, is signature) bool {
+	before, after := was.inputsOf(call), is.inputsOf(call)
+	return before != nil && !maps.Equal(before, after)
 }
 
 // PassesAskew reports whether a test of the base has an argument whose parameter the change moves to another place.

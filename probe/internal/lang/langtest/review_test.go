@@ -34,45 +34,6 @@ var reviewHazards = []reviewHazard{
 		want: "expectation-changed",
 	},
 	{
-		name: "a new parameter hides that the result is gone", want: "expectation-changed", uncompiled: true,
-		ofRunner: true,
-		base: func(d dialect, tests string) files {
-			object := spelling{"python": "complex(weight * 2)", "js": "({ real: weight * 2 })"}
-			return priced(object[d.name], "fee(2).real == 4")(d, tests)
-		},
-		change: func(d dialect, tests string) files {
-			nothing := spelling{"python": "None", "js": "undefined"}[d.name]
-			all := priced(nothing, "fee(0, 2) == "+nothing)(d, tests)
-			all[d.source] = strings.Replace(all[d.source], "(weight", "(zone, weight", 1)
-			return all
-		},
-	},
-	{
-		name: "a parameter that the test left out moves to the front", uncompiled: true,
-		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
-		change: headed("rate, weight", "weight * rate", "fee(3, 2) == 6"),
-	},
-	{
-		name: "a parameter that the test left out hides a new value", uncompiled: true, want: "expectation-changed",
-		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
-		change: headed("rate, weight", "weight * rate - 2", "fee(3, 2) == 4"),
-	},
-	{
-		name: "a parameter that the test left out gets another default", uncompiled: true, want: "expectation-changed",
-		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
-		change: headed("zone, weight, rate = 3", "weight * rate + zone", "fee(0, 2, 3) == 6"),
-	},
-	{
-		name: "a parameter that the test left out had a stand-by within the code", only: "python",
-		base:   headed("weight, rate = None", "weight * (rate or 2)", "fee(2) == 4"),
-		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
-	},
-	{
-		name: "a parameter that the test left out has a sign in its annotation", only: "python",
-		base:   headed("weight, rate: dict(ge=1) = 2", "weight * rate", "fee(2) == 4"),
-		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
-	},
-	{
 		name: "a move hides a new value", base: sound, change: moved(priced("weight * 3", "fee(2) == 6")),
 		want: "expectation-changed",
 	},
@@ -228,7 +189,7 @@ var reviewHazards = []reviewHazard{
 func TestReviewHazards(t *testing.T) {
 	aside := []report.Kind{report.KindNoTest, report.KindUnguardedCode, report.KindBlind, report.KindWeakTest}
 	inEach(t, func(t *testing.T, d dialect) {
-		for _, h := range reviewHazards {
+		for _, h := range slices.Concat(reviewHazards, portHazards) {
 			if h.uncompiled && d.name == "go" || h.only != "" && h.only != d.name {
 				continue
 			}

@@ -1,0 +1,141 @@
+package langtest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// portHazards are the review hazards in which a test follows a new way to call the code.
+var portHazards = []reviewHazard{
+	{
+		name: "a new parameter hides that the result is gone", want: "expectation-changed", uncompiled: true,
+		ofRunner: true,
+		base: func(d dialect, tests string) files {
+			object := spelling{"python": "complex(weight * 2)", "js": "({ real: weight * 2 })"}
+			return priced(object[d.name], "fee(2).real == 4")(d, tests)
+		},
+		change: func(d dialect, tests string) files {
+			nothing := spelling{"python": "None", "js": "undefined"}[d.name]
+			all := priced(nothing, "fee(0, 2) == "+nothing)(d, tests)
+			all[d.source] = strings.Replace(all[d.source], "(weight", "(zone, weight", 1)
+			return all
+		},
+	},
+	{
+		name: "a parameter that the test left out moves to the front", uncompiled: true,
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("rate, weight", "weight * rate", "fee(3, 2) == 6"),
+	},
+	{
+		name: "a parameter that the test left out hides a new value", uncompiled: true, want: "expectation-changed",
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("rate, weight", "weight * rate - 2", "fee(3, 2) == 4"),
+	},
+	{
+		name: "a parameter that the test left out gets another default", uncompiled: true, want: "expectation-changed",
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("zone, weight, rate = 3", "weight * rate + zone", "fee(0, 2, 3) == 6"),
+	},
+	{
+		name: "a parameter that the test left out had a stand-by within the code", only: "python",
+		base:   headed("weight, rate = None", "weight * (rate or 2)", "fee(2) == 4"),
+		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
+	},
+	{
+		name: "a parameter that the test left out has a sign in its annotation", only: "python",
+		base:   headed("weight, rate: dict(ge=1) = 2", "weight * rate", "fee(2) == 4"),
+		change: headed("weight, rate", "weight * rate", "fee(2, 2) == 4"),
+	},
+	{
+		name: "an optional parameter is renamed, and its input follows the code", uncompiled: true, want: "expectation-changed",
+		base:   headed("weight, rate = 2", "weight * rate", "fee(2, 3) == 6"),
+		change: headed("weight, factor = 2", "weight * (factor - 1)", "fee(2, 4) == 6"),
+	},
+	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
+	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
+	{
+		name: "parameters move into an object, and an input follows a new bound", want: "expectation-changed",
+		base: tipped, change: optioned("5", false),
+	},
+	{name: "a function that refuses comes to be awaited", only: "js", ofRunner: true, base: refuses(false, "1"), change: refuses(true, "1")},
+	{
+		name: "a function comes to be awaited, and refuses less", only: "js", ofRunner: true, want: "expectation-changed",
+		base: refuses(false, "1"), change: refuses(true, "0"),
+	},
+	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
+}
+
+// checksEach returns a test file with some conditions, in one test or each in its own.
+func checksEach(d dialect, split bool, conditions ...string) string {
+	check := spelling{"go": "if !(%s) {\n\tt.Error(\"wrong\")\n}\n", "python": "assert %s\n", "js": "expect(%s).toBe(true);\n"}
+	bodies := map[string]string{}
+	for i, condition := range conditions {
+		name := "it"
+		if split && i > 0 {
+			name = fmt.Sprint("more", i)
+		}
+		bodies[name] += fmt.Sprintf(check[d.name], condition)
+	}
+	text := fmt.Sprintf(d.header, "fee")
+	for _, name := range slices.Sorted(maps.Keys(bodies)) {
+		text += d.spell(name, "", strings.TrimSpace(bodies[name]))
+	}
+	return text
+}
+
+// tipped returns a project whose function gives its tip from some weight on, and takes that tip as a parameter.
+func tipped(d dialect, tests string) files {
+	code := spelling{
+		"go":     "func fee(weight, tip int) int {\n\tif weight < 4 {\n\t\treturn 0\n\t}\n\treturn 1 + tip\n}\n",
+		"python": "def fee(weight, tip=0):\n    return 0 if weight < 4 else 1 + tip\n",
+		"js":     "export function fee(weight, tip = 0) {\n  return weight < 4 ? 0 : 1 + tip;\n}\n",
+	}
+	return files{d.source: d.sourceHead + code[d.name], tests: checksEach(d, false, "fee(4, 0) == 1", "fee(4, 7) == 8")}
+}
+
+// optioned is tipped with its tip in an object, and a bound that its tests follow.
+func optioned(bound string, split bool) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := spelling{
+			"go": "type Extras struct{ Tip int }\n\n" +
+				"func fee(weight int, e Extras) int {\n\tif weight < %s {\n\t\treturn 0\n\t}\n\treturn 1 + e.Tip\n}\n",
+			"python": "def fee(weight, extras={}):\n    return 0 if weight < %s else 1 + extras.get('tip', 0)\n",
+			"js":     "export function fee(weight, { tip = 0 } = {}) {\n  return weight < %s ? 0 : 1 + tip;\n}\n",
+		}
+		none := spelling{"go": "Extras{}", "python": "dict()", "js": "{}"}
+		seven := spelling{"go": "Extras{Tip: 7}", "python": "dict(tip=7)", "js": "{ tip: 7 }"}
+		call := func(extras spelling) string { return "fee(" + bound + ", " + extras[d.name] + ")" }
+		return files{
+			d.source: d.sourceHead + fmt.Sprintf(code[d.name], bound),
+			tests:    checksEach(d, split, call(none)+" == 1", call(seven)+" == 8"),
+		}
+	}
+}
+
+// refuses returns a JavaScript project whose function throws for weights below a bound, as its test expects.
+func refuses(isAsync bool, bound string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := "function fee(weight) {\n  if (weight < " + bound + ") throw new Error('light');\n  return weight;\n}\n"
+		check := "expect(() => fee(" + bound + " - 1)).toThrow('light');"
+		if isAsync {
+			code, check = "async "+code, "await expect(fee("+bound+" - 1)).rejects.toThrow('light');"
+		}
+		check = strings.NewReplacer("1 - 1", "0", "0 - 1", "-1").Replace(check)
+		return files{d.source: "export " + code, tests: fmt.Sprintf(d.header, "fee") + d.spell("it", "", check)}
+	}
+}
+
+// charges returns a Python project whose function calls a mock.
+func charges(isAsync bool) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code, mock, call := "def fee(bank):\n    bank.charge(4)\n", "Mock", "fee(bank)"
+		if isAsync {
+			code, mock, call = "async def fee(bank):\n    await bank.charge(4)\n", "AsyncMock", "asyncio.run(fee(bank))"
+		}
+		return files{d.source: code, tests: "import asyncio\nfrom unittest.mock import AsyncMock, Mock\n\n" +
+			"from shop import fee\n\ndef test_it():\n    bank = " + mock + "()\n    " + call +
+			"\n    bank.charge.assert_called_once_with(4)\n"}
+	}
+}
