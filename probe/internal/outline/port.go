@@ -134,7 +134,8 @@ func (p porter) learnCalls(old, now []*model.Node) (ok bool) {
 		ported, fits := portCall(call, own, was, is, known)
 		// The call may have gone to another test.
 		other := likest(call, slices.Concat(models, collect(p.edited, calling)), 0, was, is)
-		if moved, ok := portCall(call, other, was, is, known); ok && misfit(call, other, was, is) < misfit(call, own, was, is) {
+		isBetter := lostInputs(call, other) == 0 && misfit(call, other, was, is) < misfit(call, own, was, is)
+		if moved, ok := portCall(call, other, was, is, known); ok && isBetter {
 			ported, fits = moved, true
 		}
 		position[name]++

@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 	"regexp"
+	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
@@ -42,17 +43,33 @@ func throwCheckOf(call *model.Node) *model.Node {
 		if outer.Kind != model.Call && outer.Kind != model.Member {
 			return nil
 		}
-		if outer.Claim != nil && outer.Claim.Relation == model.Throws && !outer.Claim.Negated &&
-			outer.Kid(model.Callee).Has(model.Member) && rejections[outer.Called()] != "" {
+		if outer.Claim != nil && outer.Claim.Relation == model.Throws && !outer.Claim.Negated && canAwait(outer) {
 			return outer
 		}
 	}
 	return nil
 }
 
+// canAwait reports a check that has a form for promises, and stands where the runner would wait for that.
+func canAwait(check *model.Node) bool {
+	function, root := check.Around(model.Function), check.Root()
+	if function == nil || !function.Parent.Is(model.IsTest) || !check.Kid(model.Callee).Has(model.Member) {
+		return false
+	}
+	for outer := range check.Upward() {
+		if outer.Kind == model.Loop && !strings.HasPrefix(textOf(outer), "for") {
+			return false // Its body may be a callback.
+		}
+	}
+	if check.Called() == "throws" { // Only node's has one.
+		return root != nil && importOf(root.Symbol) != nil && strings.Contains(importOf(root.Symbol).Module, "assert")
+	}
+	return rejections[check.Called()] != ""
+}
+
 // awaitRejection has such a check, if any, wait for a rejection.
 func (e *editor) awaitRejection(check *model.Node) {
-	if check == nil || check.Around(model.Function) == nil {
+	if check == nil {
 		return
 	}
 	end := check.Kid(model.Callee).End

@@ -29,7 +29,7 @@ type callPorter struct {
 func likest(old *model.Node, calls []*model.Node, position int, was, is signature) *model.Node {
 	distance := func(call *model.Node) []int {
 		i := slices.Index(calls, call)
-		return []int{misfit(old, call, was, is), len(strays(old, call)), max(i-position, position-i)}
+		return []int{lostInputs(old, call), misfit(old, call, was, is), len(strays(old, call)), max(i-position, position-i)}
 	}
 	return slices.MinFunc(calls, func(a, b *model.Node) int { return slices.Compare(distance(a), distance(b)) })
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// inputsOf returns what a call passes, by the names in lower case of its parameters and of the fields of the objects
-// that it spells out. It is nil if it cannot tell them.
+// inputsOf returns what a call passes, by the names in lower case of its parameters, or nil if it cannot tell them.
 func (s signature) inputsOf(call *model.Node) map[string]*model.Node {
 	inputs, parameters := map[string]*model.Node{}, s.parameters
 	if s.isMethod && len(parameters) > 0 {
@@ -25,12 +24,26 @@ func (s signature) inputsOf(call *model.Node) map[string]*model.Node {
 			inputs[strings.ToLower(parameters[i])] = argument
 		}
 	}
-	for _, field := range collect(arguments(call), isNamedValue) {
-		if name := strings.ToLower(field.Text); inputs[name] == nil {
-			inputs[name] = field.Kid(model.Value)
+	return inputs
+}
+
+// placesIn is inputsOf for the new form of an old call. It has the fields of the new objects that it spells out too,
+// the outer ones first.
+func (s signature) placesIn(now, old *model.Node) map[string]*model.Node {
+	places := s.inputsOf(now)
+	isOld := func(n *model.Node) bool {
+		return slices.ContainsFunc(arguments(old), func(argument *model.Node) bool { return digest(argument) == digest(n) })
+	}
+	for queue := arguments(now); places != nil && len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if name := strings.ToLower(n.Text); isNamedValue(n) && places[name] == nil {
+			places[name] = n.Kid(model.Value)
+		}
+		if !isOld(n) {
+			queue = append(queue, n.Kids...)
 		}
 	}
-	return inputs
+	return places
 }
 
 func isNamedValue(n *model.Node) bool {
@@ -38,9 +51,9 @@ func isNamedValue(n *model.Node) bool {
 }
 
 // misfit says how badly a new call serves as the form of an old one: it has no place for an old input, or gives a
-// value to a parameter that the old one left out. An input that is false, zero or empty hardly needs a place.
+// value to a parameter that the old one left out. An input that is false, zero or empty needs no place.
 func misfit(old, now *model.Node, was, is signature) (points int) {
-	before, after := was.inputsOf(old), is.inputsOf(now)
+	before, after := was.inputsOf(old), is.placesIn(now, old)
 	if before == nil || after == nil {
 		return 0
 	}
@@ -49,28 +62,25 @@ func misfit(old, now *model.Node, was, is signature) (points int) {
 		case (before[name] == nil) == (after[name] == nil):
 		case before[name] == nil:
 			points += 2
-		case lang.Among(`0 "" '' false False nil None null undefined`, textOf(before[name])):
-			points++
-		default:
+		case !lang.Among(`0 "" '' false False nil None null undefined`, textOf(before[name])):
 			points += 3
 		}
 	}
 	return points
 }
 
+// lostInputs counts the arguments of an old call that a new one lacks, and that are more than a value to put back.
+func lostInputs(old, now *model.Node) int {
+	return len(lang.Where(strays(old, now), func(n *model.Node) bool { return unsigned(n).Kind != model.Literal }))
+}
+
 // restoreNamed gives each parameter of the old signature, wherever the new call spells it out, the value that the old
 // call spelled out. One that the old call left out gets its default: the present one, or else the one that it had.
-// An optional one may have a new name at its old place.
 func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (placed []*model.Node) {
-	before, after := was.inputsOf(old), is.inputsOf(now)
-	for i, parameter := range was.parameters {
+	before, after := was.inputsOf(old), is.placesIn(now, old)
+	for _, parameter := range was.parameters {
 		input, place := before[strings.ToLower(parameter)], after[strings.ToLower(parameter)]
 		value, wasOptional := was.defaults[parameter]
-		if place == nil && wasOptional && i < len(is.parameters) && !slices.Contains(was.parameters, is.parameters[i]) {
-			if renamed := after[strings.ToLower(is.parameters[i])]; renamed.Has(model.Literal) {
-				place = renamed
-			}
-		}
 		if present, isOptional := is.defaults[parameter]; isOptional {
 			value = present
 		}
@@ -78,7 +88,7 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 		case before == nil || place == nil:
 		case input == nil && wasOptional && value != "":
 			c.spliced[place] = value
-		case input != nil && areValuesOfOneSort(input, place):
+		case input != nil && (areValuesOfOneSort(input, place) || input.Kind == model.List && alike(input, place)):
 			c.spliced[place] = textOf(input)
 			placed = append(placed, input)
 		}

@@ -2,7 +2,6 @@ package outline
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 type signature struct {
 	head       string // Its text up to its body, without spaces.
 	parameters []string
-	defaults   map[string]string // For each parameter that a call may leave out, its value, or "" if that is not spelled out.
+	defaults   map[string]string // Of the optional parameters. One that is no plain value is "".
 	isAsync    bool
 	isMethod   bool // Its first parameter is the object, which is no argument.
 
@@ -40,7 +39,7 @@ func (l Lack) signatures() map[string]signature {
 			s := all[name]
 			s.head += strings.Join(strings.Fields(headOf(function)), "")
 			s.isAsync = s.isAsync || asyncWord.MatchString(headOf(function))
-			s.isMethod = s.isMethod || function.Around(model.Class) != nil
+			s.isMethod = s.isMethod || function.Around(model.Class) != nil && !strings.Contains(s.head, "@staticmethod")
 			s.parameters = append(s.parameters, texts(function.All(model.Target))...)
 			_, s.hasNamesakes = all[name]
 			s.defaults = nil
@@ -113,10 +112,21 @@ func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool)
 	})
 }
 
-// losesPlace reports whether a call fills a parameter that the new signature has at another place, or not at all.
+// losesPlace reports whether a call fills a parameter whose place is gone, or taken by a pattern or by another old one.
 func losesPlace(call *model.Node, was, is signature) bool {
-	before, after := was.inputsOf(call), is.inputsOf(call)
-	return before != nil && !maps.Equal(before, after)
+	inputs := was.inputsOf(call)
+	for i, name := range was.parameters {
+		if input := inputs[strings.ToLower(name)]; input == nil || input.Parent != call {
+			continue
+		}
+		if i >= len(is.parameters) {
+			return true
+		}
+		if heir := is.parameters[i]; heir != name && (heir == "" || slices.Contains(was.parameters, heir)) {
+			return true
+		}
+	}
+	return false
 }
 
 // PassesAskew reports whether a test of the base has an argument whose parameter the change moves to another place.

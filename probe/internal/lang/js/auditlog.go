@@ -48,7 +48,8 @@ func (a *audit) failuresOf(
 			continue
 		}
 		reported += c.Output
-		if ofProperty.MatchString(c.Output) {
+		isProperty := ofProperty.MatchString(c.Output)
+		if isProperty {
 			reported += strings.Join(log.Notes["cause"], "\n") // No runner has to show the cause of an error.
 		}
 		if c.State == model.Passed && events.Exit.Code != 0 && len(log.Failures) > 0 {
@@ -60,9 +61,9 @@ func (a *audit) failuresOf(
 			continue
 		}
 		switch {
-		case runnersCheck.MatchString(c.Output), ofProperty.MatchString(c.Output) && strings.Contains(c.Output, deniedProperty):
+		case runnersCheck.MatchString(c.Output), isProperty && strings.Contains(c.Output, deniedProperty):
 			frames = nil
-		case ofProperty.MatchString(c.Output):
+		case isProperty:
 			continue // The watch has seen that no check is behind it.
 		case c.State == model.Crashed || len(frames) == 0 || !a.isTestSide(frames[0].File):
 			continue // An assertion of the guarded code itself is none of the test's.

@@ -53,6 +53,30 @@ var portHazards = []reviewHazard{
 		base:   headed("weight, rate = 2", "weight * rate", "fee(2, 3) == 6"),
 		change: headed("weight, factor = 2", "weight * (factor - 1)", "fee(2, 4) == 6"),
 	},
+	{
+		name: "an optional parameter is renamed, and a list follows the code", only: "python", want: "expectation-changed",
+		base:   headed("items, rate = 1", "sum(items) * rate", "fee([1, 2], 3) == 9"),
+		change: headed("items, factor = 1", "sum(items[1:]) * factor", "fee([0, 3, 0], 3) == 9"),
+	},
+	{
+		name: "parameters become an object, and a list follows the code", only: "python", want: "expectation-changed",
+		base:   headed("items, rate", "sum(items) * rate", "fee([1, 2], 3) == 9"),
+		change: headed("items, extras", "sum(items[1:]) * extras['rate']", "fee([0, 3], dict(rate=3)) == 9"),
+	},
+	{
+		name: "a required parameter comes before an optional one", uncompiled: true,
+		base:   headed("weight, rate = 2", "weight * rate", "fee(3) == 6"),
+		change: headed("weight, zone, rate = 2", "weight * rate + zone", "fee(3, 0) == 6"),
+	},
+	{
+		name: "a parameter that the test left out has the name of a field", only: "js",
+		base:   headed("load, rate = 2", "load.rate * rate", "fee({ rate: 3 }) == 6"),
+		change: headed("zone, load, rate", "load.rate * rate + zone", "fee(0, { rate: 3 }, 2) == 6"),
+	},
+	{
+		name: "a static method gains a parameter", only: "python",
+		base: asStatic("weight, rate", "weight=3, rate=2"), change: asStatic("weight, rate, zone", "3, 2, zone=0"),
+	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
 	{
@@ -64,7 +88,27 @@ var portHazards = []reviewHazard{
 		name: "a function comes to be awaited, and refuses less", only: "js", ofRunner: true, want: "expectation-changed",
 		base: refuses(false, "1"), change: refuses(true, "0"),
 	},
+	{
+		name: "a function that a callback calls comes to be awaited, and refuses less", only: "js", ofRunner: true,
+		want: "expectation-changed", change: refuses(true, "0"),
+		base: func(d dialect, tests string) files {
+			all := refuses(false, "1")(d, tests)
+			check := "[0].forEach((weight) => {\n  expect(() => fee(weight)).toThrow('light');\n});"
+			all[tests] = fmt.Sprintf(d.header, "fee") + d.spell("it", "", check)
+			return all
+		},
+	},
 	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
+}
+
+// asStatic returns a Python project whose function is a static method, and whose test gives it some arguments.
+func asStatic(parameters, arguments string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			d.source: "class Till:\n    @staticmethod\n    def fee(" + parameters + "):\n        return weight * rate\n",
+			tests:    holds(d, "Till", "Till.fee("+arguments+") == 6"),
+		}
+	}
 }
 
 // checksEach returns a test file with some conditions, in one test or each in its own.
