@@ -112,15 +112,12 @@ func (d Diff) CallsResigned(old model.Test, gone, added Lack, onlyRequired bool)
 	})
 }
 
-// losesPlace reports whether a call fills a parameter whose place is gone, or taken by a pattern or by another old one.
+// losesPlace reports whether a call fills a parameter whose place is taken by a pattern or by another old one.
 func losesPlace(call *model.Node, was, is signature) bool {
 	inputs := was.inputsOf(call)
-	for i, name := range was.parameters {
+	for i, name := range was.parameters[:min(len(was.parameters), len(is.parameters))] {
 		if input := inputs[strings.ToLower(name)]; input == nil || input.Parent != call {
 			continue
-		}
-		if i >= len(is.parameters) {
-			return true
 		}
 		if heir := is.parameters[i]; heir != name && (heir == "" || slices.Contains(was.parameters, heir)) {
 			return true

@@ -77,6 +77,11 @@ var portHazards = []reviewHazard{
 		name: "a static method gains a parameter", only: "python",
 		base: asStatic("weight, rate", "weight=3, rate=2"), change: asStatic("weight, rate, zone", "3, 2, zone=0"),
 	},
+	{
+		name: "an optional parameter is dropped, and a list follows the code", only: "js", want: "expectation-changed",
+		base:   headed("items, rate = 1", "items.length * rate", "fee([1], 3) == 3"),
+		change: headed("items", "items.length", "fee([1, 2, 3]) == 3"),
+	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
 	{
