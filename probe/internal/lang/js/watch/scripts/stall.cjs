@@ -18,21 +18,44 @@ function ownEnds(handles) {
 
 const stateOf = (end) => [end.bytesRead, end.bytesWritten, end.readableEnded, end.writableEnded, end.destroyed];
 
+// discount keeps an end from counting as work. It returns the function that undoes this, unless the end's owner has
+// let go of it meanwhile, as a pool does with a client.
+function discount(end) {
+  let counts = true;
+  const wish = (wanted) => () => {
+    counts = wanted;
+    return end;
+  };
+  Object.assign(end.unref(), { ref: wish(true), unref: wish(false) });
+  return () => {
+    delete end.ref;
+    delete end.unref;
+    if (counts) end.ref();
+  };
+}
+
 // watch calls giveUp once node has run out of work, with whether any such ends were open. To that end it keeps them
 // from counting as work, and also some handles of the runner's own. Nor does a time-out such as a socket's count, so
 // the test first gets a multiple of its usual time. It returns the function that ends the watch.
 function watch(giveUp, usual, ...runners) {
   const ends = new Set();
+  const undoings = [];
   const allowance = setTimeout(() => {}, USUAL_TIMES * usual);
   for (const handle of runners) handle?.unref?.();
-  const look = () => ownEnds([...ends, ...process._getActiveHandles()]).forEach((end) => ends.add(end.unref()));
+  const look = () => {
+    for (const end of ownEnds([...ends, ...process._getActiveHandles()])) {
+      if (!ends.has(end)) undoings.push(discount(end));
+      ends.add(end);
+    }
+  };
   const looking = setInterval(look, LOOK_MS).unref();
   let known = "";
+  let lookingAgain;
   const idle = () => {
     const state = [...ends].map(stateOf).join(";");
     if (state !== known) { // Something may be on its way.
       known = state;
-      setTimeout(look, LOOK_MS);
+      lookingAgain = setTimeout(look, LOOK_MS);
       return;
     }
     stop();
@@ -42,9 +65,10 @@ function watch(giveUp, usual, ...runners) {
   const stop = () => {
     clearTimeout(allowance);
     clearInterval(looking);
+    clearTimeout(lookingAgain);
     process.off("beforeExit", idle);
     for (const handle of runners) handle?.ref?.();
-    for (const end of ends) if (end instanceof Server || end.server) end.ref(); // A pool may have let go of a client.
+    for (const undo of undoings.splice(0)) undo();
   };
   process.on("beforeExit", idle);
   return stop;
