@@ -40,6 +40,7 @@ var runnerHazards = []string{
 	"result-discarded",  // A test is red, and the runner exits 0.
 	"early-exit",        // The process ends in the middle of a test.
 	"late-exit",         // A neighbour ends the process after the test has passed, and before the runner's last word.
+	"left-running",      // A red test never gets to stop its server or its thread, which keeps the process alive.
 	"slow-start",        // The time limit ends the process before any test has started.
 	"forks",             // Tests run in other processes, or side by side.
 	"order",             // Tests are shuffled, need each other, or stop at the first failure.
