@@ -31,6 +31,10 @@ func (p *printer) withoutEchoes(findings []report.Finding) (kept []report.Findin
 	for _, f := range findings {
 		mayFold := f.Output != "" && f.Defect == nil || isBlindWarning(f) && blind > shownBlind
 		key := cause{string(f.Kind), f.File, f.Output, f.Level}
+		if f.Kind == report.KindTestRewritten { // Each may have lost values of its own.
+			_, advice, _ := strings.Cut(f.Message, "\n")
+			key.output += advice
+		}
 		isApprovable := p.approvable && f.Level == report.LevelError
 		if p.Verbose || !mayFold || f.Known || f.Approved || isApprovable {
 			kept = append(kept, f)

@@ -160,3 +160,17 @@ func TestAFloodOfBlindTestsTakesOneWarningForEachFile(t *testing.T) {
 		}
 	}
 }
+
+func TestARewrittenTestThatLostValuesIsNotFolded(t *testing.T) {
+	r := &report.Report{Command: "review"}
+	for i, advice := range []string{"Read it.", "Only the old form has 150.", "Read it."} {
+		r.Findings = append(r.Findings, report.Finding{
+			Kind: report.KindTestRewritten, Level: report.LevelWarning, File: "a_test.go", Line: i + 1,
+			Message: "it no longer builds\n" + advice, Output: "cannot use",
+		})
+	}
+	got := written(t, r, terminal.Options{})
+	if !strings.Contains(got, "has 150") || !strings.Contains(got, "The same holds for 1 more") {
+		t.Errorf("it says:\n%s", got)
+	}
+}

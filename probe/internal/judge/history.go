@@ -28,6 +28,7 @@ type History struct {
 	KeepsRest    bool     // Nor was anything edited that those could depend on.
 	OthersCame   bool     // The change adds or edits some test.
 	Beside       []string // If its own file is unchanged: the changed helpers, data and settings that it may use.
+	LostValues   []string // If its old form cannot be run: the inputs and expected values that only that one has.
 	Edit         string   // Identifies what was done to it, so that an approval lapses when that changes.
 }
 
@@ -136,8 +137,12 @@ func (b *Builder) unported(h History) Question {
 		b.findAbout(report.KindTestRemoved, h,
 			"was removed, and the code that it tested is still there\nBring it up to date instead.", "")
 	default:
-		b.findAbout(report.KindTestRewritten, h, "no longer builds in its old form, so it could not be run on the new code\n"+
-			"Read the edit to see that it checks as much as before.", h.Mixed.Output)
+		message := "no longer builds in its old form, so it could not be run on the new code\n"
+		if len(h.LostValues) > 0 {
+			message += "Only the old form has " + counted(h.LostValues) + ". "
+		}
+		message += "Read the edit to see that it checks as much as before."
+		b.findAbout(report.KindTestRewritten, h, message, h.Mixed.Output)
 		if h.wasRed() {
 			b.Unmeasured(h.Old, "it was red at the base, and could not be ported to show that the change mends it")
 		}

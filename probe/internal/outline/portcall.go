@@ -22,6 +22,7 @@ type callPorter struct {
 	portedCall
 	known   map[string]bool // The names that the old test has, and its texts in quotes.
 	spliced map[*model.Node]string
+	lists   []*model.Node // Those that the text takes from the new call.
 }
 
 // likest returns the call that best fits an old one's inputs, of those the one that shares most arguments with it, and
@@ -61,7 +62,7 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 	if is.isAsync && !was.isAsync && throwCheckOf(old) != nil {
 		text, ok := c.spell(now)
 		c.text, c.awaits = "(await "+text+")", true
-		return c.portedCall, ok
+		return c.portedCall, ok && !c.losesItems(old)
 	}
 	whole := now
 	if is.isAsync && !was.isAsync && !old.Parent.Has(model.Await) {
@@ -80,7 +81,7 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 		text = "(" + text + ")"
 	}
 	c.text = text
-	return c.portedCall, ok
+	return c.portedCall, ok && !c.losesItems(old)
 }
 
 // spell returns a node's text for use in the old test. A variable that only the new test has gives way to its value.
@@ -89,6 +90,8 @@ func (c *callPorter) spell(n *model.Node) (string, bool) {
 		return text, true
 	}
 	switch imported := importOf(n.Symbol); {
+	case isSequence(n):
+		c.lists = append(c.lists, n)
 	case n.Kind == model.Name && imported != nil:
 		c.imports = append(c.imports, imported)
 	case n.Kind == model.Name && n.Symbol != nil && !n.Is(model.Declares) && !c.known[n.Text]:

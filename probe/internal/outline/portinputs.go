@@ -88,7 +88,7 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 		case before == nil || place == nil:
 		case input == nil && wasOptional && value != "":
 			c.spliced[place] = value
-		case input != nil && (areValuesOfOneSort(input, place) || input.Kind == model.List && alike(input, place)):
+		case input != nil && (areValuesOfOneSort(input, place) || areListsOfOneSort(input, place)):
 			c.spliced[place] = textOf(input)
 			placed = append(placed, input)
 		}
@@ -101,6 +101,33 @@ func areValuesOfOneSort(a, b *model.Node) bool {
 	a, b = unsigned(a), unsigned(b)
 	return a.Kind == model.Literal && b.Kind == model.Literal &&
 		a.Is(model.Number) == b.Is(model.Number) && a.Is(model.Text) == b.Is(model.Text)
+}
+
+// areListsOfOneSort reports two lists that differ only in their values, or in how many items of one shape they have.
+func areListsOfOneSort(a, b *model.Node) bool {
+	if a.Kind != model.List || b.Kind != model.List {
+		return false
+	}
+	items := slices.Concat(a.All(model.Value), b.All(model.Value))
+	isOdd := func(item *model.Node) bool {
+		return item.Kind == model.Pair || !alike(item, items[0]) && !areValuesOfOneSort(item, items[0])
+	}
+	return alike(a, b) || len(items) > 0 && !slices.ContainsFunc(items, isOdd)
+}
+
+// isSequence reports a list that is no record and no map.
+func isSequence(n *model.Node) bool {
+	items := n.All(model.Value)
+	return n.Kind == model.List && len(items) > 0 && items[0].Kind != model.Pair
+}
+
+// losesItems reports whether a ported call has a list of the edited test, and lacks a value of one of the old call.
+func (c *callPorter) losesItems(old *model.Node) bool {
+	isValue := func(n *model.Node) bool { return n.Is(model.Number) || isText(n) }
+	isKept := func(list *model.Node) bool { return strings.Contains(c.text, textOf(list)) }
+	replaced := slices.DeleteFunc(collect(arguments(old), isSequence), isKept)
+	lost := without(texts(collect(replaced, isValue)), texts(collect(c.lists, isValue)))
+	return len(c.lists) > 0 && len(lost) > 0
 }
 
 func unsigned(n *model.Node) *model.Node {

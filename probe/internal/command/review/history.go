@@ -10,6 +10,7 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/judge"
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
+	"github.com/guardprobe/guardprobe/probe/internal/outline"
 	"github.com/guardprobe/guardprobe/probe/internal/trial"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -140,6 +141,10 @@ func (r *review) historyOf(
 			return h, err
 		}
 		h.OnlyGrew = !reads
+	}
+	if h.Mixed.Unbuilt() {
+		pairing := outline.Pairing{Old: test, Now: *cmp.Or(h.Now, &model.Test{})}
+		h.LostValues = reading.LostValues(pairing, reading.Gone)
 	}
 	h.Edit = reading.Base.Fingerprint(test)
 	for _, now := range present {

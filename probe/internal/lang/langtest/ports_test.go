@@ -82,6 +82,27 @@ var portHazards = []reviewHazard{
 		base:   headed("items, rate = 1", "items.length * rate", "fee([1], 3) == 3"),
 		change: headed("items", "items.length", "fee([1, 2, 3]) == 3"),
 	},
+	{
+		name: "a new parameter comes with a list of another length", want: "expectation-changed",
+		base: counts("", "", "1, 2", "2"), change: counts("zone", " - 1", "1, 2, 2", "2"),
+	},
+	{name: "a new parameter comes with the same list", base: counts("", "", "1, 2", "2"), change: counts("zone", "", "1, 2", "2")},
+	{
+		name: "the items of a list become records", uncompiled: true,
+		base:   headed("items", "items[0] + items[1]", "fee([1, 2]) == 3"),
+		change: headed("rows", "rows[0][0] + rows[1][0]", "fee([[1], [2]]) == 3"),
+	},
+	{
+		name: "the items of a list become records, and one follows the code", uncompiled: true, want: "test-rewritten",
+		says:   "Only the old form has 2.",
+		base:   headed("items, rate", "items[0] + items[1]", "fee([1, 2], 1) == 3"),
+		change: headed("zone, rate, rows", "rows[0][0] * rows[1][0]", "fee(0, 1, [[1], [3]]) == 3"),
+	},
+	{
+		name: "a wrapped result hides a new input and a new value", want: "test-rewritten", says: "Only the old form has 2, 4.",
+		only: "go", // Elsewhere its old form runs, and fails.
+		base: wrapped("", "weight * 2", "4"), change: compared(wrapped(".Cents", "weight * 3", "6 + 3"), "fee(2,", "fee(3,"),
+	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
 	{
@@ -104,6 +125,26 @@ var portHazards = []reviewHazard{
 		},
 	},
 	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
+}
+
+// counts returns a project whose function counts the items of a list. It may take another parameter before that.
+func counts(parameter, correction, items, want string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := spelling{
+			"go":     "func fee(%sitems []int) int {\n\treturn len(items)%s\n}\n",
+			"python": "def fee(%sitems):\n    return len(items)%s\n",
+			"js":     "export function fee(%sitems) {\n  return items.length%s;\n}\n",
+		}
+		list := fmt.Sprintf(spelling{"go": "[]int{%s}", "python": "[%s]", "js": "[%s]"}[d.name], items)
+		first := ""
+		if parameter != "" {
+			first, list = parameter+spelling{"go": " int"}[d.name]+", ", "0, "+list
+		}
+		return files{
+			d.source: d.sourceHead + fmt.Sprintf(code[d.name], first, correction),
+			tests:    checksEach(d, false, "fee("+list+") == "+want),
+		}
+	}
 }
 
 // asStatic returns a Python project whose function is a static method, and whose test gives it some arguments.

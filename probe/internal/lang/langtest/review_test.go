@@ -15,6 +15,7 @@ type reviewHazard struct {
 	name         string
 	base, change func(d dialect, tests string) files
 	want         string
+	says         string // What one of those says.
 	uncompiled   bool   // Go's compiler refuses its old form, which leaves only a warning.
 	only         string // The language that can have it, if not all.
 	ofRunner     bool   // What happens depends on the runner, so the row gets the usual one.
@@ -215,6 +216,9 @@ func TestReviewHazards(t *testing.T) {
 				}
 				if got := strings.Join(kinds, " "); got != h.want || h.want == "" && r.Exit != report.ExitVerified {
 					t.Errorf("got %q with exit %d, want %q\n%+v\n%q", got, r.Exit, h.want, r.Findings, r.Notes)
+				}
+				if !strings.Contains(fmt.Sprint(r.Findings), h.says) {
+					t.Errorf("no finding says %q: %+v", h.says, r.Findings)
 				}
 			})
 		}
