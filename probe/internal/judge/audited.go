@@ -40,7 +40,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 		Confined: coverage.Obstacle == model.Confinement,
 		Unseen:   unwatchable || len(coverage.Unwatched) > 0 || coverage.Untraced,
 		Unsteady: t.Unsteady > 0,
-		Waits:    lives && len(t.Waiting) > 0,
+		Waits:    len(t.Waiting) > 0 && t.MayYetFail(coverage.FirstCall),
 		Unmoved:  lives && (hidden || coverage.Left > 0 || !c.acceptsChanges()),
 		Survived: t.Survived,
 	}
@@ -56,10 +56,10 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	return s
 }
 
-// acceptsChanges reports whether every assertion is dead, or was seen not to care.
+// acceptsChanges reports whether every assertion is dead or unheard, or was seen not to care.
 func (c Case) acceptsChanges() bool {
 	t := c.Tally
-	return !t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.overlooksChange(i) })
+	return !t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.overlooksChange(i) && !t.unheard(i) })
 }
 
 func (c Case) crashed() bool {

@@ -27,9 +27,9 @@ func explainAudit(c Case) (seen, cure string) {
 	case report.Budget:
 		return "was cut short by the budget", "Raise --budget."
 	case report.CrashOnly:
-		return "is inconclusive: the defects that it noticed only crashed it or kept it waiting", declareOne
+		return "is inconclusive: the defects that it noticed only crashed it or kept it waiting", c.cureOfUnproven()
 	case report.NoWitness:
-		return "is inconclusive: no defect fired it, and nothing shows that none could\n" + c.tried(), declareOne
+		return "is inconclusive: no defect fired it, and nothing shows that none could\n" + c.tried(), c.cureOfUnproven()
 	case report.Unwatched:
 		return explainUnwatched(coverage)
 	case report.Unstable:
@@ -93,6 +93,9 @@ func explainVacuous(c Case) (seen, cure string) {
 		return "cannot fail: none of its assertions ever runs" + green, c.cureOfUnchecked()
 	case report.ReachesNoCode:
 		return "cannot fail: it runs none of the project's code", "Call the real code instead of a stand-in for it."
+	}
+	if lost := c.lostFailure(); lost != "" {
+		return "cannot fail: its " + lost + green, keepTheValue
 	}
 	return "cannot fail: it passes whatever the code gives it" + green,
 		"Compare the result with a value that you worked out yourself."

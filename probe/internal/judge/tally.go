@@ -38,6 +38,8 @@ type CheckTally struct {
 	Unaided bool             // A defect fired it that had no banned value planted in it.
 	Loose   bool             // One of the values that it looks at changed, and it passed.
 	Example *model.Candidate // A defect under which it was lost, moved or loose.
+
+	FailedInRed bool // It saw a mismatch in a run that did not pass, whatever ended that.
 }
 
 // NewTally returns the tally of a record whose baseline has been taken.
@@ -126,6 +128,9 @@ func (t *Tally) addScreening(s model.Screening) {
 		t.Checks[i].Unaided = t.Checks[i].Unaided || s.Payload == model.Payload{} && !t.onlyLacksResult(i, s)
 	}
 	if !s.Passed() {
+		for _, i := range slices.Concat(s.Fired, s.Masked, s.Lost) {
+			t.Checks[i].FailedInRed = true
+		}
 		return
 	}
 	t.Survived++

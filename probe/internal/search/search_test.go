@@ -409,3 +409,34 @@ func TestASearchThatOnlyPersistsIsNotCutShort(t *testing.T) {
 		t.Errorf("it persists: %t, and counts as cut short: %t", persists, s.Coverage.OutOfTime)
 	}
 }
+
+func TestAWaitingTestGetsMoreTimeOnlyIfACheckMayYetFailIt(t *testing.T) {
+	losing := func(result report.Result) model.Run {
+		run := ended(result)
+		run.Lost = []int{0}
+		return run
+	}
+	waits := ended(report.ResultTimeout)
+	for name, c := range map[string]struct {
+		first, second model.Run
+		gate          *model.Point
+		want          report.Reason
+	}{
+		"a check that stays quiet": {first: green, second: waits, want: report.CrashOnly},
+		"one that fails unheard":   {first: losing(report.ResultPass), second: waits, want: report.Insensitive},
+		"one that is made until it holds": {
+			first: losing(report.ResultPass), second: losing(report.ResultTimeout), want: report.CrashOnly,
+		},
+		"one that is never made": {first: green, second: waits, gate: &model.Point{}, want: report.AssertionNeverRuns},
+	} {
+		gotTime := false
+		w := newWorld(1, 2, func(line int, step search.Step) model.Run {
+			gotTime = gotTime || step.Effort == model.Patient
+			return []model.Run{c.first, c.second}[line-1]
+		})
+		w.profile.Checks[0].Gate = c.gate
+		if got, _ := w.search(search.Input{}); got.Reason != c.want || gotTime != (c.want == report.CrashOnly) {
+			t.Errorf("%s: it is %s, want %s; it got more time: %t", name, got.Reason, c.want, gotTime)
+		}
+	}
+}
