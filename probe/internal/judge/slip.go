@@ -43,18 +43,25 @@ func (t *Tally) Shows(slip model.Slip) (shown bool, example *model.Candidate) {
 		return len(slip.Values) == 0 || t.Observable, nil
 	}
 	for _, s := range t.record.Screenings() {
-		if s.Mutant != nil && s.Passed() && t.Observable && t.changed(slip.Changes, s) > 0 {
+		counts := s.Mutant != nil && (!slip.ByLogic || s.Operator().ChangesLogic())
+		if counts && s.Passed() && t.Observable && t.changed(slip.Changes, s) > 0 {
 			return true, &s.Candidate
 		}
 	}
 	return false, nil
 }
 
+// MayBeChance reports whether one of the Slips needs more clean runs to show that its value does not vary by itself.
+func (t *Tally) MayBeChance(slip model.Slip) bool {
+	const enough = 10 // A tossed coin shows one side so often once in 500 times.
+	return slip.ByLogic && t.observed < enough
+}
+
 // slip returns the first slip of a test that runs bear out, or nil, and the defect that shows it, if any.
 func (c Case) slip() (*model.Slip, *model.Candidate) {
 	coverage, _ := c.Coverage()
 	for _, slip := range c.Tally.Slips(coverage) {
-		if shown, example := c.Tally.Shows(slip); shown {
+		if shown, example := c.Tally.Shows(slip); shown && !c.Tally.MayBeChance(slip) {
 			return &slip, example
 		}
 	}

@@ -25,6 +25,7 @@ type Tally struct {
 
 	record             *model.Record
 	screenings, trials int                    // How many have been taken in.
+	observed           int                    // How many clean runs have shown its values.
 	rows               []rowTally             // One for each row of the baseline.
 	first              map[int]model.Sighting // The values that the first clean run saw.
 	steady             map[int]model.Sighting // The values that all clean runs saw alike.
@@ -190,6 +191,7 @@ func (t *Tally) addCleanValues(s model.Screening) {
 	if !s.Passed() || s.Seen == nil {
 		return
 	}
+	t.observed++
 	if t.steady == nil {
 		t.first, t.steady = s.Seen, maps.Clone(s.Seen)
 		return

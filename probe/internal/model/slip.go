@@ -14,4 +14,5 @@ type Slip struct {
 	Stands  func([]Sighting) bool // and be as this wants them.
 	MayVary bool                  // They need not be steady after all.
 	Changes []*Point              // If there are any, the test must pass while a defect changes one of them.
+	ByLogic bool                  // That must be a mistake in the code's logic, and more clean runs must rule out chance.
 }

@@ -24,6 +24,8 @@ type world struct {
 	lines   map[int]string         // The code, by line.
 	persist bool                   // There is a budget to spend.
 	seen    map[int]model.Sighting // The values on clean code.
+	checked map[int]model.Visit    // The points that clean code comes to.
+	onClean func()                 // If set, it is called before each clean run.
 	steps   []string
 }
 
@@ -49,7 +51,7 @@ var green = ended(report.ResultPass)
 func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 	record := &model.Record{Guard: model.Guard{Profile: w.profile}}
 	baseline := green
-	baseline.Rows = w.rows
+	baseline.Rows, baseline.Checked = w.rows, w.checked
 	record.AddClean(baseline)
 	in.Leads, in.Waived = w.leads, make([]bool, len(w.profile.Checks))
 	in.Words = func(at model.Place) []string { return strings.Fields(w.lines[at.Line]) }
@@ -62,6 +64,9 @@ func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 		return step, more
 	}
 	for step, more := next(); more; step, more = next() {
+		if step.Mutant == nil && w.onClean != nil {
+			w.onClean()
+		}
 		run, line := green, 0
 		run.Seen = w.seen
 		if step.Mutant != nil {
@@ -437,6 +442,36 @@ func TestAWaitingTestGetsMoreTimeOnlyIfACheckMayYetFailIt(t *testing.T) {
 		w.profile.Checks[0].Gate = c.gate
 		if got, _ := w.search(search.Input{}); got.Reason != c.want || gotTime != (c.want == report.CrashOnly) {
 			t.Errorf("%s: it is %s, want %s; it got more time: %t", name, got.Reason, c.want, gotTime)
+		}
+	}
+}
+
+func TestAValueThatMayVaryByChanceGetsMoreCleanRuns(t *testing.T) {
+	for name, c := range map[string]struct {
+		variesAt int
+		stands   bool
+	}{"steady": {0, true}, "another in the eighth run": {8, false}} {
+		w := newWorld(1, 2, func(line int, _ search.Step) model.Run {
+			if line == 1 {
+				return ended(report.ResultFail, 0)
+			}
+			run := green
+			run.Seen = map[int]model.Sighting{7: {Digest: "tails"}}
+			return run
+		})
+		runs := 0
+		w.onClean = func() {
+			runs++
+			w.seen = map[int]model.Sighting{7: {Digest: map[bool]string{false: "heads", true: "tails"}[runs == c.variesAt]}}
+		}
+		w.leads[1].Kind = model.ConditionNegated
+		value := []*model.Point{{ID: 7}}
+		slip := model.Slip{Gate: &model.Point{ID: 1}, Values: value, Changes: value, ByLogic: true}
+		w.profile.Slips, w.checked = []model.Slip{slip}, map[int]model.Visit{1: {First: 1}}
+		got, _ := w.search(search.Input{Coverage: model.Coverage{Slips: []int{0}}})
+		shown, _ := got.Tally.Shows(slip)
+		if shown != c.stands || c.stands && got.Tally.MayBeChance(slip) {
+			t.Errorf("%s: after %d clean runs, shown is %t", name, runs, shown)
 		}
 	}
 }

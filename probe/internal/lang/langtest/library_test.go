@@ -21,4 +21,4 @@ func readLibrary() spelling {
 }
 
 const libraryNames = "Desk, address, announce, borrow, card, close, enrol, fine, give_back, is_open, later, lend, " +
-	"motto, notice, notify, overdue, paint, pay, queue, renew, reserve, shelve, slip, stock, titles"
+	"motto, notice, notify, overdue, paint, pay, queue, renew, reserve, shelve, slip, status, stock, titles"

@@ -28,6 +28,17 @@ var lookAlikes = map[string]spelling{
 		"python": "assert motto() in ['read on', 'go on']",
 		"js":     "expect(['read on', 'go on']).toContain(motto());",
 	},
+	"takes_a_neighbour_of_its_value": {
+		"go":     "if got := Status(\"Al\"); got != 200 && got != 201 {\n\tt.Error(got)\n}",
+		"python": "assert status('Al') in (200, 201)",
+		"js":     "expect([200, 201]).toContain(status('Al'));",
+	},
+	"takes_what_any_input_gives": {
+		"go": "for _, name := range []string{\"Al\", \"Bo\"} {\n" +
+			"\tif got := Status(name); got != 200 && got != 404 {\n\t\tt.Error(got)\n\t}\n}",
+		"python": "for name in ['Al', 'Bo']:\n    assert status(name) in (200, 404)",
+		"js":     "for (const name of ['Al', 'Bo']) {\n  expect([200, 404]).toContain(status(name));\n}",
+	},
 	"finds_an_element": {
 		"go":     cannot,
 		"python": cannot,

@@ -39,7 +39,7 @@ type Test struct {
 var All = []*Rule{
 	strayOperand, strayText, anyTarget, swapped, position, uncalled, anyAnswer, eitherOr, constantPart, oneSided,
 	nearBan, nearMethod, emptyNeedle, allOfNone, staleCheck, repeatedCheck, unreadResult, unreadParameter, unreadColumn,
-	onlyAllowed, earlyReturn, lastRound, sharedRow, late,
+	onlyAllowed, earlyReturn, lastRound, sharedRow, late, severalAnswers,
 }
 
 // Find returns what the rules suspect in a test.
