@@ -16,6 +16,10 @@ def send(mail, tries):
     if mail.state is State.SENT:
         return State.DONE
     raise TimeoutError("late")
+
+def show(mail):
+    a, b = mail.ends
+    return {"id": mail.id, **mail.more, "to": [to.name for to in mail.to], "ends": (a, b)}
 `
 
 func TestDefectsThatLookRight(t *testing.T) {
@@ -30,6 +34,9 @@ func TestDefectsThatLookRight(t *testing.T) {
 	}
 	for _, want := range []string{
 		"for _ in range(tries + 1):", "post(mail * 2)", "return State.SENT", `raise Exception("late")`,
+		`return {"id": 0, **mail.more, "to": [to.name for to in mail.to], "ends": (a, b)}`,
+		`return {"id": mail.id, **mail.more, "to": [None for to in mail.to], "ends": (a, b)}`,
+		`return {"id": mail.id, **mail.more, "to": [to.name for to in mail.to], "ends": (a, None)}`,
 	} {
 		if !slices.Contains(lines, want) {
 			t.Errorf("no defect gives %s", want)

@@ -21,6 +21,7 @@ SWAPS = {
 }
 OPERATOR = re.compile(rb"[^\s()\\]+( not| in)?")  # What stands between two operands.
 DOUBTFUL = 5  # The best rank of a defect that may not suit its value.
+SPELLED = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Tuple, ast.Starred)  # Their own parts get defects.
 SPAN = '__import__("datetime").timedelta'
 WRONG_VALUES = {  # For each sort of value, which stands as $: what is wrong in its place, with ranks.
     "truth": [(0, "not $")],
@@ -187,10 +188,31 @@ def visit(into: Collector, node: ast.AST) -> None:
         into.replace("return-changed", 3, node.body, "None")
     elif isinstance(node, (ast.List, ast.Dict)) and not getattr(node, "elts", getattr(node, "keys", None)):
         into.replace("value-added", 6, node, "[None]" if isinstance(node, ast.List) else "{None: None}")
+    elif into.unit != (0, 0):
+        parts(into, node)
     for test in [node.test] if isinstance(node, ast.IfExp) else getattr(node, "ifs", []):
         into.replace("condition-negated", 2, test, f"not ({into.text(test)})")
     for child in ast.iter_child_nodes(node):
         visit(into, child)
+
+
+def parts(into: Collector, node: ast.AST) -> None:
+    """Add the defects of what a function puts into a record or a list. A check may not be able to look into None."""
+    wrongs = [(6, "None"), (7, "0"), (7, '""')] if isinstance(node, (ast.Dict, ast.DictComp)) else [(7, "None")]
+    for item in items_of(node):
+        if not isinstance(item, SPELLED) and not yields(item):
+            for rank, wrong in wrongs:
+                into.replace("value-changed", rank, item, wrong)
+
+
+def items_of(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Dict):
+        return [value for key, value in zip(node.keys, node.values) if key]
+    if isinstance(node, (ast.List, ast.Tuple)):
+        return node.elts if isinstance(node.ctx, ast.Load) else []
+    if isinstance(node, ast.DictComp):
+        return [node.value]
+    return [node.elt] if isinstance(node, ast.ListComp) else []
 
 
 def constant(into: Collector, node: ast.Constant) -> None:

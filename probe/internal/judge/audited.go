@@ -56,10 +56,10 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 	return s
 }
 
-// acceptsChanges reports whether every assertion is dead or unheard, or was seen not to care.
+// acceptsChanges reports whether every assertion is dead, fails in vain, or was seen not to care.
 func (c Case) acceptsChanges() bool {
 	t := c.Tally
-	return !t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.overlooksChange(i) && !t.unheard(i) })
+	return !t.any(func(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.overlooksChange(i) && !t.failsInVain(i) })
 }
 
 func (c Case) crashed() bool {

@@ -95,7 +95,7 @@ func explainVacuous(c Case) (seen, cure string) {
 		return "cannot fail: it runs none of the project's code", "Call the real code instead of a stand-in for it."
 	}
 	if lost := c.lostFailure(); lost != "" {
-		return "cannot fail: its " + lost + green, keepTheValue
+		return "cannot fail: its " + lost + green, takeItOut
 	}
 	return "cannot fail: it passes whatever the code gives it" + green,
 		"Compare the result with a value that you worked out yourself."

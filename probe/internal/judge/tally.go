@@ -40,7 +40,7 @@ type CheckTally struct {
 	Loose   bool             // One of the values that it looks at changed, and it passed.
 	Example *model.Candidate // A defect under which it was lost, moved or loose.
 
-	FailedInRed bool // It saw a mismatch in a run that did not pass, whatever ended that.
+	FailedInRed bool // It saw a mismatch in a run that was red, for whatever reason.
 }
 
 // NewTally returns the tally of a record whose baseline has been taken.
@@ -128,6 +128,10 @@ func (t *Tally) addScreening(s model.Screening) {
 	for _, i := range slices.Concat(s.Fired, s.Masked) {
 		t.Checks[i].Unaided = t.Checks[i].Unaided || s.Payload == model.Payload{} && !t.onlyLacksResult(i, s)
 	}
+	if s.Why == report.Skipped {
+		t.addSkip(s)
+		return
+	}
 	if !s.Passed() {
 		for _, i := range slices.Concat(s.Fired, s.Masked, s.Lost) {
 			t.Checks[i].FailedInRed = true
@@ -137,6 +141,13 @@ func (t *Tally) addScreening(s model.Screening) {
 	t.Survived++
 	t.Survivors = append(t.Survivors, s.Candidate)
 	t.addValues(s)
+}
+
+// addSkip takes in a run that a defect had skipped, as a handler does that takes any failure for a missing service.
+func (t *Tally) addSkip(s model.Screening) {
+	for _, i := range s.Lost {
+		t.Checks[i].Lost = t.Checks[i].Lost || !t.Checks[i].Staged
+	}
 }
 
 // onlyLacksResult reports a ban of text that fired because there was nothing to look into, as some frameworks' do.

@@ -124,11 +124,19 @@ func (r *Reader) conditionDemand(n *model.Node, want bool) demand {
 	case n.Text == "!":
 		return r.conditionDemand(n.Kids[0], !want)
 	case n.Text == "&&", n.Text == "||":
-		return r.jointDemand(n.Kids, want)
+		isEither := (n.Text == "||") == want
+		allowsNone := func(way *model.Node) bool { return isEither && asksForNil(way, want) }
+		return r.jointDemand(slices.DeleteFunc(slices.Clone(n.Kids), allowsNone), want)
 	case len(n.Kids) != 2:
 		return demand{}
 	}
 	return r.comparisonDemand(n, want)
+}
+
+// asksForNil reports a condition that has the wanted value if something other than an error is nil.
+func asksForNil(condition *model.Node, want bool) bool {
+	plain, holds := plainly(condition, want)
+	return holds && plain.Has(model.Operator) && plain.Text == "nil" && !isError(plain.Kids[0])
 }
 
 // jointDemand asks as much as the most exacting of some conditions.

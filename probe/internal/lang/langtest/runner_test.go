@@ -36,7 +36,7 @@ var runnerHazards = []string{
 	"hook-crash",        // A hook or a fixture goes wrong, and not the test.
 	"hook-check",        // A hook or a fixture asserts, for every test around it alike.
 	"library-assertion", // A library checks itself or the code, with the same error that a test's check raises.
-	"caught-check",      // The code catches whatever its callback raises, and so a failed check too.
+	"caught-check",      // A failed check is caught like any error: by the code that called it, or to skip the test.
 	"suite-failure",     // Every test passes, and the runner exits non-zero.
 	"result-discarded",  // A test is red, and the runner exits 0.
 	"early-exit",        // The process ends in the middle of a test.

@@ -39,6 +39,11 @@ var resultHazards = []strengthHazard{
 		"python": "assert titles('a') is not None",
 		"js":     "expect(titles('a')).toBeDefined();",
 	}},
+	{"nil_or_of_a_type", "proven !weak-test [presence] fired", spelling{
+		"go":     cannot,
+		"python": "got = titles('a')\nassert got is None or isinstance(got, list)",
+		"js":     "const got = slip('Al', '1');\nexpect(got === null || typeof got === 'string').toBeTruthy();",
+	}},
 	{"not_empty", "proven !weak-test [presence] fired", spelling{
 		"go":     "got := Titles(\"a\")\nif len(got) == 0 {\n\tt.Error(\"none\")\n}",
 		"python": "got = titles('a')\nassert len(got) > 0",

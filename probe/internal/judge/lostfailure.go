@@ -2,25 +2,25 @@ package judge
 
 import "fmt"
 
-// unheard reports a check that was seen to fail, and only ever in runs that passed.
-func (t *Tally) unheard(i int) bool {
+// failsInVain reports a check that was seen to fail, and only ever in runs that passed or were skipped.
+func (t *Tally) failsInVain(i int) bool {
 	return t.Checks[i].Lost && !t.Checks[i].FailedInRed
 }
 
 // MayYetFail reports whether some check could fail a test that a defect keeps waiting, if that were given more time.
 func (t *Tally) MayYetFail(firstCall uint32) bool {
 	return t.Hidden(firstCall) || t.any(func(i int) bool {
-		return t.Counts(i) && !t.Dead(i) && !t.unheard(i) && !t.NeverChecked(i)
+		return t.Counts(i) && !t.Dead(i) && !t.failsInVain(i) && !t.NeverChecked(i)
 	})
 }
 
-const keepTheValue = "What calls that check catches its failure. Keep the value, and check it in the test itself."
+const takeItOut = "Something catches that failure. Take the check out of its handler or callback, into the test itself."
 
-// lostFailure names a check that was seen to fail while its test passed. It is "" if there is none.
+// lostFailure names a check that was seen to fail without turning its test red. It is "" if there is none.
 func (c Case) lostFailure() string {
 	for i, check := range c.Guard.Profile.Checks {
 		if c.Tally.Counts(i) && c.Tally.Checks[i].Lost {
-			return fmt.Sprintf("check in line %d was seen to fail while the test passed", check.Node.Line)
+			return fmt.Sprintf("check in line %d was seen to fail, and the test did not", check.Node.Line)
 		}
 	}
 	return ""
@@ -29,7 +29,7 @@ func (c Case) lostFailure() string {
 // cureOfUnproven says what to do about a test that has no witness, and is not accused.
 func (c Case) cureOfUnproven() string {
 	if lost := c.lostFailure(); lost != "" {
-		return "Its " + lost + ".\n" + keepTheValue
+		return "Its " + lost + ".\n" + takeItOut
 	}
 	return "See that it waits for its checks, and that they look at what the code gives.\n" +
 		"If that is so, declare a defect in the guard file."
