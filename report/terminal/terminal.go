@@ -39,6 +39,7 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 			p.line("%s %s", p.verdict(g), g.ID+named(g))
 		}
 	}
+	p.firstProofs(r)
 	p.selected(r.Review)
 	p.gap()
 	p.findings(p.mostTelling(r))

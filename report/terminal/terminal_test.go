@@ -174,3 +174,19 @@ func TestARewrittenTestThatLostValuesIsNotFolded(t *testing.T) {
 		t.Errorf("it says:\n%s", got)
 	}
 }
+
+func TestAFixShowsHowItsFirstTestsWentRed(t *testing.T) {
+	r := &report.Report{Command: "fix", Fix: &report.Fix{Status: report.FixVerified}}
+	for _, name := range []string{"gutted", "first", "second", "third"} {
+		r.Guards = append(r.Guards, report.Guard{ID: name, Verdict: report.Proven, Trials: []report.Trial{
+			{Result: report.ResultBuildError, Output: "undefined: Fee"},
+			{Result: report.ResultCrash, Output: "KeyError: " + name},
+		}})
+	}
+	r.Guards[0].Reason = report.NewCode
+	got := written(t, r, terminal.Options{})
+	if !strings.Contains(got, "undone, first crashed") || !strings.Contains(got, "| KeyError: second") ||
+		strings.Count(got, "| ") != 2 {
+		t.Errorf("it says:\n%s", got)
+	}
+}

@@ -134,9 +134,13 @@ func explainTrial(c Case) (seen, cure string) {
 		return "only part of the change could be undone, and under that it crashed instead of failing a check",
 			"Add a test that compiles against the old code too."
 	}
-	if reds := countRed(trial.Injected); reds > 0 && reds < len(trial.Injected) && c.Guard.Title != "" {
+	if reds := countRed(trial.Injected); reds > 0 && reds < len(trial.Injected) {
+		cure = "give it a `repeat:` at which ten are red."
+		if c.Guard.Title == "" {
+			cure = "have it repeat its steps until the old code always fails, or declare it with `repeat:`."
+		}
 		return fmt.Sprintf("it went red in only %d of %d runs under the defect", reds, len(trial.Injected)),
-			"Remove what varies between runs. If it guards against a race, give it a `repeat:` at which ten are red."
+			"Remove what varies between runs. If it guards against a race, " + cure
 	}
 	return "its runs under the defect were not steady",
 		"Remove what varies between runs, or raise --timeout if it came close to the limit."

@@ -15,6 +15,8 @@ var (
 		"`guardprobe audit` tries tests against generated defects")
 	errNeighbours = errors.New("the test passes only after other tests, and some of those don't build against the old " +
 		"source; make it pass alone")
+	errInstalled = errors.New("the change edits only manifests and lock files, and what is installed stays as it is; " +
+		"install the old dependencies, and run the test by hand")
 	errNoRevert = errors.New("the test builds against no earlier form of the code that it uses, and runs no new " +
 		"function; `guardprobe audit` tries it against generated defects")
 )
@@ -27,6 +29,8 @@ type Undoing struct {
 	NeedsNew     bool  // The whole old source was left out, because the test imports or starts something that it lacks.
 	OnlyChores   bool  // All that can be undone is prose and dot files, such as a change log or CI settings.
 	OnlyComments bool  // The changed code differs only in layout and comments.
+
+	OnlyDependencies bool // All that can be undone says what is to be installed.
 }
 
 // deciding returns the trial that decides, or -1. That is the first that builds. A later one can only improve on it:
@@ -90,6 +94,8 @@ func (u Undoing) problem(c Case) error {
 		return errNoRevert
 	case c.Trial < 0, c.Verdict == report.Blind && u.OnlyComments:
 		return errNoSource
+	case c.Verdict == report.Blind && u.OnlyDependencies:
+		return errInstalled
 	case c.Verdict == report.Blind && u.OnlyChores && c.Standing[c.Trial].Trace.Loaded != report.Held:
 		return errNoSource
 	}

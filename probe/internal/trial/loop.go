@@ -127,6 +127,8 @@ func (l *loop) wantsAnother() bool {
 		return false
 	case slices.ContainsFunc(l.trial.Between, notGreen):
 		return false
+	case l.trial.Result() == report.ResultPass && l.project.pool.Repeat > 0 && !l.attempt.Generated():
+		return len(runs) < l.repeat // The defect may show in only some runs.
 	case !l.trial.Result().Red(), l.attempt.AssertionOnly && l.trial.Result() != report.ResultFail:
 		return len(runs) < min(l.repeat, leastRepeat)
 	}
@@ -137,7 +139,7 @@ func (l *loop) wantsAnother() bool {
 // is red at random follows that once in 1,024 times at most. Of all orders, it is also the one that a guard which is
 // red in windows of time follows least often, since its stretches differ most in length.
 func (l *loop) wantsClean() bool {
-	return len(l.trial.Injected) == l.repeat-1 && len(l.trial.Between) < l.repeat-2
+	return l.trial.Result().Red() && len(l.trial.Injected) == l.repeat-1 && len(l.trial.Between) < l.repeat-2
 }
 
 // died reports a crash, a hang or a lack of memory that may count as red. Load can cause all three, so the last run

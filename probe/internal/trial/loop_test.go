@@ -24,10 +24,13 @@ func TestRunsAreInterleavedAndStopOnceTheyCanAddNothing(t *testing.T) {
 		behave         func(turn) model.State
 		order, verdict string
 	}{
-		"a sound guard":     {behave: redIf(model.Failed, defective), order: "CDDDDCCCDC", verdict: "proven"},
-		"a slow guard":      {behave: redIf(model.Failed, defective), elapsed: time.Minute, order: "CDDC", verdict: "proven"},
-		"a chosen count":    {behave: redIf(model.Failed, defective), limits: Limits{Repeat: 3}, order: "CDDCDC", verdict: "proven"},
-		"a blind guard":     {behave: redIf(model.Passed, defective), order: "CDDC", verdict: "blind survived"},
+		"a sound guard":  {behave: redIf(model.Failed, defective), order: "CDDDDCCCDC", verdict: "proven"},
+		"a slow guard":   {behave: redIf(model.Failed, defective), elapsed: time.Minute, order: "CDDC", verdict: "proven"},
+		"a chosen count": {behave: redIf(model.Failed, defective), limits: Limits{Repeat: 3}, order: "CDDCDC", verdict: "proven"},
+		"a blind guard":  {behave: redIf(model.Passed, defective), order: "CDDC", verdict: "blind survived"},
+		"a blind guard, and a chosen count": {
+			behave: redIf(model.Passed, defective), limits: Limits{Repeat: 4}, order: "CDDDDC", verdict: "blind survived",
+		},
 		"an unbuilt defect": {behave: redIf(model.Unloadable, defective), order: "CD", verdict: "inconclusive build-error"},
 		"a crash in a hook": {behave: redIf(model.Unprepared, defective), order: "CDDC", verdict: "inconclusive wrong-reason"},
 		"a red guard":       {behave: redIf(model.Failed, func(turn) bool { return true }), order: "CC", verdict: "failing"},

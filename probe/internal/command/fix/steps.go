@@ -50,6 +50,7 @@ func undo(
 		return judge.Case{}, err
 	}
 	u := judge.Undoing{Record: record, OnlyChores: onlyChores(change), OnlyComments: onlyComments(change)}
+	u.OnlyDependencies = change.OnlyNamesDependencies()
 	if !record.Sound() || len(change.Source) == 0 {
 		return u.Case(), nil
 	}

@@ -16,6 +16,17 @@ var manifests = map[string]struct{ code, locks string }{
 	"pyproject.toml": {"a.py", "uv.lock poetry.lock"},
 }
 
+// OnlyNamesDependencies reports whether all guarded files that a change edits say what is to be installed. To undo that
+// changes nothing that runs. Go needs no install, so its files are not among them.
+func (c *Change) OnlyNamesDependencies() bool {
+	installed := strings.Fields("package.json pyproject.toml " +
+		manifests["package.json"].locks + " " + manifests["pyproject.toml"].locks)
+	return len(c.Code) > 0 && !slices.ContainsFunc(c.Code, func(file string) bool {
+		isList, _ := path.Match("requirements*.txt", path.Base(file))
+		return !isList && !slices.Contains(installed, path.Base(file))
+	})
+}
+
 // isForeign reports whether a file that is no code belongs to a package in another language, and no code in this one
 // names it or its folder. This language's tests then need neither run nor have their dependencies installed.
 func isForeign(p *trial.Project, language lang.Language, file string) bool {
