@@ -132,6 +132,10 @@ func (r *Reader) readDemand(check *model.Check, condition *model.Node, want bool
 			r.readDemand(check, operand, want)
 		}
 	case "==", "!=", "is", "in":
+		if inner, truth := comparedWithTruth(condition); inner != nil {
+			r.readDemand(check, inner, truth == equal)
+			return
+		}
 		if operands[1].Is(model.Nil) {
 			check.OnError = check.OnError || equal && operands[0].Is(model.Error)
 		} else if !equal {
@@ -143,6 +147,17 @@ func (r *Reader) readDemand(check *model.Check, condition *model.Node, want bool
 			r.ban(check, operands[0].Resolved())
 		}
 	}
+}
+
+// comparedWithTruth returns the condition that a comparison holds against true or false, or nil, and which of the two.
+func comparedWithTruth(comparison *model.Node) (condition *model.Node, truth bool) {
+	for i, side := range comparison.Kids[:2] {
+		other := comparison.Kids[1-i]
+		if side.Has(model.Literal) && side.Is(model.Boolean) && other.Resolved().Has(model.Operator) {
+			return other, side.Text == "true"
+		}
+	}
+	return nil, false
 }
 
 // countsText reports a comparison such as count(log, "secret") == 0, or indexOf("secret") < 0.

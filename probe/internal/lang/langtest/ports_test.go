@@ -84,9 +84,9 @@ var portHazards = []reviewHazard{
 	},
 	{
 		name: "a new parameter comes with a list of another length", want: "expectation-changed",
-		base: counts("", "", "1, 2", "2"), change: counts("zone", " - 1", "1, 2, 2", "2"),
+		base: counts("", "", "1, 2"), change: counts("zone", " - 1", "1, 2, 2"),
 	},
-	{name: "a new parameter comes with the same list", base: counts("", "", "1, 2", "2"), change: counts("zone", "", "1, 2", "2")},
+	{name: "a new parameter comes with the same list", base: counts("", "", "1, 2"), change: counts("zone", "", "1, 2")},
 	{
 		name: "the items of a list become records", uncompiled: true,
 		base:   headed("items", "items[0] + items[1]", "fee([1, 2]) == 3"),
@@ -127,8 +127,8 @@ var portHazards = []reviewHazard{
 	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
 }
 
-// counts returns a project whose function counts the items of a list. It may take another parameter before that.
-func counts(parameter, correction, items, want string) func(dialect, string) files {
+// counts returns a project whose function counts a list's items, and whose test expects two. A parameter may come first.
+func counts(parameter, correction, items string) func(dialect, string) files {
 	return func(d dialect, tests string) files {
 		code := spelling{
 			"go":     "func fee(%sitems []int) int {\n\treturn len(items)%s\n}\n",
@@ -142,7 +142,7 @@ func counts(parameter, correction, items, want string) func(dialect, string) fil
 		}
 		return files{
 			d.source: d.sourceHead + fmt.Sprintf(code[d.name], first, correction),
-			tests:    checksEach(d, false, "fee("+list+") == "+want),
+			tests:    checksEach(d, false, "fee("+list+") == 2"),
 		}
 	}
 }

@@ -76,6 +76,14 @@ var resultHazards = []strengthHazard{
 		"python": "assert '4711' not in slip('Al', '4711')",
 		"js":     "expect(slip('Al', '4711')).not.toContain('4711');",
 	}},
+	{"bans_by_a_comparison_with_false", "proven [value] fired", spelling{
+		"go":     "if got := Slip(\"Al\", \"1\"); (got == \"1\") != false {\n\tt.Error(got)\n}",
+		"python": "assert ('pin' in slip('Al', 'a pin')) is False",
+		"js":     "expect('pin' in card('pin')).toBe(false);",
+	}},
+	{"bans_by_a_comparison_with_undefined", "proven [value] fired", spelling{
+		"go": cannot, "python": cannot, "js": "expect(card('pin').pin).toBe(undefined);",
+	}},
 	{"bans_what_nobody_has", "proven !weak-test [planted] fired", spelling{
 		"go":     "if Slip(\"Al\", \"4711\") == \"password\" {\n\tt.Error(\"told\")\n}",
 		"python": "assert 'password' not in slip('Al', '4711')",

@@ -97,7 +97,8 @@ function demand(words, given) {
   const isConstant = operands.every((n) => /^(Boolean|Numeric|String)Literal$/.test(n.type));
   const outcome = { "true": Boolean(a.value), "is": a.value === b?.value, "==": a.value === b?.value }[relation];
   if (isConstant && outcome === negated && words.at(-1) !== "toBeCloseTo") return { form: "fails" };
-  if (/undefined$/i.test(words.at(-1)) && !negated && a.object && keyName(a)) {
+  const asksForUndefined = /undefined$/i.test(words.at(-1)) || (/^(is|==)$/.test(relation) && b.name === "undefined");
+  if (asksForUndefined && !negated && a.object && keyName(a)) {
     return { ...claim, relation: "in", negated: true, operands: [a.object, keyName(a)] };
   }
   return { ...claim, operands, relation: relation === "is" && words.includes("deep") ? "==" : relation };
