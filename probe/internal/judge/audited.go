@@ -40,7 +40,7 @@ func (c Case) search(coverage model.Coverage) *controls.Search {
 		Confined: coverage.Obstacle == model.Confinement,
 		Unseen:   unwatchable || len(coverage.Unwatched) > 0 || coverage.Untraced,
 		Unsteady: t.Unsteady > 0,
-		Waits:    len(t.Waiting) > 0 && t.MayYetFail(coverage.FirstCall),
+		Waits:    len(t.Waiting) > 0 && (hidden || t.any(t.mayYetFail)),
 		Unmoved:  lives && (hidden || coverage.Left > 0 || !c.acceptsChanges()),
 		Survived: t.Survived,
 	}

@@ -7,11 +7,12 @@ func (t *Tally) failsInVain(i int) bool {
 	return t.Checks[i].Lost && !t.Checks[i].FailedInRed
 }
 
-// MayYetFail reports whether some check could fail a test that a defect keeps waiting, if that were given more time.
-func (t *Tally) MayYetFail(firstCall uint32) bool {
-	return t.Hidden(firstCall) || t.any(func(i int) bool {
-		return t.Counts(i) && !t.Dead(i) && !t.failsInVain(i) && !t.NeverChecked(i)
-	})
+// mayYetFail reports whether a check could fail a test that a defect keeps waiting, if that were given more time.
+func (t *Tally) mayYetFail(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.failsInVain(i) }
+
+// MayYetWitness reports whether more time for such a test could also give a witness.
+func (t *Tally) MayYetWitness(firstCall uint32) bool {
+	return t.Hidden(firstCall) || t.any(func(i int) bool { return t.mayYetFail(i) && !t.NeverChecked(i) })
 }
 
 const takeItOut = "Something catches that failure. Take the check out of its handler or callback, into the test itself."
@@ -30,6 +31,9 @@ func (c Case) lostFailure() string {
 func (c Case) cureOfUnproven() string {
 	if lost := c.lostFailure(); lost != "" {
 		return "Its " + lost + ".\n" + takeItOut
+	}
+	if coverage, _ := c.Coverage(); !c.Tally.Checked(coverage.FirstCall) {
+		return "On clean code none of its assertions runs.\n" + c.cureOfUnchecked()
 	}
 	return "See that it waits for its checks, and that they look at what the code gives.\n" +
 		"If that is so, declare a defect in the guard file."

@@ -81,6 +81,7 @@ type Request struct {
 	Trace   bool // Report the files that the process opens, where the runner can.
 	Env     []string
 	Timeout time.Duration // For the tests, not for compiling them.
+	Usual   time.Duration // How long they took on clean code, if known. Nothing seems to wait for ever before that.
 	Memory  int64
 
 	Confine  bool // Let the tests write only to the copy, their temporary folder, build caches and Writable.
@@ -100,7 +101,6 @@ type Watch struct {
 	Accuses bool            // A warning may rest on its passing, or on that of a row. So no row is left out.
 	Hasty   bool            // It only screens a defect, so a test that seems to wait for ever may be called late at once.
 	Work    int64           // Stop each test after so much work, as Trace.Work counts it. Zero is no limit.
-	Usual   time.Duration   // How long the tests took on clean code. Nothing seems to wait for ever before that.
 }
 
 // Command returns a child process within the request's limits, with the copy's environment.

@@ -22,11 +22,17 @@ type Pairing struct {
 	Missing []string // The names that its error complains of, whatever the cause.
 }
 
+// A Porting is the base's test side, ported.
+type Porting struct {
+	Files []inject.File
+	Stuck []model.Test // Each has a call whose new form needs something that it does not have.
+	Lossy []model.Test // Each has lost an input on the way, so that its passing shows nothing.
+}
+
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and
 // calls take the form that the edited tests give them, and all else stays. Inputs, rows, expected values and tolerances
-// are the old ones. gone is what the guarded code has lost, and added what it has gained. stuck holds the tests with a
-// call whose new form needs something that they do not have.
-func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, stuck []model.Test) {
+// are the old ones. gone is what the guarded code has lost, and added what it has gained.
+func (d Diff) Port(pairings []Pairing, gone, added Lack) (result Porting) {
 	p := porter{gone: gone, added: added, renamed: map[string]string{}, calls: map[*model.Node]portedCall{}}
 	p.before, p.after = gone.signatures(), added.signatures()
 	p.takers, p.widened = map[string]bool{}, map[*model.Node]*model.Node{}
@@ -41,17 +47,21 @@ func (d Diff) Port(pairings []Pairing, gone, added Lack) (files []inject.File, s
 	}
 	p.learnFromSource()
 	for _, pairing := range pairings {
-		if !p.learnCalls(d.Base.closure(pairing.Old).all(), d.Now.closure(pairing.Now).all()) {
-			stuck = append(stuck, pairing.Old)
+		old := d.Base.closure(pairing.Old).all()
+		if !p.learnCalls(old, d.Now.closure(pairing.Now).all()) {
+			result.Stuck = append(result.Stuck, pairing.Old)
+		}
+		if len(collect(old, func(n *model.Node) bool { return p.calls[n].isLossy })) > 0 {
+			result.Lossy = append(result.Lossy, pairing.Old)
 		}
 	}
 	for _, path := range d.Code {
 		edits := p.edits(d.Base.File(path), d.Now.File(path))
 		if ported, err := (inject.Defect{Edits: edits}).Apply(d.Base.tree); err == nil {
-			files = append(files, ported...)
+			result.Files = append(result.Files, ported...)
 		}
 	}
-	return files, stuck
+	return result
 }
 
 // A porter holds what it has learned about the new forms.

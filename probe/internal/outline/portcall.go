@@ -15,6 +15,7 @@ type portedCall struct {
 	model   *model.Node   // The call of an edited test that shows the form.
 	imports []*model.Node // What the text needs of that test's file.
 	awaits  bool
+	isLossy bool // It has a list of the edited test, in which an old value is missing.
 }
 
 // A callPorter gives one old call the form of a new one.
@@ -22,7 +23,7 @@ type callPorter struct {
 	portedCall
 	known   map[string]bool // The names that the old test has, and its texts in quotes.
 	spliced map[*model.Node]string
-	lists   []*model.Node // Those that the text takes from the new call.
+	taken   []*model.Node // What the text takes from the edited test.
 }
 
 // likest returns the call that best fits an old one's inputs, of those the one that shares most arguments with it, and
@@ -62,7 +63,7 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 	if is.isAsync && !was.isAsync && throwCheckOf(old) != nil {
 		text, ok := c.spell(now)
 		c.text, c.awaits = "(await "+text+")", true
-		return c.portedCall, ok && !c.losesItems(old)
+		return c.ported(old), ok
 	}
 	whole := now
 	if is.isAsync && !was.isAsync && !old.Parent.Has(model.Await) {
@@ -81,7 +82,7 @@ func portCall(old, now *model.Node, was, is signature, known map[string]bool) (p
 		text = "(" + text + ")"
 	}
 	c.text = text
-	return c.portedCall, ok && !c.losesItems(old)
+	return c.ported(old), ok
 }
 
 // spell returns a node's text for use in the old test. A variable that only the new test has gives way to its value.
@@ -89,9 +90,8 @@ func (c *callPorter) spell(n *model.Node) (string, bool) {
 	if text, ok := c.spliced[n]; ok {
 		return text, true
 	}
+	c.taken = append(c.taken, n)
 	switch imported := importOf(n.Symbol); {
-	case isSequence(n):
-		c.lists = append(c.lists, n)
 	case n.Kind == model.Name && imported != nil:
 		c.imports = append(c.imports, imported)
 	case n.Kind == model.Name && n.Symbol != nil && !n.Is(model.Declares) && !c.known[n.Text]:

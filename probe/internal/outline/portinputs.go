@@ -88,7 +88,8 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 		case before == nil || place == nil:
 		case input == nil && wasOptional && value != "":
 			c.spliced[place] = value
-		case input != nil && (areValuesOfOneSort(input, place) || areListsOfOneSort(input, place)):
+		case input == nil:
+		case areValuesOfOneSort(input, place), areListsOfOneSort(input, place) && !givesUpItem(input, place, now):
 			c.spliced[place] = textOf(input)
 			placed = append(placed, input)
 		}
@@ -121,13 +122,23 @@ func isSequence(n *model.Node) bool {
 	return n.Kind == model.List && len(items) > 0 && items[0].Kind != model.Pair
 }
 
-// losesItems reports whether a ported call has a list of the edited test, and lacks a value of one of the old call.
-func (c *callPorter) losesItems(old *model.Node) bool {
+// ported returns the result, and notes whether it has lost a value of one of the old call's lists.
+func (c *callPorter) ported(old *model.Node) portedCall {
 	isValue := func(n *model.Node) bool { return n.Is(model.Number) || isText(n) }
 	isKept := func(list *model.Node) bool { return strings.Contains(c.text, textOf(list)) }
 	replaced := slices.DeleteFunc(collect(arguments(old), isSequence), isKept)
-	lost := without(texts(collect(replaced, isValue)), texts(collect(c.lists, isValue)))
-	return len(c.lists) > 0 && len(lost) > 0
+	lost := without(texts(collect(replaced, isValue)), texts(lang.Where(c.taken, isValue)))
+	c.isLossy = len(lost) > 0 && slices.ContainsFunc(c.taken, isSequence)
+	return c.portedCall
+}
+
+// givesUpItem reports an old list that has an item which its new form lacks, and which the new call passes elsewhere.
+func givesUpItem(list, newForm, call *model.Node) bool {
+	return slices.ContainsFunc(list.All(model.Value), func(item *model.Node) bool {
+		isAlike := func(n *model.Node) bool { return digest(n) == digest(item) }
+		return len(list.All(model.Value)) > len(newForm.All(model.Value)) && !newForm.Holds(isAlike) &&
+			len(collect(arguments(call), isAlike)) > 0
+	})
 }
 
 func unsigned(n *model.Node) *model.Node {

@@ -307,7 +307,7 @@ func (s *Search) outwait() (Step, bool) {
 		return s.enter(done)
 	}
 	s.tries++
-	if s.tally.MayYetFail(s.firstCall) {
+	if s.tally.MayYetWitness(s.firstCall) {
 		return Step{Candidate: s.stopped[s.tries-1], Effort: model.Patient}, true
 	}
 	if s.profile.CrashGuard && !asserts {

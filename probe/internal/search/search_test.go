@@ -415,7 +415,7 @@ func TestASearchThatOnlyPersistsIsNotCutShort(t *testing.T) {
 	}
 }
 
-func TestAWaitingTestGetsMoreTimeOnlyIfACheckMayYetFailIt(t *testing.T) {
+func TestAWaitingTestGetsMoreTimeOnlyIfThatMayGiveAWitness(t *testing.T) {
 	losing := func(result report.Result) model.Run {
 		run := ended(result)
 		run.Lost = []int{0}
@@ -432,7 +432,7 @@ func TestAWaitingTestGetsMoreTimeOnlyIfACheckMayYetFailIt(t *testing.T) {
 		"one that is made until it holds": {
 			first: losing(report.ResultPass), second: losing(report.ResultTimeout), want: report.CrashOnly,
 		},
-		"one that is never made": {first: green, second: waits, gate: &model.Point{}, want: report.AssertionNeverRuns},
+		"one that is never made": {first: green, second: waits, gate: &model.Point{}, want: report.CrashOnly},
 	} {
 		gotTime := false
 		w := newWorld(1, 2, func(line int, step search.Step) model.Run {
@@ -440,7 +440,7 @@ func TestAWaitingTestGetsMoreTimeOnlyIfACheckMayYetFailIt(t *testing.T) {
 			return []model.Run{c.first, c.second}[line-1]
 		})
 		w.profile.Checks[0].Gate = c.gate
-		if got, _ := w.search(search.Input{}); got.Reason != c.want || gotTime != (c.want == report.CrashOnly) {
+		if got, _ := w.search(search.Input{}); got.Reason != c.want || gotTime != (c.want == report.CrashOnly && c.gate == nil) {
 			t.Errorf("%s: it is %s, want %s; it got more time: %t", name, got.Reason, c.want, gotTime)
 		}
 	}

@@ -50,7 +50,6 @@ func (p *Pool) bounded(effort model.Effort, d model.Defect, records ...*model.Re
 	j.watch.Careful, j.watch.Work = effort > model.Quick, workRoom
 	for _, record := range records {
 		j.timeout += slowdown * record.Baseline().Elapsed
-		j.watch.Usual += record.Baseline().Elapsed
 		j.watch.Work += workFactor * record.Baseline().Work
 	}
 	if effort > model.Quick {

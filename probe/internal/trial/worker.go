@@ -263,6 +263,9 @@ func (w *Worker) start(ctx context.Context, j job) (events model.Events, hurried
 	}
 	for _, record := range j.records {
 		req.Tests = append(req.Tests, record.Guard.Test)
+		if record.Sound() {
+			req.Usual += record.Baseline().Elapsed
+		}
 	}
 	req.Plain = guard.Plain || len(w.Copy.Defect) > 0
 	if j.defect.Generated() && !req.Plain {

@@ -89,8 +89,8 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	if len(outdated) == 0 {
 		return forms, nil
 	}
-	files, stuck, err := r.port(ctx, outdated, forms)
-	files = slices.DeleteFunc(files, r.isGeneratedMock)
+	porting, err := r.port(ctx, outdated, forms)
+	files := slices.DeleteFunc(porting.Files, r.isGeneratedMock)
 	if err == nil && len(files) > 0 {
 		overlay = laidOver(overlay, files)
 		project, ported = r.Project(r.subject, overlay...), true
@@ -99,11 +99,14 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	if err != nil {
 		return nil, err
 	}
+	stuck := slices.Concat(
+		lang.Where(porting.Stuck, func(test model.Test) bool { return !forms[test.ID()].Passed() }),
+		lang.Where(porting.Lossy, func(test model.Test) bool { return forms[test.ID()].Passed() }),
+	)
 	for _, test := range stuck {
-		if form := forms[test.ID()]; !form.Passed() {
-			form.Result = report.ResultBuildError
-			forms[test.ID()] = form
-		}
+		form := forms[test.ID()]
+		form.Result = report.ResultBuildError
+		forms[test.ID()] = form
 	}
 	files, kept, err := r.prune(ctx, project, lang.Where(tests, func(test model.Test) bool {
 		isStuck := slices.ContainsFunc(stuck, func(other model.Test) bool { return other.ID() == test.ID() })
@@ -245,11 +248,10 @@ func (r *review) tripsOverLostName(tests []model.Test) func(string, model.Place)
 	}
 }
 
-// port returns the base's test-side files, with the names and calls that the successors of some tests use, and those
-// of the tests that cannot be ported.
+// port returns the base's test-side files, with the names and calls that the successors of some tests use.
 func (r *review) port(
 	ctx context.Context, tests []model.Test, forms map[string]oldForm,
-) (files []inject.File, stuck []model.Test, err error) {
+) (all outline.Porting, err error) {
 	pairings := map[*session.Reading][]outline.Pairing{}
 	var successors []model.Test
 	for _, test := range tests {
@@ -263,15 +265,17 @@ func (r *review) port(
 		pairings[reading] = append(pairings[reading], pairing)
 	}
 	if err := r.change.Read(ctx, nil, successors); err != nil {
-		return nil, nil, err
+		return all, err
 	}
 	for reading, pairs := range pairings {
 		if reading != nil {
-			ported, left := reading.Port(pairs, reading.Gone, reading.Added)
-			files, stuck = append(files, ported...), append(stuck, left...)
+			part := reading.Port(pairs, reading.Gone, reading.Added)
+			all.Files = append(all.Files, part.Files...)
+			all.Stuck = append(all.Stuck, part.Stuck...)
+			all.Lossy = append(all.Lossy, part.Lossy...)
 		}
 	}
-	return files, stuck, nil
+	return all, nil
 }
 
 // prune asks each language to undo no source at all, which leaves just the removal of what does not build.

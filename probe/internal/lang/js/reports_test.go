@@ -74,7 +74,7 @@ func runSpecimen(t *testing.T, k kind, start []string) transcript {
 			t.Fatal(err)
 		}
 	}
-	args := tool{setup: setup{kind: k}}.arguments(file, out, "")
+	args := tool{setup: setup{kind: k}}.arguments(file, out, "", 0)
 	cmd := exec.Command(start[0], append(args, start[1:]...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), asInCI...)
 	output, _ := cmd.CombinedOutput()

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
@@ -98,7 +99,7 @@ func (l *language) start(
 	if err != nil {
 		return transcript{}, err
 	}
-	exit, err := c.Run(ctx, t.command(c, req, t.arguments(file, out, pattern)...))
+	exit, err := c.Run(ctx, t.command(c, req, t.arguments(file, out, pattern, req.Usual)...))
 	data, _ := c.ReadFile(out)
 	ran := readReport(t.kind, data, file, filepath.Join(root, t.dir), exit)
 	ran.exit = exit
@@ -113,13 +114,13 @@ func (l *language) start(
 }
 
 // arguments returns what follows the runner's name. The file is given by its absolute path.
-func (t tool) arguments(file, out, pattern string) (args []string) {
+func (t tool) arguments(file, out, pattern string, usual time.Duration) (args []string) {
 	pattern = cmp.Or(pattern, anyTest)
 	switch t.kind {
 	case kindBun:
 		return []string{"test", file, "--reporter=junit", "--reporter-outfile=" + out, "--test-name-pattern=" + pattern}
 	case kindNode: // --test would add a process, and report a file that ran no test as one that passed.
-		reporter := url.URL{Scheme: "file", Path: reporterFor(out)}
+		reporter := url.URL{Scheme: "file", Path: reporterFor(out), RawQuery: fmt.Sprint("usual=", usual.Milliseconds())}
 		args = []string{"--test-reporter=" + reporter.String(), "--test-reporter-destination=" + out}
 		return append(args, "--test-name-pattern="+pattern, file)
 	case kindMocha: // It has its orders.

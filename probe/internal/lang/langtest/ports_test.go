@@ -99,6 +99,17 @@ var portHazards = []reviewHazard{
 		change: headed("zone, rate, rows", "rows[0][0] * rows[1][0]", "fee(0, 1, [[1], [3]]) == 3"),
 	},
 	{
+		name: "a list's parameter is renamed, and an item and the result follow the code", only: "python",
+		want:   "expectation-changed",
+		base:   headed("items", "sum(items)", "fee([10, 20, 30]) == 60"),
+		change: headed("zone, prices", "sum(prices[1:])", "fee(0, [10, 20, 31]) == 51"),
+	},
+	{
+		name: "a list's first item becomes a parameter", only: "python",
+		base:   headed("items", "sum(items)", "fee([1, 2, 4]) == 7"),
+		change: headed("first, items", "first + sum(items)", "fee(1, [2, 4]) == 7"),
+	},
+	{
 		name: "a wrapped result hides a new input and a new value", want: "test-rewritten", says: "Only the old form has 2, 4.",
 		only: "go", // Elsewhere its old form runs, and fails.
 		base: wrapped("", "weight * 2", "4"), change: compared(wrapped(".Cents", "weight * 3", "6 + 3"), "fee(2,", "fee(3,"),

@@ -33,6 +33,16 @@ var lookAlikes = map[string]spelling{
 		"python": "assert status('Al') in (200, 201)",
 		"js":     "expect([200, 201]).toContain(status('Al'));",
 	},
+	"picks_one_of_its_inputs": {
+		"go":     cannot,
+		"python": "got = status({200: 'Al', 404: 'Bo'}[200])\nassert got in (200, 404)",
+		"js":     cannot,
+	},
+	"asks_for_each_of_some": {
+		"go":     cannot,
+		"python": "got = [status('Al'), 200, 404][::-1]\nassert {200, 404}.issubset(got)\nassert motto() == 'read on'",
+		"js":     cannot,
+	},
 	"takes_what_any_input_gives": {
 		"go": "for _, name := range []string{\"Al\", \"Bo\"} {\n" +
 			"\tif got := Status(name); got != 200 && got != 404 {\n\t\tt.Error(got)\n\t}\n}",

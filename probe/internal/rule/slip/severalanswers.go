@@ -46,7 +46,7 @@ func isMadeOnce(t Test, check *model.Node) bool {
 // other way to have it gives a nil.
 func answered(condition *model.Node, want bool) (results []*model.Node) {
 	condition, want = bare(condition, want)
-	if condition.Has(model.Call) && want {
+	if name := condition.Called(); (name == "includes" || name == "Contains") && want {
 		return searchedBy(condition)
 	}
 	if !condition.Has(model.Operator) || len(condition.Kids) < 2 {
@@ -64,13 +64,13 @@ func answered(condition *model.Node, want bool) (results []*model.Node) {
 		return among(left, right)
 	case equates && right.Has(model.Literal) && right.Is(model.Boolean):
 		return answered(left, right.Text == "true")
-	case equates && isConstant(right) && canBeSeen(left):
+	case equates && isConstant(right) && !isInput(right) && canBeSeen(left):
 		return []*model.Node{left}
 	}
 	return []*model.Node{nil}
 }
 
-// searchedBy is answered for a call that takes a list and a value, or is a method of that list.
+// searchedBy is answered for the search of a list, as JavaScript and Go spell that.
 func searchedBy(call *model.Node) []*model.Node {
 	operands := call.All(model.Value)
 	if callee := call.Kid(model.Callee); len(operands) == 1 && callee.Has(model.Member) {
@@ -85,11 +85,20 @@ func searchedBy(call *model.Node) []*model.Node {
 // among is answered for a value that must be in a list of constants.
 func among(value, list *model.Node) []*model.Node {
 	items := list.All(model.Value)
-	isOther := func(item *model.Node) bool { return !isConstant(item) }
+	isOther := func(item *model.Node) bool { return !isConstant(item) || isInput(item) }
 	if !canBeSeen(value) || !list.Has(model.List) || slices.ContainsFunc(items, isOther) {
 		return []*model.Node{nil}
 	}
 	return slices.Repeat([]*model.Node{value}, len(items))
+}
+
+// isInput reports a constant that the test also hands to some call, which may be free to pick any of its inputs.
+func isInput(constant *model.Node) bool {
+	return constant.Around(model.Function).Holds(func(n *model.Node) bool {
+		call := n.Around(model.Call)
+		isHandedOver := call != nil && call.Claim == nil && !call.Is(model.IsTest)
+		return isHandedOver && n != constant && n.Kind == constant.Kind && n.Text == constant.Text
+	})
 }
 
 // isConstant reports a literal, or a member of something that is no variable of the test, such as http.StatusOK.
