@@ -38,9 +38,9 @@ var lookAlikes = map[string]spelling{
 		"python": "got = status({200: 'Al', 404: 'Bo'}[200])\nassert got in (200, 404)",
 		"js":     cannot,
 	},
-	"asks_for_each_of_some": {
+	"holds_it_against_each_of_some": {
 		"go":     cannot,
-		"python": "got = [status('Al'), 200, 404][::-1]\nassert {200, 404}.issubset(got)\nassert motto() == 'read on'",
+		"python": "def tops(bounds, n):\n    return n > max(bounds)\nassert tops([100, 150], status('Al'))",
 		"js":     cannot,
 	},
 	"takes_what_any_input_gives": {
