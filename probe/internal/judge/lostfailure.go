@@ -1,11 +1,22 @@
 package judge
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
 
-// failsInVain reports a check that was seen to fail, and only ever in runs that passed or were skipped.
-func (t *Tally) failsInVain(i int) bool {
-	return t.Checks[i].Lost && !t.Checks[i].FailedInRed
+	"github.com/guardprobe/guardprobe/probe/internal/model"
+)
+
+// lostToDefect reports a check that a defect made fail without turning the test red. One that fails on clean code too
+// is expected to, or is tried until it holds.
+func (t *Tally) lostToDefect(i int) bool {
+	failsClean := func(s model.Screening) bool { return s.Mutant == nil && slices.Contains(s.Lost, i) }
+	return t.Checks[i].Lost && !slices.Contains(t.record.Baseline().Lost, i) &&
+		!slices.ContainsFunc(t.record.Screenings(), failsClean)
 }
+
+// failsInVain reports such a check that has failed in no red run.
+func (t *Tally) failsInVain(i int) bool { return t.lostToDefect(i) && !t.Checks[i].FailedInRed }
 
 // mayYetFail reports whether a check could fail a test that a defect keeps waiting, if that were given more time.
 func (t *Tally) mayYetFail(i int) bool { return t.Counts(i) && !t.Dead(i) && !t.failsInVain(i) }
@@ -20,7 +31,7 @@ const takeItOut = "Something catches that failure. Take the check out of its han
 // lostFailure names a check that was seen to fail without turning its test red. It is "" if there is none.
 func (c Case) lostFailure() string {
 	for i, check := range c.Guard.Profile.Checks {
-		if c.Tally.Counts(i) && c.Tally.Checks[i].Lost {
+		if c.Tally.Counts(i) && c.Tally.lostToDefect(i) {
 			return fmt.Sprintf("check in line %d was seen to fail, and the test did not", check.Node.Line)
 		}
 	}

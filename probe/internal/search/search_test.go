@@ -25,6 +25,7 @@ type world struct {
 	persist bool                   // There is a budget to spend.
 	seen    map[int]model.Sighting // The values on clean code.
 	checked map[int]model.Visit    // The points that clean code comes to.
+	lost    []int                  // The checks that fail there, and are caught.
 	onClean func()                 // If set, it is called before each clean run.
 	steps   []string
 }
@@ -51,7 +52,7 @@ var green = ended(report.ResultPass)
 func (w *world) search(in search.Input) (judge.Case, *search.Search) {
 	record := &model.Record{Guard: model.Guard{Profile: w.profile}}
 	baseline := green
-	baseline.Rows, baseline.Checked = w.rows, w.checked
+	baseline.Rows, baseline.Checked, baseline.Lost = w.rows, w.checked, w.lost
 	record.AddClean(baseline)
 	in.Leads, in.Waived = w.leads, make([]bool, len(w.profile.Checks))
 	in.Words = func(at model.Place) []string { return strings.Fields(w.lines[at.Line]) }
@@ -425,12 +426,16 @@ func TestAWaitingTestGetsMoreTimeOnlyIfThatMayGiveAWitness(t *testing.T) {
 	for name, c := range map[string]struct {
 		first, second model.Run
 		gate          *model.Point
+		failsClean    bool
 		want          report.Reason
 	}{
 		"a check that stays quiet": {first: green, second: waits, want: report.CrashOnly},
 		"one that fails unheard":   {first: losing(report.ResultPass), second: waits, want: report.Insensitive},
 		"one that is made until it holds": {
 			first: losing(report.ResultPass), second: losing(report.ResultTimeout), want: report.CrashOnly,
+		},
+		"one that fails on clean code too": {
+			first: losing(report.ResultPass), second: waits, failsClean: true, want: report.CrashOnly,
 		},
 		"one that is never made": {first: green, second: waits, gate: &model.Point{}, want: report.CrashOnly},
 	} {
@@ -439,7 +444,10 @@ func TestAWaitingTestGetsMoreTimeOnlyIfThatMayGiveAWitness(t *testing.T) {
 			gotTime = gotTime || step.Effort == model.Patient
 			return []model.Run{c.first, c.second}[line-1]
 		})
-		w.profile.Checks[0].Gate = c.gate
+		w.profile.Checks[0].Gate, w.profile.Checks[0].Form = c.gate, model.Helper
+		if c.failsClean {
+			w.lost = []int{0}
+		}
 		if got, _ := w.search(search.Input{}); got.Reason != c.want || gotTime != (c.want == report.CrashOnly && c.gate == nil) {
 			t.Errorf("%s: it is %s, want %s; it got more time: %t", name, got.Reason, c.want, gotTime)
 		}
