@@ -25,7 +25,8 @@ func (d Diff) LostValues(pairing Pairing, gone Lack) (lost []string) {
 	return lost
 }
 
-// isStatedValue reports a number, a text that is no title and no message, or a constant that a check looks at.
+// isStatedValue reports a number, a text that is no title and no message, or a name from outside the test
+// that it compares or hands over.
 func isStatedValue(n *model.Node) bool {
 	switch {
 	case n.End <= n.Start, n.Parent.Is(model.IsTest):
@@ -33,19 +34,25 @@ func isStatedValue(n *model.Node) bool {
 	case n.Kind == model.Literal:
 		return n.Is(model.Number) || n.Is(model.Text) && !isInMessage(n)
 	}
-	claim := claimAround(n)
-	isChecked := claim != nil && (slices.Contains(claim.Operands, n) || n.Role == model.Value && n.Parent.Claim != nil)
-	return isChecked && isNaming(n) && n.Root() != nil && isNaming(n.Root())
+	isOperand := n.Parent.Has(model.Operator) || n.Role == model.Value && n.Parent.Has(model.Call)
+	return isOperand && isNaming(n) && n.Root() != nil && isNaming(n.Root())
 }
 
 // isInMessage reports a part of a check that only words its failure.
 func isInMessage(n *model.Node) bool {
 	claim := claimAround(n)
-	if claim == nil || claim.Relation == "" {
-		return claim != nil && claim.Form == model.Fails
+	switch {
+	case claim == nil: // An outline without types shows no checks. There a text for the test's own parameter is one.
+		return n.Parent.Has(model.Call) && isParameterName(n.Parent.Root()) && !n.Around(model.Function).Holds(hasClaim)
+	case claim.Relation == "":
+		return claim.Form == model.Fails
 	}
 	holdsIt := func(operand *model.Node) bool { return operand.Start <= n.Start && n.End <= operand.End }
 	return !slices.ContainsFunc(claim.Operands, holdsIt)
+}
+
+func isParameterName(n *model.Node) bool {
+	return n != nil && n.Symbol != nil && n.Symbol.Writes[0].Parent.Has(model.Function)
 }
 
 func claimAround(n *model.Node) *model.Claim {

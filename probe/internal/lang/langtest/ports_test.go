@@ -114,6 +114,12 @@ var portHazards = []reviewHazard{
 		only: "go", // Elsewhere its old form runs, and fails.
 		base: wrapped("", "weight * 2", "4"), change: compared(wrapped(".Cents", "weight * 3", "6 + 3"), "fee(2,", "fee(3,"),
 	},
+	{
+		name: "a wrapped result hides that an error is no longer expected", only: "go", want: "test-rewritten",
+		says:   "Only the old form has ErrLight. ",
+		base:   declines("int", "0, ErrLight", "n, err := fee(0); err != ErrLight || n != 0 {\n\tt.Error(\"gave\", n)"),
+		change: declines("[]int", "nil, nil", "ns, err := fee(0); err != nil || ns != nil {\n\tt.Error(\"has\", ns)"),
+	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
 	{
@@ -136,6 +142,15 @@ var portHazards = []reviewHazard{
 		},
 	},
 	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
+}
+
+// declines returns a Go project whose function gives a value and an error, and whose test has one check.
+func declines(resultType, results, check string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		code := "var ErrLight error\n\nfunc fee(int) (" + resultType + ", error) {\n\treturn " + results + "\n}\n"
+		body := "if " + check + "\n}"
+		return files{d.source: d.sourceHead + code, tests: fmt.Sprintf(d.header, "fee") + d.spell("it", "", body)}
+	}
 }
 
 // counts returns a project whose function counts a list's items, and whose test expects two. A parameter may come first.
