@@ -109,11 +109,19 @@ func areListsOfOneSort(a, b *model.Node) bool {
 	if a.Kind != model.List || b.Kind != model.List {
 		return false
 	}
+	if !slices.EqualFunc(typeOfList(a), typeOfList(b), alike) {
+		return false
+	}
 	items := slices.Concat(a.All(model.Value), b.All(model.Value))
 	isOdd := func(item *model.Node) bool {
 		return item.Kind == model.Pair || !alike(item, items[0]) && !areValuesOfOneSort(item, items[0])
 	}
 	return alike(a, b) || len(items) > 0 && !slices.ContainsFunc(items, isOdd)
+}
+
+// typeOfList returns what a list spells besides its items.
+func typeOfList(list *model.Node) []*model.Node {
+	return lang.Where(list.Kids, func(kid *model.Node) bool { return kid.Role != model.Value })
 }
 
 // isSequence reports a list that is no record and no map.

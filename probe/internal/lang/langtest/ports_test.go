@@ -120,6 +120,11 @@ var portHazards = []reviewHazard{
 		base:   declines("int", "0, ErrLight", "n, err := fee(0); err != ErrLight || n != 0 {\n\tt.Error(\"gave\", n)"),
 		change: declines("[]int", "nil, nil", "ns, err := fee(0); err != nil || ns != nil {\n\tt.Error(\"has\", ns)"),
 	},
+	{name: "a list gets another type", only: "go", base: listsOf("int", ""), change: listsOf("int64", "")},
+	{
+		name: "a list's other type hides a new value", only: "go", want: "expectation-changed",
+		base: listsOf("int", ""), change: listsOf("int64", " + 1"),
+	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
 	{
@@ -142,6 +147,16 @@ var portHazards = []reviewHazard{
 		},
 	},
 	{name: "a mock comes to be awaited", only: "python", base: charges(false), change: charges(true)},
+}
+
+// listsOf returns a Go project whose function counts a list of some type, and whose test expects the same excess.
+func listsOf(element, excess string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		return files{
+			d.source: d.sourceHead + "func fee(items []" + element + ") int {\n\treturn len(items)" + excess + "\n}\n",
+			tests:    checksEach(d, false, "fee([]"+element+"{1, 2}) == 2"+excess),
+		}
+	}
 }
 
 // declines returns a Go project whose function gives a value and an error, and whose test has one check.
