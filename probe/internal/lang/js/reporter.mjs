@@ -4,11 +4,14 @@ import { inspect } from "node:util";
 
 const { setTimeout, clearTimeout } = globalThis; // Tests may fake them.
 const USUAL_MS = Number(new URL(import.meta.url).searchParams.get("usual")); // A clean run's time, or 0 if unknown.
-const LINGER_MS = 1000 + 2 * USUAL_MS; // The file's tear-down may take most of a run.
+const UNKNOWN_MS = 2000;
 const FLUSH_MS = 200;
 const WAITING = { "test:enqueue": 1, "test:pass": -1, "test:fail": -1 }; // What an event adds to the tests to come.
 
 const isSkipped = ({ skip, todo }) => Boolean(skip || todo || skip === "" || todo === "");
+
+// The file's tear-down may take most of a run. If no clean one is known, this one's time so far is the guide.
+const lingerMs = () => 1000 + 2 * (USUAL_MS || UNKNOWN_MS + 1000 * process.uptime());
 
 // A red test often does not get to close its server, and node would wait for that for ever. So a red run is ended a
 // while after its last test.
@@ -22,7 +25,7 @@ async function* endingSoon(events) {
     if (data?.nesting === 0 && type in WAITING) {
       clearTimeout(timer);
       waiting += WAITING[type];
-      if (isRed && waiting === 0 && USUAL_MS > 0) timer = setTimeout(end, LINGER_MS).unref();
+      if (isRed && waiting === 0) timer = setTimeout(end, lingerMs()).unref();
     }
     yield event;
   }
