@@ -10,9 +10,13 @@ import (
 // lostToDefect reports a check that a defect made fail without turning the test red. One that fails on clean code too
 // is expected to, or is tried until it holds.
 func (t *Tally) lostToDefect(i int) bool {
+	return t.Checks[i].Lost && !t.lostOnClean(i)
+}
+
+// lostOnClean reports a check that fails on clean code without turning the test red.
+func (t *Tally) lostOnClean(i int) bool {
 	failsClean := func(s model.Screening) bool { return s.Mutant == nil && slices.Contains(s.Lost, i) }
-	return t.Checks[i].Lost && !slices.Contains(t.record.Baseline().Lost, i) &&
-		!slices.ContainsFunc(t.record.Screenings(), failsClean)
+	return slices.Contains(t.record.Baseline().Lost, i) || slices.ContainsFunc(t.record.Screenings(), failsClean)
 }
 
 // failsInVain reports such a check that has failed in no red run.
@@ -42,6 +46,13 @@ func (c Case) lostFailure() string {
 func (c Case) cureOfUnproven() string {
 	if lost := c.lostFailure(); lost != "" {
 		return "Its " + lost + ".\n" + takeItOut
+	}
+	for i, check := range c.Guard.Profile.Checks {
+		if c.Tally.Counts(i) && !c.Tally.Checks[i].Staged && c.Tally.lostOnClean(i) {
+			const failure = "Its check in line %d fails on clean code, and the test does not.\n" +
+				"Unless that is meant, take the check out of whatever catches its failure."
+			return fmt.Sprintf(failure, check.Node.Line)
+		}
 	}
 	if coverage, _ := c.Coverage(); !c.Tally.Checked(coverage.FirstCall) {
 		return "On clean code none of its assertions runs.\n" + c.cureOfUnchecked()
