@@ -42,8 +42,9 @@ func isStatedValue(n *model.Node) bool {
 func isInMessage(n *model.Node) bool {
 	claim := claimAround(n)
 	switch {
-	case claim == nil: // An outline without types shows no checks. There a text for the test's own parameter is one.
-		return n.Parent.Has(model.Call) && isParameterName(n.Parent.Root()) && !n.Around(model.Function).Holds(hasClaim)
+	case claim == nil: // An outline without types shows no checks. There a branch that calls the test's parameter is one.
+		isTold := n.Parent.Has(model.Call) && isParameterName(n.Parent.Root()) && n.Around(model.If) != nil
+		return isTold && !n.Around(model.Function).Holds(hasClaim)
 	case claim.Relation == "":
 		return claim.Form == model.Fails
 	}

@@ -26,7 +26,7 @@ type Pairing struct {
 type Porting struct {
 	Files []inject.File
 	Stuck []model.Test // Each has a call whose new form needs something that it does not have.
-	Lossy []model.Test // Each has lost an input on the way, so that its passing shows nothing.
+	Lossy []model.Test // Each has lost an input on the way, so that its result shows nothing.
 }
 
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and

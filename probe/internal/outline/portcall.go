@@ -15,7 +15,7 @@ type portedCall struct {
 	model   *model.Node   // The call of an edited test that shows the form.
 	imports []*model.Node // What the text needs of that test's file.
 	awaits  bool
-	isLossy bool // It has a list of the edited test, in which an old value is missing.
+	isLossy bool // It has a list of the edited test, which is not the old one in another shape.
 }
 
 // A callPorter gives one old call the form of a new one.

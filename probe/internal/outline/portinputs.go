@@ -80,6 +80,9 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 	before, after := was.inputsOf(old), is.placesIn(now, old)
 	for _, parameter := range was.parameters {
 		input, place := before[strings.ToLower(parameter)], after[strings.ToLower(parameter)]
+		if place == nil && input != nil {
+			place = renamedList(input, now, was, is)
+		}
 		value, wasOptional := was.defaults[parameter]
 		if present, isOptional := is.defaults[parameter]; isOptional {
 			value = present
@@ -89,8 +92,11 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 		case input == nil && wasOptional && value != "":
 			c.spliced[place] = value
 		case input == nil:
-		case areValuesOfOneSort(input, place), areListsOfOneSort(input, place) && !givesUpItem(input, place, now):
+		case areValuesOfOneSort(input, place):
 			c.spliced[place] = textOf(input)
+			placed = append(placed, input)
+		case areListsOfOneSort(input, place) && !givesUpItem(input, place, now):
+			c.spliced[place] = c.retyped(input, place)
 			placed = append(placed, input)
 		}
 	}
@@ -102,51 +108,6 @@ func areValuesOfOneSort(a, b *model.Node) bool {
 	a, b = unsigned(a), unsigned(b)
 	return a.Kind == model.Literal && b.Kind == model.Literal &&
 		a.Is(model.Number) == b.Is(model.Number) && a.Is(model.Text) == b.Is(model.Text)
-}
-
-// areListsOfOneSort reports two lists that differ only in their values, or in how many items of one shape they have.
-func areListsOfOneSort(a, b *model.Node) bool {
-	if a.Kind != model.List || b.Kind != model.List {
-		return false
-	}
-	if !slices.EqualFunc(typeOfList(a), typeOfList(b), alike) {
-		return false
-	}
-	items := slices.Concat(a.All(model.Value), b.All(model.Value))
-	isOdd := func(item *model.Node) bool {
-		return item.Kind == model.Pair || !alike(item, items[0]) && !areValuesOfOneSort(item, items[0])
-	}
-	return alike(a, b) || len(items) > 0 && !slices.ContainsFunc(items, isOdd)
-}
-
-// typeOfList returns what a list spells besides its items.
-func typeOfList(list *model.Node) []*model.Node {
-	return lang.Where(list.Kids, func(kid *model.Node) bool { return kid.Role != model.Value })
-}
-
-// isSequence reports a list that is no record and no map.
-func isSequence(n *model.Node) bool {
-	items := n.All(model.Value)
-	return n.Kind == model.List && len(items) > 0 && items[0].Kind != model.Pair
-}
-
-// ported returns the result, and notes whether it has lost a value of one of the old call's lists.
-func (c *callPorter) ported(old *model.Node) portedCall {
-	isValue := func(n *model.Node) bool { return n.Is(model.Number) || isText(n) }
-	isKept := func(list *model.Node) bool { return strings.Contains(c.text, textOf(list)) }
-	replaced := slices.DeleteFunc(collect(arguments(old), isSequence), isKept)
-	lost := without(texts(collect(replaced, isValue)), texts(lang.Where(c.taken, isValue)))
-	c.isLossy = len(lost) > 0 && slices.ContainsFunc(c.taken, isSequence)
-	return c.portedCall
-}
-
-// givesUpItem reports an old list that has an item which its new form lacks, and which the new call passes elsewhere.
-func givesUpItem(list, newForm, call *model.Node) bool {
-	return slices.ContainsFunc(list.All(model.Value), func(item *model.Node) bool {
-		isAlike := func(n *model.Node) bool { return digest(n) == digest(item) }
-		return len(list.All(model.Value)) > len(newForm.All(model.Value)) && !newForm.Holds(isAlike) &&
-			len(collect(arguments(call), isAlike)) > 0
-	})
 }
 
 func unsigned(n *model.Node) *model.Node {

@@ -99,10 +99,8 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 	if err != nil {
 		return nil, err
 	}
-	stuck := slices.Concat(
-		lang.Where(porting.Stuck, func(test model.Test) bool { return !forms[test.ID()].Passed() }),
-		lang.Where(porting.Lossy, func(test model.Test) bool { return forms[test.ID()].Passed() }),
-	)
+	stuck := lang.Where(porting.Stuck, func(test model.Test) bool { return !forms[test.ID()].Passed() })
+	stuck = append(stuck, porting.Lossy...)
 	for _, test := range stuck {
 		form := forms[test.ID()]
 		form.Result = report.ResultBuildError

@@ -105,7 +105,29 @@ var portHazards = []reviewHazard{
 		change: headed("zone, prices", "sum(prices[1:])", "fee(0, [10, 20, 31]) == 51"),
 	},
 	{
+		name: "a list's parameter is renamed, and the test gets other values", only: "python",
+		base:   headed("items", "sum(items)", "fee([1, 2]) == 3"),
+		change: headed("prices, tip", "sum(prices) + tip", "fee([10, 20], 0) == 30"),
+	},
+	{
+		name: "the items of a list become records with other values", uncompiled: true, want: "test-rewritten",
+		base:   headed("items", "items[0] + items[1]", "fee([1, 2]) == 3"),
+		change: headed("rows, tip", "rows[0][0] + rows[1][0] + tip", "fee([[10], [20]], 0) == 30"),
+	},
+	{
+		name: "the items of a list become records, and get one more", only: "js", want: "test-rewritten",
+		base:   headed("items", "items.length", "fee([1, 2]) == 2"),
+		change: headed("rows, tip", "rows.length - 1", "fee([[1], [2], [2]], 0) == 2"),
+	},
+	{
+		name: "a list loses the item that shows a fault, and a new argument equals it", only: "python",
+		want:   "test-rewritten",
+		base:   headed("items", "sum(n > 0 for n in items)", "fee([5, 7, 0]) == 2"),
+		change: headed("items, tip", "sum(n >= 0 for n in items) + tip", "fee([5, 7], 0) == 2"),
+	},
+	{
 		name: "a list's first item becomes a parameter", only: "python",
+		want:   "test-rewritten", // Its text does not tell it from the row above.
 		base:   headed("items", "sum(items)", "fee([1, 2, 4]) == 7"),
 		change: headed("first, items", "first + sum(items)", "fee(1, [2, 4]) == 7"),
 	},
@@ -120,10 +142,21 @@ var portHazards = []reviewHazard{
 		base:   declines("int", "0, ErrLight", "n, err := fee(0); err != ErrLight || n != 0 {\n\tt.Error(\"gave\", n)"),
 		change: declines("[]int", "nil, nil", "ns, err := fee(0); err != nil || ns != nil {\n\tt.Error(\"has\", ns)"),
 	},
+	{
+		name: "a wrapped result hides another setting", only: "go", want: "test-rewritten",
+		says:   `Only the old form has "north". `,
+		base:   inBody(wrapped("", "weight * 2", "4"), spelling{"go": `t.Setenv("ZONE", "north")`}),
+		change: inBody(wrapped(".Cents", "weight * 2", "4"), spelling{"go": `t.Setenv("ZONE", "south")` + "\n_ = t"}),
+	},
 	{name: "a list gets another type", only: "go", base: listsOf("int", ""), change: listsOf("int64", "")},
 	{
 		name: "a list's other type hides a new value", only: "go", want: "expectation-changed",
 		base: listsOf("int", ""), change: listsOf("int64", " + 1"),
+	},
+	{
+		name: "a list's other type hides a new item", only: "go", want: "expectation-changed",
+		base:   listsOf("int", ""),
+		change: compared(listsOf("int64", " - 1"), "{1, 2}) == 2 - 1", "{1, 2, 2}) == 2"),
 	},
 	{name: "parameters move into an object", base: tipped, change: optioned("4", false)},
 	{name: "parameters move into an object, and the test is split", base: tipped, change: optioned("4", true)},
