@@ -101,7 +101,7 @@ func TestLastLineSaysWhatAFixComesTo(t *testing.T) {
 		{report.FixVerified, report.ExitNotVerified, "not by every test that was named.\n"},
 		{report.FixVerified, report.ExitInterrupted, "This is what was finished.\n"},
 		{report.FixRefused, report.ExitFindings, "a test fails with it.\n"},
-		{report.FixNotVerifiable, report.ExitNotVerified, "no test went red on the old behaviour.\n"},
+		{report.FixNotVerifiable, report.ExitNotVerified, "no test was shown to catch the old behaviour.\n"},
 	} {
 		r := &report.Report{Command: "fix", Exit: c.exit, Fix: &report.Fix{Status: c.status}}
 		if out := written(t, r, terminal.Options{}); !strings.HasSuffix(out, c.want) {

@@ -156,7 +156,7 @@ func Closing(r *report.Report) string {
 	case r.OutOfTime && r.Exit == report.ExitNotVerified:
 		return "Not verified: the budget ran out." + whatRan(r.Review)
 	case r.Fix != nil && r.Fix.Status == report.FixNotVerifiable:
-		return "The fix is not verifiable: no test went red on the old behaviour."
+		return "The fix is not verifiable: no test was shown to catch the old behaviour."
 	case r.Fix != nil && r.Exit == report.ExitNotVerified:
 		return "The fix is verified, but not by every test that was named."
 	case r.Fix != nil:
