@@ -81,6 +81,7 @@ type Check struct {
 	Insists  bool // It does, and both its message and a variable's name call that value expected.
 	Echoes   bool // It demands that two expressions which are spelled alike are equal, and no rule suspects it.
 	Protests bool // It only logs, in the words of a failure.
+	Orders   bool // It is Tentative, and hands over no result. It may only have a library run the code.
 
 	Demand   Demand
 	Subjects []Subject // What it asks that of, unless it is Exact or SomeError.

@@ -125,39 +125,6 @@ func (r *Reader) isHelperOf(piece *model.Node, bodies []*model.Node) bool {
 	})
 }
 
-// findTentative adds the statements that may hand something to a library, which may be one for checking it.
-func (r *Reader) findTentative(into *findings, bodies []*model.Node) {
-	for _, call := range collect(bodies, func(n *model.Node) bool { return n.Kind == model.Call && n.Claim == nil }) {
-		whole := call
-		for whole.Parent.Has(model.Await) || whole.Parent.Has(model.Return) {
-			whole = whole.Parent
-		}
-		stands := whole.Parent.Has(model.Block) || whole.Role == model.Body
-		root := call.Root()
-		if !stands || root == nil || call.Is(model.IsTest) {
-			continue
-		}
-		if isLibrary := r.originOf(root) == outside; isLibrary || r.callsMethodOfResult(call) {
-			check := r.check(call, model.Tentative, nil)
-			check.Gate.Tentative = true
-			check.Gate.OnObject = !isLibrary || importOf(root.Symbol) == nil
-			into.add(check)
-		}
-	}
-}
-
-// callsMethodOfResult reports whether a call is of a method of something that a library or the guarded code gave to
-// the test. Only a run shows whose method that is.
-func (r *Reader) callsMethodOfResult(call *model.Node) bool {
-	callee, root := call.Kid(model.Callee), call.Root()
-	if callee.Kind != model.Member || callee.Symbol != nil || callee.Home != "" {
-		return false
-	}
-	isVariable := root.Symbol != nil && importOf(root.Symbol) == nil
-	isResult := isVariable || callee.Holds(r.callsGuarded)
-	return isResult && (r.dependsOn(root, outside) || r.dependsOn(root, guarded))
-}
-
 // gates reports whether a piece has a test branch on something that neither it nor the guarded code decides, such as
 // the platform or a variable of the environment.
 func (r *Reader) gates(piece *model.Node, bodies []*model.Node) bool {

@@ -13,7 +13,7 @@ import (
 func readFailures(run *model.Run, failures []model.Failure, record *model.Record) {
 	profile, asserted, unprepared := record.Guard.Profile, false, false
 	for _, failure := range failures {
-		if failure.Test != profile.Name || isLibrarys(failure, profile) {
+		if failure.Test != profile.Name || isLibrarys(failure, profile) || isOfDriver(failure, record) {
 			continue
 		}
 		if failure.Kind == model.RaisePoint && len(failure.Frames) > 0 {
@@ -59,6 +59,21 @@ func isLibrarys(failure model.Failure, profile *model.Profile) bool {
 	holds := func(n *model.Node) bool { return spans(n, innermost[0]) }
 	return slices.ContainsFunc(profile.Fetches, holds) &&
 		locate(innermost, profile.Checks) < 0 && locate(innermost, profile.Hidden) < 0
+}
+
+// isOfDriver reports the error of a library that was only told to run the code, as a web framework's is when a view
+// gives it a malformed answer.
+func isOfDriver(failure model.Failure, record *model.Record) bool {
+	checks, baseline := record.Guard.Profile.Checks, record.Baseline()
+	if !failure.Plain || len(failure.Frames) == 0 || baseline.Outward { // A child process counts its own steps.
+		return false
+	}
+	i := locate(failure.Frames[:1], checks)
+	if i < 0 || !checks[i].Orders {
+		return false
+	}
+	start := baseline.Checked[checks[i].Gate.ID].First
+	return slices.ContainsFunc(baseline.Reached, func(reach model.Reach) bool { return reach.Last > start })
 }
 
 // isOfSetUp reports the failure of a check that a hook or a fixture makes before the test begins.

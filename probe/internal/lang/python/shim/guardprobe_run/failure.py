@@ -151,4 +151,5 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
         case["state"] = "failed"
     elif is_complaint(error, frames, stack[-1:]):
         case["quoted"] = re.findall(r"'(\w+)'", case["output"].partition("\nE   ")[2].partition("\n")[0])
-    return {**case, "kind": point.get("Kind", "check" if asserts else ""), "frames": frames}
+    kind = point.get("Kind", "check" if asserts else "")
+    return {**case, "kind": kind, "frames": frames, "plain": not is_assertion(error)}

@@ -14,7 +14,7 @@ from io import FileIO
 from types import CodeType
 from typing import Any
 
-from . import HOME, checks, in_copy, is_library
+from . import HOME, TEST_SIDE, checks, in_copy, is_library
 
 Mutant = dict[str, Any]  # As Go's type switched has it.
 
@@ -91,7 +91,12 @@ def cache_rewriting() -> None:
     read_pyc = module._read_pyc
 
     def rewrite_cached(path: Any, config: Any) -> tuple[os.stat_result, CodeType]:
-        source = read(str(path))
+        source, file = read(str(path)), in_copy(os.path.normpath(path))
+        defect = mutant if mutant and mutant["File"] == file else None
+        if file and file not in TEST_SIDE:  # The guarded code is a plugin, or has asked for this.
+            loaded.add(file)
+        if defect:
+            source = mutated(source, defect)
 
         def build(code: Any) -> CodeType:
             tree = ast.parse(code, str(path))
@@ -99,7 +104,7 @@ def cache_rewriting() -> None:
             return compile(tree, str(path), "exec", dont_inherit=True)
 
         settings = f"{pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
-        return os.stat(path), cached(str(path), source, settings, build)
+        return os.stat(path), build(source) if defect else cached(str(path), source, settings, build)
 
     module._rewrite_test = rewrite_cached
     module._read_pyc = lambda source, *rest: None if in_copy(str(source)) else read_pyc(source, *rest)

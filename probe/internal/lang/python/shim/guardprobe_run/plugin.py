@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from . import CACHE, TEMP, checks, emit, failure, fixtures, libraries, listing, loader, local
+from . import CACHE, TEMP, TEST_SIDE, checks, emit, failure, fixtures, libraries, listing, loader, local
 from .allowance import Allowance, Runaway
 from .failure import Record
 from .host import Work, decline
@@ -148,7 +148,7 @@ class Plugin:
             selection.turn_to(index)
             self.run_item(row.item, rows[index + 1].item if index + 1 < len(rows) else None, allowance)
             for error in self.errors:
-                failure.report(error["kind"], error["frames"], booked=True)
+                failure.report(error["kind"], error["frames"], booked=True, plain=error.get("plain", False))
             selection.write(index, *([RUNAWAY] if allowance.spent else self.errors or [self.outcome]))
             is_enough = any(error["kind"] == "check" for error in self.errors) and not self.work.request["Accuses"]
             if allowance.work and (allowance.spent or is_enough):
@@ -171,11 +171,16 @@ class Plugin:
             allowance.stop()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
-        """Put the error on the report, which other plugins may yet change, or send from another process."""
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        """Put the error on the report, which other plugins may yet change, or send from another process.
+
+        A plugin for soft checks fails a test with no error. If the guarded code is a plugin, that may be its own doing.
+        """
         report = (yield).get_result()
         if call.excinfo and not report.skipped:
             report.guardprobe = failure.describe(call.excinfo.value, call.when, checks.points)
+        elif report.failed and any(map(is_guarded, files_of(item.ihook.pytest_runtest_makereport))):
+            report.guardprobe = {"state": "unprepared"}
         elif report.failed:
             report.guardprobe = {"state": "failed", "kind": "check"}
 
@@ -204,6 +209,10 @@ def meet(work: Work) -> int:
     sys.argv[:] = ["pytest"]  # The code under test may parse these.
     loader.cache_rewriting()
     return int(pytest.main(options, plugins=[Plugin(work)]))
+
+
+def is_guarded(path: str) -> bool:
+    return bool(local(path)) and local(path) not in TEST_SIDE
 
 
 def override(options: object, values: Mapping[str, object]) -> None:
