@@ -55,6 +55,21 @@ func (b *Builder) Unsupported(tests []model.Test) {
 	}
 }
 
+// Unlisted gives an entry to the file of each of some records whose run showed tests that the listing lacks.
+func (b *Builder) Unlisted(records []*model.Record) {
+	const why = "the runner has tests in it that its text does not show: %s\n" +
+		"Declare them with the runner's own functions, or within a group that has no other test."
+	names := map[string][]string{}
+	for _, record := range records {
+		if found := record.Baseline().Unlisted; len(found) > len(names[record.Guard.File]) {
+			names[record.Guard.File] = found
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(names)) {
+		b.Unsupported([]model.Test{{File: file, Line: 1, Unsupported: fmt.Sprintf(why, counted(names[file]))}})
+	}
+}
+
 // counted names the first few of some things, and counts the rest.
 func counted(names []string) string {
 	const shown = 3

@@ -78,6 +78,7 @@ type Trace struct {
 
 	Opened    []string // The files of the copy that it read, and the folders that it listed.
 	Unwatched []string // The guarded files that may have run where no switch reaches.
+	Unlisted  []string // The tests that the runner has in its file, and the listing lacks. That needs no recording.
 	Outward   bool     // It started a program.
 	Inward    bool     // It is known to have started none, even before its tests. That needs no recording.
 	Shared    bool     // It took a short cut with packages, so a run that Accuses may end otherwise.

@@ -54,6 +54,7 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		s.Report.LeftOut(tests)
 		s.Report.Uncollected(outline.Misfiled(project.Tree, tests))
 	}
+	openers := firstOfEachFile(tests)
 	tests = slices.DeleteFunc(tests, func(test model.Test) bool { return !s.InShard(test.TopID()) })
 	someUnread := slices.ContainsFunc(tests, func(test model.Test) bool { return test.Unsupported != "" })
 	if len(opts.Tests) == 0 {
@@ -85,6 +86,9 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		audited[i].Named = len(opts.Tests) > 0
 	}
 	s.Report.RecordAudit(project.Tree, audited)
+	if len(opts.Tests) == 0 {
+		s.Report.Unlisted(recordsOf(audited, func(test model.Test) bool { return s.InShard(openers[test.File]) }))
+	}
 	if err == nil {
 		err = earlier.keep(ctx, study, audited)
 	}
@@ -95,6 +99,24 @@ func Run(ctx context.Context, s *session.Session, opts Options) error {
 		return err
 	}
 	return study.reportUnguarded(ctx, len(opts.Tests) > 0 || opts.Since != "" || someUnread)
+}
+
+// firstOfEachFile returns, by file, the id of its first test. That test's shard speaks for the file.
+func firstOfEachFile(tests []model.Test) map[string]string {
+	ids := map[string]string{}
+	for _, test := range slices.Backward(tests) {
+		ids[test.File] = test.TopID()
+	}
+	return ids
+}
+
+func recordsOf(audited []judge.AuditedTest, wanted func(model.Test) bool) (records []*model.Record) {
+	for _, test := range audited {
+		if wanted(test.Guard.Test) {
+			records = append(records, test.Record)
+		}
+	}
+	return records
 }
 
 // addDeclaredProofs tries each test that has no witness against the defects that the guard file declares for it.

@@ -216,6 +216,7 @@ func (r *reuse) familyOf(
 			return at.File != test.Guard.File && path.Dir(at.File) != test.Guard.Group
 		}
 		isSeen := g.ledger != nil || test.Waiver != "" || test.Baseline().AllInputs
+		isSeen = isSeen && len(test.Baseline().Unlisted) == 0 // Only a run shows those again.
 		if len(result.Entries) != 1 || !isSeen || slices.ContainsFunc(places(test), isElsewhere) ||
 			!test.Lasts(result.Entries[0].Verdict, len(r.session.Settings.Guards) > 0) {
 			return kept.Family{}, false

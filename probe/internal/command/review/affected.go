@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func (r *review) runAffected(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.Report.Unlisted(lang.Where(slices.Collect(maps.Values(r.now)), func(record *model.Record) bool {
+		return slices.Contains(r.change.TestSide, record.Guard.File)
+	}))
 	ran := &r.Report.Header.Review.Tests
 	for _, test := range r.affected {
 		if r.now.Run(test.ID()).Result != report.ResultNotRun && (test.Holder == "" || r.now[test.TopID()] == nil) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
+	"github.com/guardprobe/guardprobe/probe/internal/lang/titled"
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 	"github.com/guardprobe/guardprobe/report"
 )
@@ -61,7 +62,24 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	if !t.finished && t.loadError == "" {
 		events.Cases = append(events.Cases, req.Unfinished(events.Cases)...)
 	}
+	if req.Switch.Mutant == nil {
+		events.Unlisted = unlisted(file, t)
+	}
 	return events
+}
+
+// unlisted returns the tests that a runner has in a file, and that reading it has not shown.
+func unlisted(file *titled.File, t transcript) (names []string) {
+	all := slices.Clone(t.unchosen)
+	for _, r := range t.records {
+		all = append(all, r.titles)
+	}
+	for _, titles := range all {
+		if name, lacks := file.Lacks(titles); lacks && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // framesIn returns the places in the copy's own files that a stack trace names, innermost first.

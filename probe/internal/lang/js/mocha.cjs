@@ -76,7 +76,9 @@ class Report {
   #start(runner, declared) {
     const all = [...new Set([...declared, ...testsIn(runner.suite)])];
     this.#chosen = all.filter(this.#isChosen);
-    this.write({ started: true, declaring: [...new Set(all.map((test) => test.file))] });
+    const others = all.filter((test) => test.file === this.orders.file && !this.#isChosen(test));
+    const unchosen = others.map((test) => test.titlePath());
+    this.write({ started: true, declaring: [...new Set(all.map((test) => test.file))], unchosen });
     prune(runner.suite, (test) => this.#isChosen(test) || this.earlier.has(test.file));
     runner.fullStackTrace = true;
   }

@@ -110,6 +110,7 @@ func (t tool) ordered(c *lang.Copy, orders mochaOrders) (tool, error) {
 type mochaEvent struct {
 	Files, Declaring []string // Those that the settings take, and those of them that declare tests.
 	Started, End     bool
+	Unchosen         [][]string // The titles of the file's tests that are not to run.
 
 	Titles            []string
 	State             model.State
@@ -157,6 +158,7 @@ func readMochaReport(data []byte, file string, exit scratch.Exit) (t transcript)
 	started := false
 	for _, event := range lang.JSONLines[mochaEvent](runMark.ReplaceAll(data, nil)) {
 		started = started || event.Started
+		t.unchosen = append(t.unchosen, event.Unchosen...)
 		t.finished = t.finished || event.End
 		t.failed = t.failed || event.State == model.Failed
 		switch {

@@ -16,9 +16,10 @@ import (
 // A transcript is what a runner reported about one file.
 type transcript struct {
 	records   []record
-	loadError string // Why the file's tests could not start.
-	finished  bool   // The runner got as far as to close its report.
-	failed    bool   // Its report has a failure of any kind.
+	unchosen  [][]string // The titles of the file's other tests, from a runner that makes no records of them.
+	loadError string     // Why the file's tests could not start.
+	finished  bool       // The runner got as far as to close its report.
+	failed    bool       // Its report has a failure of any kind.
 	exit      scratch.Exit
 
 	failedElsewhere bool // Another file ran too, and failed.

@@ -107,6 +107,17 @@ func (f *File) Cases(ended model.Case, titles []string, line int, tests []model.
 	return cases
 }
 
+// Lacks returns the name that a runner reported under some titles, if it is that of no declared test or its subtests.
+func (f *File) Lacks(titles []string) (name string, lacks bool) {
+	for n := len(titles); n > 0; n-- {
+		outer := joinTitles(titles[:n])
+		if slices.ContainsFunc(f.Tests, func(t *Test) bool { return t.Matches(outer, Separator) }) {
+			return "", false
+		}
+	}
+	return joinTitles(titles), len(titles) > 0
+}
+
 // OwnsSnapshot reports whether a stored value's name is the test's, perhaps with a hint or a subtest's title after it.
 func (t *Test) OwnsSnapshot(name string) bool {
 	end := max(strings.LastIndex(name, ": "), strings.LastIndex(name, Separator))

@@ -129,18 +129,31 @@ function strayGroups(program) {
 function testWords(program) {
   const roles = new Map(TEST_WORDS);
   for (const { from, bindings } of program.body.map(importsOf).filter(Boolean)) {
+    for (const { local } of from === "jest-each" ? bindings : []) roles.set(local, "table");
     for (const { local, name } of FRAMEWORK.test(from) ? bindings : []) {
       if (TEST_WORDS.has(name) || name === "*" || name === "default") roles.set(local, TEST_WORDS.get(name) ?? "test");
     }
   }
   walk(program, (node, parent) => {
     if (node.type === "FunctionDeclaration" && parent === program) roles.delete(node.id.name);
+    const chosen = chosenBy(node.type === "VariableDeclarator" ? node.init : node);
+    if (node.id && roles.has(chosen?.[0]) && chosen.slice(1).every((word) => MODIFIERS.test(word))) {
+      roles.set(node.id.name, roles.get(chosen[0]));
+    }
     if (node.type !== "VariableDeclarator" || node.id.type !== "Identifier" || !node.init) return;
     const [root, ...words] = calleeChain(node.init) ?? [];
     const derived = roles.has(root) && words.every((word) => word === "extend" || MODIFIERS.test(word));
     if (derived && (words.length > 0 || !unwrap(node.init).callee)) roles.set(node.id.name, roles.get(root));
   });
   return roles;
+}
+
+// chosenBy returns the words of what a function gives, if it does nothing but give that, or choose it.
+function chosenBy(fn) {
+  if (!fn || !isFunction(fn)) return undefined;
+  const [only, ...more] = fn.body.body ?? [{ argument: fn.body }];
+  const given = more.length === 0 && only?.argument && unwrap(only.argument);
+  return given && !unwrap(given.consequent ?? given).callee ? calleeChain(given) : undefined;
 }
 
 // calleeChain returns the words of test.skip.each(table), or undefined for other code.
@@ -158,7 +171,8 @@ function declaration(call, roles) {
   if (call?.type !== "CallExpression" || call.arguments.length === 0) return undefined;
   const [root, ...words] = calleeChain(call.callee) ?? [];
   const role = roles.has(root) && TEST_WORDS.has(words[0]) ? TEST_WORDS.get(words.shift()) : roles.get(root);
-  if (!role || !words.every((word) => MODIFIERS.test(word))) return undefined;
+  if (!role || role === "table" || !words.every((word) => MODIFIERS.test(word))) return undefined;
+  if (roles.get(root) === "table") words.push("each");
   const fn = call.arguments.map(unwrap).findLast(isFunction);
   const titled = /^(String|Template)Literal$/.test(call.arguments[0].type);
   if (root === "context" && !(fn && call.arguments.length === 2)) return undefined; // The word has other uses.
