@@ -51,19 +51,23 @@ type aim struct {
 func newQueue(profile *model.Profile, baseline model.Run, leads []model.Lead, words func(model.Place) []string) *queue {
 	q := &queue{
 		ranker:  ranker{profile: profile, baseline: baseline},
-		leads:   leads,
+		leads:   slices.Clone(leads),
 		byOwner: map[*model.Mutant]model.Lead{},
 		taken:   map[model.Candidate]bool{},
 		aims:    make([]aim, len(profile.Checks)+1),
 		waits:   map[[2]string]int{},
 	}
-	for _, lead := range leads {
-		q.byOwner[lead.Mutant] = lead
+	q.countWords(leads, words)
+	fields := q.rareFields()
+	for i, lead := range leads {
+		if isCheap := !lead.Written && !lead.Reloads; isCheap && lead.Reserve {
+			lead.Reserve = !slices.ContainsFunc(q.lines[lead.Place], func(word string) bool { return fields[word] })
+		}
+		q.leads[i], q.byOwner[lead.Mutant] = lead, lead
 		if lead.GuardClause || len(lead.Rejections) > 0 {
 			q.clauses++
 		}
 	}
-	q.countWords(leads, words)
 	return q
 }
 

@@ -197,6 +197,18 @@ func (c *clue) declarationPoints(e entry) (points float64) {
 // isRare reports whether so few of the reached lines have a word that it points to them.
 func (r *ranker) isRare(word string) bool { return r.mentions[word] <= 6 }
 
+// rareFields returns the fields that the checks read, and that few lines name. A declaration in such a line is not
+// far-fetched, though a library may stand between it and the test.
+func (r *ranker) rareFields() map[string]bool {
+	fields := map[string]bool{}
+	for _, check := range r.profile.Checks {
+		for _, field := range check.Fields {
+			fields[folded(field.Name)] = r.isRare(folded(field.Name))
+		}
+	}
+	return fields
+}
+
 // phrasePoints favour a line that spells a text which the check looks for, and most of all a change to a constant there.
 func (c *clue) phrasePoints(e entry) float64 {
 	line := c.lines[e.Place]

@@ -483,3 +483,14 @@ func TestAValueThatMayVaryByChanceGetsMoreCleanRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestADeclarationOfTheFieldThatACheckReadsIsTriedEarly(t *testing.T) {
+	const declaration = 100
+	w := newWorld(1, declaration, fires(map[int]int{declaration: 0}))
+	w.leads[declaration-1].Reserve = true
+	w.lines = map[int]string{declaration: "TOKEN separator"}
+	w.profile.Checks[0].Names, w.profile.Checks[0].Fields = []string{"TOKEN"}, []model.Field{{Name: "TOKEN"}}
+	if got, _ := w.search(search.Input{}); got.Verdict != report.Proven || len(w.steps) > 5 {
+		t.Errorf("it is %s after %d steps", got.Verdict, len(w.steps))
+	}
+}
