@@ -16,10 +16,10 @@ type Change struct {
 	Text  string // Without indentation.
 }
 
-// Changes returns the lines that a diff adds and removes. Those of documents come last, since few may be shown.
+// Changes returns the lines that a diff adds and removes. Those of code come first, since few may be shown.
 func Changes(diff string) []Change {
 	files, _, _ := gitdiff.Parse(strings.NewReader(diff))
-	slices.SortStableFunc(files, func(a, b *gitdiff.File) int { return prosiness(a) - prosiness(b) })
+	slices.SortStableFunc(files, func(a, b *gitdiff.File) int { return remoteness(a) - remoteness(b) })
 	var changes []Change
 	for _, file := range files {
 		name := FileName(file, diff)
@@ -46,8 +46,21 @@ func Changes(diff string) []Change {
 	return changes
 }
 
-func prosiness(file *gitdiff.File) int {
-	if slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(cmp.Or(file.NewName, file.OldName))) {
+// longestTelling is the most changed lines of a file that somebody is likely to have written.
+const longestTelling = 500
+
+// remoteness is higher for a file whose changes say less about what a test missed.
+func remoteness(file *gitdiff.File) int {
+	var changed int64
+	for _, fragment := range file.TextFragments {
+		changed += fragment.LinesAdded + fragment.LinesDeleted
+	}
+	switch extension := path.Ext(cmp.Or(file.NewName, file.OldName)); {
+	case slices.Contains([]string{".md", ".rst", ".adoc"}, extension):
+		return 2
+	case slices.Contains([]string{".json", ".lock", ".mod", ".sum", ".toml", ".yaml", ".yml"}, extension):
+		return 1
+	case changed > longestTelling:
 		return 1
 	}
 	return 0
