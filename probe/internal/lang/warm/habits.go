@@ -3,6 +3,7 @@ package warm
 import (
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/guardprobe/guardprobe/probe/internal/lang"
@@ -30,6 +31,7 @@ type Habits struct {
 type habit struct {
 	cold  atomic.Bool // No warm runner can stand in for the real one.
 	leaky atomic.Bool // It needs a new worker for each run.
+	red   sync.Map    // The names of its tests that are red on clean code with the real runner too.
 }
 
 // An agreement is what the real runner's exit code was seen to be under some settings. A warm run has none of its own.
@@ -57,9 +59,11 @@ func (h *Habits) Run(req lang.Request, ways Ways) (model.Events, error) {
 		return file.confirmGreen(events, agreed, ways)
 	case IsGreen(events):
 	case isClean && req.Record:
-		return file.retryBaseline(ways)
+		return file.retryBaseline(req.Tests[0].Name, ways)
 	case isClean: // The result stands, since the runs before it are as doubtful.
-		file.leaky.Store(true)
+		if _, isAlwaysRed := file.red.Load(req.Tests[0].Name); !isAlwaysRed {
+			file.leaky.Store(true)
+		}
 	case events.Finished && hasState(events, model.Failed) && !agreed.red.Load():
 		return file.confirmRed(agreed, ways)
 	case events.Finished && hasState(events, model.Passed) && !slices.ContainsFunc(events.Cases, wentWrong):
@@ -103,7 +107,7 @@ func (h *habit) confirmRed(agreed *agreement, ways Ways) (model.Events, error) {
 }
 
 // retryBaseline looks for the fastest way of running a test in which it is green on clean code.
-func (h *habit) retryBaseline(ways Ways) (model.Events, error) {
+func (h *habit) retryBaseline(test string, ways Ways) (model.Events, error) {
 	if !h.leaky.Load() {
 		events, err := ways.Warm(true)
 		if err == nil && IsGreen(events) {
@@ -114,6 +118,8 @@ func (h *habit) retryBaseline(ways Ways) (model.Events, error) {
 	events, err := ways.Cold()
 	if err == nil && IsGreen(events) {
 		h.cold.Store(true)
+	} else {
+		h.red.Store(test, nil)
 	}
 	return events, err
 }

@@ -43,3 +43,28 @@ func TestTheRealRunnerIsAskedAboutARedTestUntilItHasAgreed(t *testing.T) {
 		}
 	}
 }
+
+func TestATestThatIsRedInAnyWorkerCostsItsNeighboursNoNewOnes(t *testing.T) {
+	red := model.Events{Finished: true, Exit: scratch.Exit{Code: 1}, Cases: []model.Case{{Test: "it", State: model.Failed}}}
+	var habits warm.Habits
+	wasFresh := false
+	ways := warm.Ways{
+		Warm: func(fresh bool) (model.Events, error) {
+			wasFresh = fresh
+			return red, nil
+		},
+		Cold: func() (model.Events, error) { return red, nil },
+	}
+	for _, run := range []struct {
+		name               string
+		records, getsFresh bool
+	}{
+		{"red", true, true}, {"red", false, false}, {"other", false, false}, {"other", false, true},
+	} {
+		req := lang.Request{Tests: []model.Test{{File: "it.js", Name: run.name}}}
+		req.Record = run.records
+		if _, err := habits.Run(req, ways); err != nil || wasFresh != run.getsFresh {
+			t.Errorf("%+v got a new worker: %t, %v", run, wasFresh, err)
+		}
+	}
+}
