@@ -95,6 +95,20 @@ func (t *transcript) telling(r *record) []event {
 	return lang.Where(t.events, func(e event) bool { return e.during.within(r) && !slices.Contains(crashed, e.during) })
 }
 
+// withoutListedSpecs drops the events of the specs that a suite shows, if it ran others too. Its runner stands for those.
+func (t *transcript) withoutListedSpecs(events []event, suite syntax.Suite) []event {
+	var listed []*record
+	for _, s := range t.specs {
+		if suite.Owner(s.keys) != nil {
+			listed = append(listed, &s.record)
+		}
+	}
+	if len(listed) == len(t.specs) {
+		return events
+	}
+	return lang.Where(events, func(e event) bool { return !slices.Contains(listed, e.during) })
+}
+
 // specOutcomes returns one outcome for each time that a spec ran, and at least one.
 func (t *transcript) specOutcomes(wanted target, exit scratch.Exit) (outcomes []outcome) {
 	runner := t.caseOf(wanted.runner.Name, 0, exit)

@@ -102,6 +102,8 @@ type target struct {
 	runner     model.Test // The rest is set for a spec.
 	suite      syntax.Suite
 	spec       *syntax.Spec
+
+	inner syntax.Suite // For a runner, the suite that it runs.
 }
 
 func (l *language) targets(c *lang.Copy, tools *toolchain, tests []model.Test) (targets []target) {
@@ -112,6 +114,9 @@ func (l *language) targets(c *lang.Copy, tools *toolchain, tests []model.Test) (
 		if t.spec != nil && len(t.suite.Runners) > 0 {
 			t.runner, _ = l.runnerOf(tools, t.suite)
 			t.Test = t.runner
+		}
+		if i := slices.IndexFunc(suites, func(suite syntax.Suite) bool { return runs(suite, test) }); i >= 0 {
+			t.inner = suites[i]
 		}
 		if t.isScript() {
 			t.Name, t.Holder = test.Name, t.runner.Name

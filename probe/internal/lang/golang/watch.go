@@ -69,7 +69,7 @@ func (a *audit) switchEnv(c *lang.Copy, tools *toolchain, req lang.Request) ([]s
 // failures returns what the hooks saw go wrong during one test.
 func (a *audit) failures(built lang.Binary, log *transcript, wanted target, own outcome) (failures []model.Failure) {
 	r := own.record
-	events := log.telling(r)
+	events := log.withoutListedSpecs(log.telling(r), wanted.inner)
 	// A framework reports each failed check itself. What it then tells package testing, it also does after a panic.
 	relays := wanted.spec == nil && slices.ContainsFunc(log.specs, func(s *specRecord) bool { return s.within(r) }) ||
 		wanted.isScript() && slices.ContainsFunc(events, func(e event) bool { return e.Kind == hooks.Objects })

@@ -140,7 +140,8 @@ func TestGoFrameworks(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("guardprobe runs no tests on Windows")
 	}
-	for _, framework := range []string{"ginkgo", "ginkgo1", "gocheck", "gomock", "quicktest", "rapid", "testify", "testscript"} {
+	const frameworks = "ginkgo ginkgo-shared ginkgo1 gocheck gomock quicktest rapid testify testscript"
+	for framework := range strings.FieldsSeq(frameworks) {
 		t.Run(framework, func(t *testing.T) {
 			t.Parallel()
 			s := readStory(t, filepath.Join("testdata", "go-"+framework+".txtar"))
