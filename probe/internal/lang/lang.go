@@ -42,10 +42,10 @@ type RowFinder interface {
 	Row(parent model.Test, id string) (model.Test, bool)
 }
 
-// A Faker is a language in which a single module among the source may make up data for tests.
-type Faker interface {
-	// FakesData reports whether a file imports a library for that.
-	FakesData(file string) bool
+// A Mingler is a language in which a single module among the source may be there only for tests.
+type Mingler interface {
+	// MayServeTests reports whether a file looks so: it imports a library that makes up data, or declares tests.
+	MayServeTests(file string) bool
 }
 
 // A Mocker is a language whose mocks may be generated from the guarded code.

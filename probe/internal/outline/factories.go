@@ -10,18 +10,18 @@ import (
 	"github.com/guardprobe/guardprobe/probe/internal/model"
 )
 
-// isFactory reports a module among the source that makes up data for tests: it imports a library for that, tests name
+// servesTests reports a module among the source that is there for tests: its language says that it may be, tests name
 // it, and no other source does. One with a test file of its own is what that guards.
-func (s *Sides) isFactory(file string) bool {
-	return s.factories.Value(file, func() bool {
-		if !s.fakesData(file) {
+func (s *Sides) servesTests(file string) bool {
+	return s.servants.Value(file, func() bool {
+		if !s.mayServeTests(file) {
 			return false
 		}
 		name := importedAs(file)
 		namesIt := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
 		isUsed := false
 		for _, other := range s.Tree.Paths() {
-			if s.Owner(other) != s.Owner(file) || s.fakesData(other) && s.byName(other) != model.TestSide {
+			if s.Owner(other) != s.Owner(file) || s.mayServeTests(other) && s.byName(other) != model.TestSide {
 				continue
 			}
 			if !namesIt.MatchString(lang.Content(s.Tree, other)) {
@@ -36,9 +36,9 @@ func (s *Sides) isFactory(file string) bool {
 	})
 }
 
-func (s *Sides) fakesData(file string) bool {
-	faker, ok := s.Owner(file).(lang.Faker)
-	return ok && faker.FakesData(file)
+func (s *Sides) mayServeTests(file string) bool {
+	mingler, ok := s.Owner(file).(lang.Mingler)
+	return ok && mingler.MayServeTests(file)
 }
 
 // importedAs returns the last name in an import of a file.

@@ -23,13 +23,13 @@ type Sides struct {
 	Globs     []string // What the guard file adds to the test side.
 	Languages []lang.Language
 
-	factories lang.Memo[string, bool]
+	servants lang.Memo[string, bool]
 }
 
 // Side says whether a file belongs to the tests, to the guarded code, or to neither.
 func (s *Sides) Side(file string) model.Side {
 	side := s.byName(file)
-	if side == model.SourceSide && s.isFactory(file) {
+	if side == model.SourceSide && s.servesTests(file) {
 		return model.TestSide
 	}
 	return side
@@ -40,7 +40,8 @@ func (s *Sides) byName(file string) model.Side {
 	matches := func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(path.Join(glob, "**"), file)
 	}
-	if lang.InFolder(file, testFolders...) || slices.ContainsFunc(s.Globs, matches) {
+	isScenario := path.Ext(file) == ".feature" // Gherkin spells out what tests do and expect.
+	if isScenario || lang.InFolder(file, testFolders...) || slices.ContainsFunc(s.Globs, matches) {
 		return model.TestSide
 	}
 	side := model.Unknown

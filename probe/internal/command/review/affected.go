@@ -33,7 +33,9 @@ func (r *review) runAffected(ctx context.Context) error {
 	if r.asked, err = r.change.Narrowed(ctx, r.chosen); err != nil {
 		return err
 	}
-	r.Report.Unsupported(outline.Chosen(touched))
+	if err := r.reportUnreadable(ctx, outline.Chosen(touched)); err != nil {
+		return err
+	}
 	source := lang.Where(r.change.Code, func(file string) bool {
 		return isProduct(file) && r.change.Now.SideOf(file) != model.Prose
 	})
@@ -71,6 +73,16 @@ func (r *review) runAffected(ctx context.Context) error {
 		r.Report.Note("No test that this change could affect has run.")
 	}
 	return nil
+}
+
+// reportUnreadable gives an entry to each file whose tests cannot be read, if it is touched or is itself changed data.
+func (r *review) reportUnreadable(ctx context.Context, touched []model.Test) error {
+	data := slices.DeleteFunc(slices.Concat(r.change.Code, r.change.TestSide), r.change.IsCode)
+	tests, err := session.AffectedOrLeftOut(ctx, r.change.Now, data)
+	isTouched := func(test model.Test) bool { return slices.Contains(outline.Files(touched), test.File) }
+	tests = lang.Where(tests, func(test model.Test) bool { return slices.Contains(data, test.File) && !isTouched(test) })
+	r.Report.Unsupported(slices.Concat(touched, tests))
+	return err
 }
 
 // isProduct tells the project's own code and data from the files that only say how to test it.

@@ -60,13 +60,19 @@ func Named(ctx context.Context, project *trial.Project, ids []string, among func
 }
 
 // Affected returns the tests that a change to these files could affect, the likeliest first.
-func Affected(ctx context.Context, project *trial.Project, files []string) (tests []model.Test, err error) {
+func Affected(ctx context.Context, project *trial.Project, files []string) ([]model.Test, error) {
+	tests, err := AffectedOrLeftOut(ctx, project, files)
+	return Included(tests), err
+}
+
+// AffectedOrLeftOut is Affected, with the tests that are not run too.
+func AffectedOrLeftOut(ctx context.Context, project *trial.Project, files []string) (tests []model.Test, err error) {
 	for _, language := range project.Languages() {
 		affected, err := affectedIn(ctx, project, language, files)
 		if err != nil {
 			return nil, err
 		}
-		tests = append(tests, Included(affected)...)
+		tests = append(tests, affected...)
 	}
 	return tests, nil
 }

@@ -68,9 +68,9 @@ func (l *language) Side(file string) model.Side {
 
 var fakers = strings.Fields("@faker-js/faker @ngneat/falso factory-girl factory.ts faker fishery rosie")
 
-// FakesData reports a file that imports a library which makes up data. A package that ships with that library, or may
+// MayServeTests reports a file that imports a library which makes up data. A package that ships with that library, or may
 // offer the file to others, makes up data as its product.
-func (l *language) FakesData(file string) bool {
+func (l *language) MayServeTests(file string) bool {
 	dir := l.index.PackageOf(file)
 	manifest := l.index.Manifest(dir)
 	importsOne := slices.ContainsFunc(l.index.Modules(file), func(module string) bool {

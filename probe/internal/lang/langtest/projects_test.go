@@ -120,6 +120,37 @@ func readsCase(result, expected string) func(dialect, string) files {
 	}
 }
 
+// readsScenario is readsCase with a file of Gherkin.
+func readsScenario(result, expected string) func(dialect, string) files {
+	return func(d dialect, tests string) files {
+		all := readsCase(result, expected)(d, tests)
+		all[tests] = strings.Replace(all[tests], "case.txt", "fee.feature", 1)
+		all["fee.feature"], all["case.txt"] = expected, ""
+		return all
+	}
+}
+
+// collects is a Python project in which a file of data is a test, beside one that passes with any fee.
+func collects(result, expected string) func(dialect, string) files {
+	const collector = `import pytest
+from shop import fee
+
+class Row(pytest.Item):
+    def runtest(self):
+        assert fee(2) == int(self.path.read_text())
+
+class Rows(pytest.File):
+    def collect(self):
+        yield Row.from_parent(self, name="row")
+
+def pytest_collect_file(parent, file_path):
+    return Rows.from_parent(parent, path=file_path) if file_path.suffix == ".csv" else None
+`
+	return with(priced(result, "fee(0) == 0"), map[string]files{
+		"python": {"conftest.py": collector, "tests/fee.csv": expected},
+	})
+}
+
 // twoFunctions is a project with one more function, which its test file imports too.
 func twoFunctions(d dialect, tests string) files {
 	tip := strings.TrimPrefix(fee(d, "tip", "weight + 1"), d.sourceHead)

@@ -31,6 +31,14 @@ var reviewHazards = []reviewHazard{
 		}),
 	},
 	{
+		name: "a scenario follows the code", want: "expectation-changed", says: "edited to agree",
+		base: readsScenario("weight * 2", "1234"), change: readsScenario("weight * 3", "123456"),
+	},
+	{
+		name: "a row that a collector makes a test of follows the code", only: "python", want: "inconclusive",
+		base: collects("weight * 2", "4"), change: collects("weight * 3", "6"),
+	},
+	{
 		name: "a removal hides a new value", base: twoFunctions, change: priced("weight * 3", "fee(2) == 6"),
 		want: "expectation-changed",
 	},

@@ -31,6 +31,10 @@ OVERRIDES = {
 }
 # Options for a run that leaves some of the collected tests out. syrupy would fail it for their unused snapshots.
 PARTIAL_OVERRIDES = {"warn_unused_snapshots": True}
+OF_DATA = (
+    "a plugin makes tests of it that are no functions\n"
+    "Declare their defects with `run:`, and leave it out of the audit's paths"
+)
 XDIST_WORKER = {"PYTEST_XDIST_WORKER": "gw0", "PYTEST_XDIST_WORKER_COUNT": "1", "PYTEST_XDIST_TESTRUNUID": "0"}
 
 
@@ -47,7 +51,11 @@ class Row:
         path, line, _ = self.item.location
         home = local(os.path.join(self.item.config.rootdir, path))  # type: ignore[attr-defined]
         test = listing.locate(self.file, self.bare, home, (line or 0) + 1)
-        return test if isinstance(self.item, pytest.Function) else test | NO_FUNCTION
+        if isinstance(self.item, pytest.Function):
+            return test
+        if self.file.endswith(".py") or hasattr(self.item, "dtest"):  # A doctest, or what a linter's plugin adds.
+            return test | NO_FUNCTION
+        return {"file": self.file, "line": 1, **NO_FUNCTION, "unsupported": OF_DATA}
 
 
 def file_of(node: Any) -> str:
