@@ -40,9 +40,13 @@ func (b borrowing) take(test titled.Test, lender string) *titled.Test {
 }
 
 func (x *Index) list(ctx context.Context, parser js.Parser, files []string) (listings []*listing, err error) {
-	var sources []js.Source
+	var sources []declaringSource
 	for _, file := range files {
-		sources = append(sources, js.NewSource(file, []byte(lang.Content(x.tree, file))))
+		source, err := x.declaringSource(ctx, parser, file)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
 	}
 	if len(sources) > 0 {
 		err = parser.Run(ctx, testsScript+"const main = eachSource(listTests);", sources, &listings)

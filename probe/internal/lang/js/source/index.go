@@ -41,6 +41,7 @@ type Index struct {
 	plugins   lang.Memo[string, bool]
 	edges     lang.Memo[string, edges]
 	lent      lang.Memo[string, []loan]
+	roles     lang.Memo[string, roles]
 	packages  func() map[string]string
 
 	snapshotPaths func() []string

@@ -41,13 +41,20 @@ func (x *Index) Read(ctx context.Context, parser js.Parser, files ...string) err
 	return x.Fill(files, func(files []string) ([]*titled.File, error) { return x.readWithBorrowed(ctx, parser, files) })
 }
 
+// An outlinedSource is a file as the script that outlines it takes it.
+type outlinedSource struct {
+	declaringSource
+	Runner    string   `json:"runner"`
+	PassingOn []string `json:"passingOn"`
+}
+
 // Outline returns the outlines of some files. plan names the runner of a file's tests, if it has any, and says
 // whether its syntax is wanted.
 func (x *Index) Outline(
 	ctx context.Context, parser js.Parser, paths []string, plan func(path string) (runner string, wanted bool),
 ) (all []*model.File, err error) {
 	var files []*model.File
-	var sources []map[string]any
+	var sources []outlinedSource
 	for _, path := range paths {
 		file := &model.File{Path: path}
 		if file.Data, err = x.tree.ReadFile(path); err != nil {
@@ -55,9 +62,12 @@ func (x *Index) Outline(
 		}
 		all = append(all, file)
 		if runner, wanted := plan(path); wanted {
-			text := js.NewSource(path, file.Data).Text
+			source, err := x.declaringSource(ctx, parser, path)
+			if err != nil {
+				return nil, err
+			}
 			files = append(files, file)
-			sources = append(sources, map[string]any{"path": path, "text": text, "runner": runner, "passingOn": x.passingOn(path)})
+			sources = append(sources, outlinedSource{source, runner, x.passingOn(path)})
 		}
 	}
 	if files == nil {

@@ -15,9 +15,10 @@ function around(node, test) {
 
 // An Outline has one method for each type of node that has a kind in the model.
 class Outline {
-  constructor(ast, { text, runner, passingOn }) {
-    Object.assign(this, { runner, bytes: byteOffsets(text), names: new Vocabulary(), roles: testWords(ast.program) });
-    this.unread = findTests(ast, text).filter((test) => !test.fn || test.titles.at(-1) === ANY_TITLE);
+  constructor(ast, { text, runner, passingOn, declarers }) {
+    const roles = testWords(ast.program, declarers);
+    Object.assign(this, { runner, bytes: byteOffsets(text), names: new Vocabulary(), roles });
+    this.unread = findTests(ast, text, roles).filter((test) => !test.fn || test.titles.at(-1) === ANY_TITLE);
     this.origins = new Origins(ast.program, passingOn);
     this.topLevel = new Set(ast.program.body.flatMap(boundNames));
     walk(ast.program, (node, parent) => {

@@ -11,7 +11,7 @@ const ROW_PLACEHOLDER = /\0|%[sdifjopOc#$]|\$[\w#]+(?:\.\w+)*/;
 const ANY_TITLE = { text: "*", parts: ["", ""], loose: true };
 
 // listTests describes a file as package titled has it.
-function listTests(ast, { text }) {
+function listTests(ast, { text, declarers }) {
   const bytes = byteOffsets(text);
   const hooks = [];
   walk(ast.program, (node) => {
@@ -28,7 +28,7 @@ function listTests(ast, { text }) {
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
   });
   const calls = [];
-  const found = findTests(ast, text, (call) => calls.push(call));
+  const found = findTests(ast, text, testWords(ast.program, declarers), (call) => calls.push(call));
   const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, at: described(call) }));
   const lent = found.flatMap((test) => lenderOf(test).map((name) => ({ name, test: described(test) })));
   return { tests: found.map(described), hooks, borrowed, lent };
@@ -86,8 +86,7 @@ function holds(node, test) {
 //   call, fn   the call that declares it, and its callback
 //   ancestors  the nodes around the call, outermost first
 // onCall gets the same for each call that stands by itself in a group or the file.
-function findTests(ast, text, onCall) {
-  const roles = testWords(ast.program);
+function findTests(ast, text, roles, onCall) {
   const strays = strayGroups(ast.program);
   const found = [];
   const visit = (node, ancestors, outer, loose) => {
@@ -125,10 +124,14 @@ function strayGroups(program) {
   return taken("test", false).length > 0 ? taken("group", true) : [];
 }
 
-// testWords returns the role of each name that declares a test or a group in this file.
-function testWords(program) {
+// testWords returns the role of each name that declares a test or a group in this file. declarers has those of the
+// modules that it imports.
+function testWords(program, declarers) {
   const roles = new Map(TEST_WORDS);
   for (const { from, bindings } of program.body.map(importsOf).filter(Boolean)) {
+    for (const { local, name } of bindings) {
+      if (Object.hasOwn(declarers?.[from] ?? {}, name)) roles.set(local, declarers[from][name]);
+    }
     for (const { local } of from === "jest-each" ? bindings : []) roles.set(local, "table");
     for (const { local, name } of FRAMEWORK.test(from) ? bindings : []) {
       if (TEST_WORDS.has(name) || name === "*" || name === "default") roles.set(local, TEST_WORDS.get(name) ?? "test");
