@@ -12,8 +12,9 @@ import (
 
 // A File is what a file declares to its runner.
 type File struct {
-	Tests []*Test
-	Hooks [][2]int // The first and the last line of each.
+	Tests   []*Test
+	Pending []*Test  // Titles with no code, which are not listed.
+	Hooks   [][2]int // The first and the last line of each.
 }
 
 // InHook reports whether a line is in one of the file's hooks.
@@ -111,7 +112,8 @@ func (f *File) Cases(ended model.Case, titles []string, line int, tests []model.
 func (f *File) Lacks(titles []string) (name string, lacks bool) {
 	for n := len(titles); n > 0; n-- {
 		outer := joinTitles(titles[:n])
-		if slices.ContainsFunc(f.Tests, func(t *Test) bool { return t.Matches(outer, Separator) }) {
+		fits := func(t *Test) bool { return t.Matches(outer, Separator) }
+		if slices.ContainsFunc(f.Tests, fits) || slices.ContainsFunc(f.Pending, fits) {
 			return "", false
 		}
 	}

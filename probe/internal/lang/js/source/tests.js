@@ -28,10 +28,21 @@ function listTests(ast, { text, declarers }) {
     heads: [...ancestors.filter(mayDeclare), call].map((node) => node.loc.start.line),
   });
   const calls = [];
-  const found = findTests(ast, text, testWords(ast.program, declarers), (call) => calls.push(call));
-  const borrowed = borrowings(ast.program, found, calls).map((call) => ({ ...call.source, at: described(call) }));
+  const roles = testWords(ast.program, declarers);
+  const found = findTests(ast, text, roles, (call) => calls.push(call));
+  const pending = calls.flatMap((call) => placeholder(call, roles, text) ?? []).map(described);
+  const loading = calls.filter((call) => !call.loose);
+  const borrowed = borrowings(ast.program, found, loading).map((call) => ({ ...call.source, at: described(call) }));
   const lent = found.flatMap((test) => lenderOf(test).map((name) => ({ name, test: described(test) })));
-  return { tests: found.map(described), hooks, borrowed, lent };
+  return { tests: found.map(described), pending, hooks, borrowed, lent };
+}
+
+// placeholder returns a call with its title, if it gives a runner's function a title and no more.
+function placeholder(call, roles, text) {
+  const [root, ...words] = calleeChain(call.call.callee) ?? [];
+  const [title, ...more] = call.call.arguments ?? [];
+  if (!roles.has(root) || !title || more.length > 0 || !words.every((word) => MODIFIERS.test(word))) return undefined;
+  return { ...call, titles: [...call.titles, { ...titleOf(title, words, text), loose: call.loose }] };
 }
 
 // usedNames returns the names that a file calls or hands on as it loads, also within the functions that have those.
@@ -85,7 +96,7 @@ function holds(node, test) {
 //              and other titles may stand before a loose one.
 //   call, fn   the call that declares it, and its callback
 //   ancestors  the nodes around the call, outermost first
-// onCall gets the same for each call that stands by itself in a group or the file.
+// onCall gets the same for each call that stands by itself outside a test, and whether that is loose.
 function findTests(ast, text, roles, onCall) {
   const strays = strayGroups(ast.program);
   const found = [];
@@ -94,7 +105,8 @@ function findTests(ast, text, roles, onCall) {
     const { role, fn, words } = declaration(node, roles) ?? {};
     if (!role) {
       const standsAlone = node.callee && ancestors.at(-1).type === "ExpressionStatement";
-      if (standsAlone && !loose) onCall?.({ titles: outer, call: node, ancestors });
+      const isBody = node.callee && ancestors.at(-1).body === node;
+      if (standsAlone || isBody) onCall?.({ titles: outer, call: node, ancestors, loose: loose || isBody });
       const callee = ancestors.at(-1)?.callee;
       const inline = callee === node || /^(forEach|map|flatMap)$/.test(keyName(callee ?? {}));
       for (const child of children(node)) visit(child, inner, outer, loose || (isFunction(node) && !inline));
@@ -156,7 +168,8 @@ function chosenBy(fn) {
   if (!fn || !isFunction(fn)) return undefined;
   const [only, ...more] = fn.body.body ?? [{ argument: fn.body }];
   const given = more.length === 0 && only?.argument && unwrap(only.argument);
-  return given && !unwrap(given.consequent ?? given).callee ? calleeChain(given) : undefined;
+  const words = given && !unwrap(given.consequent ?? given).callee ? calleeChain(given) : undefined;
+  return fn.params.some((param) => holds(param, ({ name }) => name === words?.[0])) ? undefined : words;
 }
 
 // calleeChain returns the words of test.skip.each(table), or undefined for other code.
