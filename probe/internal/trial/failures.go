@@ -72,8 +72,11 @@ func isOfDriver(failure model.Failure, record *model.Record) bool {
 	if i < 0 || !checks[i].Orders {
 		return false
 	}
-	start := baseline.Checked[checks[i].Gate.ID].First
-	return slices.ContainsFunc(baseline.Reached, func(reach model.Reach) bool { return reach.Last > start })
+	call := baseline.Checked[checks[i].Gate.ID]
+	isInCall := func(step uint32) bool { return call.First < step && step < call.Last }
+	return slices.ContainsFunc(baseline.Reached, func(reach model.Reach) bool {
+		return !reach.Reloads && (isInCall(reach.First) || isInCall(reach.Last)) // To load a module is not to run it.
+	})
 }
 
 // isOfSetUp reports the failure of a check that a hook or a fixture makes before the test begins.

@@ -67,17 +67,9 @@ func (l *language) isDataOfTests(file string) bool {
 
 var importsFactories = regexp.MustCompile(`(?m)^\s*(import|from) (factory|model_bakery|polyfactory)\b`)
 
-var (
-	testHead        = regexp.MustCompile(`(?m)^[ \t]*(?:async )?def test\w*\(`)
-	nextDeclaration = regexp.MustCompile(`(?m)^[ \t]*(?:async def|def|class) `)
-	assertionLine   = regexp.MustCompile(`(?m)^[ \t]+(?:assert\b|self\.assert)`)
-)
-
 // MayServeTests reports a file that has factories, or tests for others to take in.
 func (l *language) MayServeTests(file string) bool {
-	bodies := testHead.Split(lang.Content(l.Tree, file), -1)[1:]
-	asserts := func(rest string) bool { return assertionLine.MatchString(nextDeclaration.Split(rest, 2)[0]) }
-	return slices.ContainsFunc(bodies, asserts) || l.hasFactories(file)
+	return l.hasFactories(file) || l.onlyLendsTests(file)
 }
 
 // hasFactories reports a file that imports a library of factories, in a project that has no module of that name.

@@ -96,3 +96,19 @@ print(kept.restore(), outside.read_text())
 		t.Errorf("got %q, want the file outside left alone both times", got)
 	}
 }
+
+func TestWatchedCodeIsCompiledAgainForAnotherVersionOfTheWatch(t *testing.T) {
+	const program = `
+import os, pathlib
+from guardprobe_run import checks, loader
+checks.points = {"a.py": [{"ID": 1, "Kind": "check", "Start": 0, "End": 8, "From": 0}]}
+checks.__file__, built = "../watch.py", []
+for version in ("one", "one", "two"):
+    pathlib.Path(checks.__file__).write_text(version)
+    loader.cached(os.path.abspath("a.py"), b"assert 1\n", "", lambda tree: built.append(1) or compile(tree, "a", "exec"))
+    print(len(built))
+`
+	if got := besideShim(t, map[string]string{"a.py": "", "../bytecode/keep": ""}, program); got != "1\n1\n2\n" {
+		t.Errorf("got the counts %q, want one build for each version", got)
+	}
+}

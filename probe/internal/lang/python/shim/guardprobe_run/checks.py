@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -18,6 +19,7 @@ points: dict[str, list[Any]] = {}  # The lang.Site values of each watched file.
 observing = False  # Whether the points of values are watched too.
 lenient = False  # Whether a failed check is let through.
 held: dict[FrameType, list[list[BaseException]]] = {}  # For each block that a frame is in, the failures let through.
+on_return: Callable[[FrameType], None] | None = None  # Told when a call that may be a check has returned.
 see = values.see
 setattr(builtins, NAME, sys.modules[__name__])
 
@@ -25,14 +27,16 @@ setattr(builtins, NAME, sys.modules[__name__])
 class Check:
     """Stands around a statement, and reports its failure, which the test may yet catch."""
 
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
+    def __init__(self, kind: str, *, tentative: bool = False) -> None:
+        self.kind, self.tentative = kind, tentative
 
     def __enter__(self) -> None:
         if self.kind == "log":
             self.note(sys._getframe(1), None)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        if self.tentative and on_return:
+            on_return(sys._getframe(1))
         if error is None or self.kind == "log":
             return False
         if self.kind == "check" and (not failure.is_assertion(error) or failure.is_invariant(error)):
@@ -74,6 +78,7 @@ class Instrumenter(ast.NodeTransformer):
     def __init__(self, source: Source, watched: list[Any]) -> None:
         self.source = source
         self.points = {(point["Start"], point["End"], point["Kind"]): point["ID"] for point in watched}
+        self.tentative = {point["ID"] for point in watched if point["Kind"] == "check" and point["From"]}
         self.checks = 0  # How many have been wrapped.
 
     def visit(self, node: Any) -> Any:
@@ -90,7 +95,9 @@ class Instrumenter(ast.NodeTransformer):
             node.body[start:] = [around(node.body[start:] or [ast.Pass()], call("Block"), node)]
         for kind in ("raise", "check", "log"):
             if (*span, kind) in self.points:
-                node = around([node], call("Check", ast.Constant(kind)), node)
+                check = call("Check", ast.Constant(kind))
+                check.keywords = [ast.keyword("tentative", ast.Constant(self.points[(*span, kind)] in self.tentative))]
+                node = around([node], check, node)
                 self.checks += 1
         return node
 

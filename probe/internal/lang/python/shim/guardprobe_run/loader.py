@@ -42,7 +42,8 @@ def cached(path: str, source: bytes, settings: str, build: Callable[[Any], CodeT
     watched = checks.points.get(in_copy(os.path.normpath(path)), [])
     variant = str(checks.observing) if watched else ""
     entry = os.path.join(HOME, "bytecode", source_hash(os.fsencode(path + variant)).hex())
-    stamp = MAGIC_NUMBER + source_hash(source + repr([settings, watched]).encode()) + bytes([__debug__])
+    watcher = read(checks.__file__) if watched else b""  # The cache outlives an upgrade.
+    stamp = MAGIC_NUMBER + source_hash(source + watcher + repr([settings, watched]).encode()) + bytes([__debug__])
     with contextlib.suppress(OSError, ValueError, EOFError):
         data = read(entry)
         if data.startswith(stamp):

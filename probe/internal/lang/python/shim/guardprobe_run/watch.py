@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-from . import HOME, ROOT, TEMP, early, emit, in_copy, keepsakes, loader, local, redirect
+from . import HOME, ROOT, TEMP, checks, early, emit, in_copy, keepsakes, loader, local, redirect
 from .classes import Classes
 from .failure import Record
 from .sorts import RESULT, Sorts
@@ -62,9 +62,15 @@ class Watch:
         return self.early.setdefault(file, set())
 
     def trace(self) -> None:
-        self.tracing = True
+        self.tracing, checks.on_return = True, self.revisit
         threading.settrace(self.on_call)
         sys.settrace(self.on_call)
+
+    def revisit(self, frame: FrameType) -> None:
+        """Make a step on a line whose call has returned, so that its visit spans what the call ran."""
+        visit = self.lines.get(local(frame.f_code.co_filename), {}).get(frame.f_lineno)
+        if visit and self.tracing:
+            visit["last"] = self.step()
 
     def pause(self) -> bool:
         """Stop tracing, and report whether the trace had been lost, as it is to a debugger or a deep recursion."""
