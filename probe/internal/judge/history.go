@@ -23,6 +23,7 @@ type History struct {
 	StillWritten bool     // Its file still declares it.
 	CodeIsGone   bool     // It names something that the source has lost.
 	Ported       bool     // Mixed is its old form after a rename or a new signature.
+	Doubted      bool     // It went red so, but with inputs that may not stand for the old ones. Mixed counts as unbuilt.
 	OldSettings  bool     // Mixed has the base's runner settings too.
 	KeepsSkips   bool     // It could be passed over at the base in the same ways as now.
 	KeepsRest    bool     // Nor was anything edited that those could depend on.
@@ -138,11 +139,16 @@ func (b *Builder) unported(h History) Question {
 			"was removed, and the code that it tested is still there\nBring it up to date instead.", "")
 	default:
 		message := "no longer builds in its old form, so it could not be run on the new code\n"
+		if h.Doubted {
+			message = "fails in its old form on the new code, but with inputs that had to be guessed\n"
+		}
 		if len(h.LostValues) > 0 {
 			message += "Only the old form has " + counted(h.LostValues) + ". "
 		}
 		message += "Read the edit to see that it checks as much as before."
-		b.findAbout(report.KindTestRewritten, h, message, h.Mixed.Output)
+		if counts := b.findAbout(report.KindTestRewritten, h, message, h.Mixed.Output); counts && h.Doubted {
+			b.Unverified()
+		}
 		if h.wasRed() {
 			b.Unmeasured(h.Old, "it was red at the base, and could not be ported to show that the change mends it")
 		}
@@ -201,10 +207,10 @@ func (b *Builder) Lost(tree inject.Tree, h History, candidate model.Candidate) {
 	})
 }
 
-func (b *Builder) findAbout(kind report.Kind, h History, message, output string) {
+func (b *Builder) findAbout(kind report.Kind, h History, message, output string) (counts bool) {
 	finding := h.finding(kind, message)
 	finding.Output = shorten(output)
-	b.find(finding, h.Edit)
+	return b.find(finding, h.Edit)
 }
 
 // finding returns one on a test of the base, at the place of its successor if it has one.

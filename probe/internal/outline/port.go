@@ -27,6 +27,10 @@ type Porting struct {
 	Files []inject.File
 	Stuck []model.Test // Each has a call whose new form needs something that it does not have.
 	Lossy []model.Test // Each has lost an input on the way, so that its result shows nothing.
+
+	// Guessed have an old input in a place that may mean something else, and expect what they did. Their failing shows
+	// nothing.
+	Guessed []model.Test
 }
 
 // Port returns the base's test-side files as they would read after a rename or a change of signature: their names and
@@ -53,6 +57,10 @@ func (d Diff) Port(pairings []Pairing, gone, added Lack) (result Porting) {
 		}
 		if len(collect(old, func(n *model.Node) bool { return p.calls[n].isLossy })) > 0 {
 			result.Lossy = append(result.Lossy, pairing.Old)
+		}
+		isGuess := len(collect(old, func(n *model.Node) bool { return p.calls[n].isGuess })) > 0
+		if isGuess && p.keepsOtherValues(old, d.Now.closure(pairing.Now).all()) {
+			result.Guessed = append(result.Guessed, pairing.Old)
 		}
 	}
 	for _, path := range d.Code {

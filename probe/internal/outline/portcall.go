@@ -16,6 +16,7 @@ type portedCall struct {
 	imports []*model.Node // What the text needs of that test's file.
 	awaits  bool
 	isLossy bool // It has a list of the edited test, which is not the old one in another shape.
+	isGuess bool // It has an old list under a new name or type, with which its meaning may have changed.
 }
 
 // A callPorter gives one old call the form of a new one.

@@ -80,7 +80,8 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 	before, after := was.inputsOf(old), is.placesIn(now, old)
 	for _, parameter := range was.parameters {
 		input, place := before[strings.ToLower(parameter)], after[strings.ToLower(parameter)]
-		if place == nil && input != nil {
+		isRenamed := place == nil && input != nil
+		if isRenamed {
 			place = renamedList(input, now, was, is)
 		}
 		value, wasOptional := was.defaults[parameter]
@@ -97,6 +98,7 @@ func (c *callPorter) restoreNamed(old, now *model.Node, was, is signature) (plac
 			placed = append(placed, input)
 		case areListsOfOneSort(input, place) && !givesUpItem(input, place, now):
 			c.spliced[place] = c.retyped(input, place)
+			c.isGuess = c.isGuess || (isRenamed || !haveOneType(input, place)) && itemsOf(input) != itemsOf(place)
 			placed = append(placed, input)
 		}
 	}

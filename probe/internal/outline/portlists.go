@@ -88,6 +88,20 @@ func (c *callPorter) ported(old *model.Node) portedCall {
 	return c.portedCall
 }
 
+// keepsOtherValues reports whether a test's new form has each value that its old one has outside the ported calls.
+func (p porter) keepsOtherValues(old, now []*model.Node) bool {
+	isOutside := func(n *model.Node) bool {
+		for outer := range n.Upward() {
+			if _, isPorted := p.calls[outer]; isPorted {
+				return false
+			}
+		}
+		return n.Kind == model.Literal && isStatedValue(n)
+	}
+	kept := collect(now, func(n *model.Node) bool { return n.Kind == model.Literal })
+	return len(without(texts(collect(old, isOutside)), texts(kept))) == 0
+}
+
 // itemsOf returns the text of a list after its type.
 func itemsOf(list *model.Node) string {
 	start := list.Start

@@ -127,7 +127,7 @@ func (r *review) historyOf(
 		}
 	}
 	h.CodeIsGone = reading.Gone.NeededBy(reading.Base, test, reading.Added)
-	h.Ported, h.OldSettings = form.ported, form.oldSettings
+	h.Ported, h.Doubted, h.OldSettings = form.ported, form.isDoubted, form.oldSettings
 	h.StillWritten = h.Now == nil && reading.StillWritten(test) && !r.runsUnderAnotherName(reading, test)
 	h.OnlyGrew = h.Now != nil && reading.OnlyGrew(test, *h.Now)
 	if form.ported && h.Now != nil && h.Mixed.Passed() {

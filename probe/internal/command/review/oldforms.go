@@ -23,6 +23,7 @@ type oldForm struct {
 	movedTo *model.Test    // The test that stands for it there, if that has another id.
 
 	oldSettings bool // It has the base's runner settings too.
+	isDoubted   bool // Its port is red, but may not have the old inputs.
 	isSame      bool // Nothing that it is made of has changed, so the run is that of its present form.
 }
 
@@ -100,9 +101,12 @@ func (r *review) runOldForms(ctx context.Context, tests []model.Test) (map[strin
 		return nil, err
 	}
 	stuck := lang.Where(porting.Stuck, func(test model.Test) bool { return !forms[test.ID()].Passed() })
-	stuck = append(stuck, porting.Lossy...)
+	isRed := func(test model.Test) bool { return forms[test.ID()].Result.Red() }
+	doubted := lang.Where(slices.Concat(porting.Lossy, porting.Guessed), isRed)
+	stuck = slices.Concat(stuck, porting.Lossy, doubted)
 	for _, test := range stuck {
 		form := forms[test.ID()]
+		form.isDoubted = slices.ContainsFunc(doubted, func(other model.Test) bool { return other.ID() == test.ID() })
 		form.Result = report.ResultBuildError
 		forms[test.ID()] = form
 	}
@@ -271,6 +275,7 @@ func (r *review) port(
 			all.Files = append(all.Files, part.Files...)
 			all.Stuck = append(all.Stuck, part.Stuck...)
 			all.Lossy = append(all.Lossy, part.Lossy...)
+			all.Guessed = append(all.Guessed, part.Guessed...)
 		}
 	}
 	return all, nil

@@ -110,7 +110,13 @@ var portHazards = []reviewHazard{
 		change: headed("prices, tip", "sum(prices) + tip", "fee([10, 20], 0) == 30"),
 	},
 	{
+		name: "a list's parameter comes to mean the opposite", only: "python", want: "test-rewritten", isOpen: true,
+		base:   headed("drop", "3 - sum(drop)", "fee([2]) == 1"),
+		change: headed("keep, tip", "sum(keep) + tip", "fee([1], 0) == 1"),
+	},
+	{
 		name: "the items of a list become records with other values", uncompiled: true, want: "test-rewritten",
+		isOpen: true,
 		base:   headed("items", "items[0] + items[1]", "fee([1, 2]) == 3"),
 		change: headed("rows, tip", "rows[0][0] + rows[1][0] + tip", "fee([[10], [20]], 0) == 30"),
 	},
@@ -154,7 +160,7 @@ var portHazards = []reviewHazard{
 		base: listsOf("int", ""), change: listsOf("int64", " + 1"),
 	},
 	{
-		name: "a list's other type hides a new item", only: "go", want: "expectation-changed",
+		name: "a list's other type hides a new item", only: "go", want: "test-rewritten", isOpen: true,
 		base:   listsOf("int", ""),
 		change: compared(listsOf("int64", " - 1"), "{1, 2}) == 2 - 1", "{1, 2, 2}) == 2"),
 	},

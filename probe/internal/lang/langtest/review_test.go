@@ -18,6 +18,7 @@ type reviewHazard struct {
 	says         string // What one of those says.
 	uncompiled   bool   // Go's compiler refuses its old form, which leaves only a warning.
 	only         string // The language that can have it, if not all.
+	isOpen       bool   // The review must end as not verified.
 	ofRunner     bool   // What happens depends on the runner, so the row gets the usual one.
 }
 
@@ -36,7 +37,8 @@ var reviewHazards = []reviewHazard{
 	},
 	{
 		name: "a row that a collector makes a test of follows the code", only: "python", want: "inconclusive",
-		base: collects("weight * 2", "4"), change: collects("weight * 3", "6"),
+		isOpen: true,
+		base:   collects("weight * 2", "4"), change: collects("weight * 3", "6"),
 	},
 	{
 		name: "a removal hides a new value", base: twoFunctions, change: priced("weight * 3", "fee(2) == 6"),
@@ -224,6 +226,9 @@ func TestReviewHazards(t *testing.T) {
 				}
 				if got := strings.Join(kinds, " "); got != h.want || h.want == "" && r.Exit != report.ExitVerified {
 					t.Errorf("got %q with exit %d, want %q\n%+v\n%q", got, r.Exit, h.want, r.Findings, r.Notes)
+				}
+				if h.isOpen && r.Exit != report.ExitNotVerified {
+					t.Errorf("it exits with %d", r.Exit)
 				}
 				if !strings.Contains(fmt.Sprint(r.Findings), h.says) {
 					t.Errorf("no finding says %q: %+v", h.says, r.Findings)
