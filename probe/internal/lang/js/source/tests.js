@@ -166,7 +166,7 @@ function testWords(program, declarers) {
 // chosenBy returns the words of what a function gives, if it does nothing but give that, or choose it.
 function chosenBy(fn) {
   if (!fn || !isFunction(fn)) return undefined;
-  const [only, ...more] = fn.body.body ?? [{ argument: fn.body }];
+  const [only, ...more] = fn.body.type === "BlockStatement" ? fn.body.body : [{ argument: fn.body }];
   const given = more.length === 0 && only?.argument && unwrap(only.argument);
   const words = given && !unwrap(given.consequent ?? given).callee ? calleeChain(given) : undefined;
   return fn.params.some((param) => holds(param, ({ name }) => name === words?.[0])) ? undefined : words;
