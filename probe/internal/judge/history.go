@@ -23,7 +23,7 @@ type History struct {
 	StillWritten bool     // Its file still declares it.
 	CodeIsGone   bool     // It names something that the source has lost.
 	Ported       bool     // Mixed is its old form after a rename or a new signature.
-	Doubted      bool     // It went red so, but with inputs that may not stand for the old ones. Mixed counts as unbuilt.
+	Doubted      bool     // That port went red with guessed inputs, so Mixed counts as unbuilt.
 	OldSettings  bool     // Mixed has the base's runner settings too.
 	KeepsSkips   bool     // It could be passed over at the base in the same ways as now.
 	KeepsRest    bool     // Nor was anything edited that those could depend on.

@@ -42,8 +42,8 @@ type RowFinder interface {
 	Row(parent model.Test, id string) (model.Test, bool)
 }
 
-// A Mingler is a language in which a single module among the source may be there only for tests.
-type Mingler interface {
+// A HelperSpotter is a language in which a single module among the source may be there only for tests.
+type HelperSpotter interface {
 	// MayServeTests reports whether a file looks so: it imports a library that makes up data, or declares tests.
 	MayServeTests(file string) bool
 }

@@ -61,7 +61,8 @@ type Failure struct {
 	Frames []Place // The test-side places that led to it, innermost first. None for a check that the runner makes.
 	Booked bool    // The runner counts it against the test.
 	Masked bool    // It came after a fatal failure that was let through.
-	Plain  bool    // It is known to be an error of another class than the language has for assertions.
+
+	IsOtherError bool // It is known to be of another class than the language has for assertions.
 }
 
 // A Trace is what a recorded run did.

@@ -37,8 +37,8 @@ func (s *Sides) servesTests(file string) bool {
 }
 
 func (s *Sides) mayServeTests(file string) bool {
-	mingler, ok := s.Owner(file).(lang.Mingler)
-	return ok && mingler.MayServeTests(file)
+	spotter, ok := s.Owner(file).(lang.HelperSpotter)
+	return ok && spotter.MayServeTests(file)
 }
 
 // importedAs returns the last name in an import of a file.

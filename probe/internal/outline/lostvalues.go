@@ -42,7 +42,7 @@ func isStatedValue(n *model.Node) bool {
 func isInMessage(n *model.Node) bool {
 	claim := claimAround(n)
 	switch {
-	case claim == nil: // An outline without types shows no checks. There a branch that calls the test's parameter is one.
+	case claim == nil: // An outline without types shows no checks. There a branch's call of a parameter is one.
 		isTold := n.Parent.Has(model.Call) && isParameterName(n.Parent.Root()) && n.Around(model.If) != nil
 		return isTold && !n.Around(model.Function).Holds(hasClaim)
 	case claim.Relation == "":

@@ -19,7 +19,8 @@ func (r *Reader) findTentative(into *findings, bodies []*model.Node) {
 		if !stands || root == nil || call.Is(model.IsTest) {
 			continue
 		}
-		if isLibrary := r.originOf(root) == outside; isLibrary || r.callsMethodOfResult(call) || r.handsResultToModel(call) {
+		isLibrary := r.originOf(root) == outside
+		if isLibrary || r.callsMethodOfResult(call) || r.handsResultToModel(call) {
 			check := r.check(call, model.Tentative, nil)
 			check.Gate.Tentative = true
 			check.Gate.OnObject = !isLibrary || importOf(root.Symbol) == nil

@@ -65,7 +65,7 @@ func isLibrarys(failure model.Failure, profile *model.Profile) bool {
 // gives it a malformed answer.
 func isOfDriver(failure model.Failure, record *model.Record) bool {
 	checks, baseline := record.Guard.Profile.Checks, record.Baseline()
-	if !failure.Plain || len(failure.Frames) == 0 || baseline.Outward { // A child process counts its own steps.
+	if !failure.IsOtherError || len(failure.Frames) == 0 || baseline.Outward { // A child process counts its own steps.
 		return false
 	}
 	i := locate(failure.Frames[:1], checks)

@@ -95,7 +95,8 @@ func (t *transcript) telling(r *record) []event {
 	return lang.Where(t.events, func(e event) bool { return e.during.within(r) && !slices.Contains(crashed, e.during) })
 }
 
-// withoutListedSpecs drops the events of the specs that a suite shows, if it ran others too. Its runner stands for those.
+// withoutListedSpecs drops the events of the specs that a suite shows, if it ran others too.
+// Its runner stands for those.
 func (t *transcript) withoutListedSpecs(events []event, suite syntax.Suite) []event {
 	var listed []*record
 	for _, s := range t.specs {

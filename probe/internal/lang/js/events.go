@@ -62,7 +62,7 @@ func (l *language) events(c *lang.Copy, req lang.Request, t transcript) model.Ev
 	if !t.finished && t.loadError == "" {
 		events.Cases = append(events.Cases, req.Unfinished(events.Cases)...)
 	}
-	if req.Switch.Mutant == nil {
+	if isBaseline := req.Usual == 0; isBaseline {
 		events.Unlisted = unlisted(file, t)
 	}
 	return events

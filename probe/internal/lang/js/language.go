@@ -68,8 +68,8 @@ func (l *language) Side(file string) model.Side {
 
 var fakers = strings.Fields("@faker-js/faker @ngneat/falso factory-girl factory.ts faker fishery rosie")
 
-// MayServeTests reports a file that imports a library which makes up data. A package that ships with that library, or may
-// offer the file to others, makes up data as its product.
+// MayServeTests reports a file that imports a library which makes up data. A package that ships with that library, or
+// may offer the file to others, makes up data as its product.
 func (l *language) MayServeTests(file string) bool {
 	dir := l.index.PackageOf(file)
 	manifest := l.index.Manifest(dir)

@@ -95,8 +95,8 @@ func (l *language) Within(parent model.Test, rest string) (model.Test, bool) {
 // Foreign has nothing to know in advance: imports are turned to the copy, and markers show whether that worked.
 func (l *language) Foreign(context.Context, *lang.Copy, model.Test) (twin bool, why string) {
 	return false, "the test never imported the injected file, so it may be about other code; if it uses an " +
-		"installed package with compiled parts, install that with `pip install -e`, and if it starts Python with -I or " +
-		"-E, drop that flag"
+		"installed package with compiled parts, install that with `pip install -e`, and if it starts Python with " +
+		"-I or -E, drop that flag"
 }
 
 // Gut makes one function return a zero value.

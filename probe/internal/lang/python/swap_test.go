@@ -105,7 +105,8 @@ checks.points = {"a.py": [{"ID": 1, "Kind": "check", "Start": 0, "End": 8, "From
 checks.__file__, built = "../watch.py", []
 for version in ("one", "one", "two"):
     pathlib.Path(checks.__file__).write_text(version)
-    loader.cached(os.path.abspath("a.py"), b"assert 1\n", "", lambda tree: built.append(1) or compile(tree, "a", "exec"))
+    build = lambda tree: built.append(1) or compile(tree, "a", "exec")
+    loader.cached(os.path.abspath("a.py"), b"assert 1\n", "", build)
     print(len(built))
 `
 	if got := besideShim(t, map[string]string{"a.py": "", "../bytecode/keep": ""}, program); got != "1\n1\n2\n" {

@@ -45,7 +45,8 @@ func TestTheRealRunnerIsAskedAboutARedTestUntilItHasAgreed(t *testing.T) {
 }
 
 func TestATestThatIsRedInAnyWorkerCostsItsNeighboursNoNewOnes(t *testing.T) {
-	red := model.Events{Finished: true, Exit: scratch.Exit{Code: 1}, Cases: []model.Case{{Test: "it", State: model.Failed}}}
+	red := model.Events{Finished: true, Exit: scratch.Exit{Code: 1}}
+	red.Cases = []model.Case{{Test: "it", State: model.Failed}}
 	var habits warm.Habits
 	wasFresh := false
 	ways := warm.Ways{

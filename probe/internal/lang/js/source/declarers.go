@@ -17,7 +17,8 @@ type declaringSource struct {
 }
 
 func (x *Index) declaringSource(ctx context.Context, parser js.Parser, file string) (declaringSource, error) {
-	source := declaringSource{Source: js.NewSource(file, []byte(lang.Content(x.tree, file))), Declarers: map[string]roles{}}
+	source := declaringSource{Declarers: map[string]roles{}}
+	source.Source = js.NewSource(file, []byte(lang.Content(x.tree, file)))
 	for _, module := range x.Modules(file) {
 		helper := x.Resolve(file, module)
 		if !js.IsCode(helper) || !x.TestSide(helper) {

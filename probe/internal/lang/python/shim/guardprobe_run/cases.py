@@ -116,7 +116,7 @@ class Chosen(unittest.TestSuite):
     def fail(self, case: Any, error: Record) -> None:
         for index in self.rows_of(case):
             failure.tests = self.selection.tests_of(self.selection.rows[index]) or [""]
-            failure.report(error["kind"], error.get("frames", []), booked=True, plain=error.get("plain", False))
+            failure.book(error)
             self.errors.setdefault(index, []).append(error)
             self.write(index)
 

@@ -101,6 +101,11 @@ def report(kind: str, frames: list[Record], **facts: bool) -> None:
         emit(failures=[{**failure, "test": test} for test in tests])
 
 
+def book(error: Record) -> None:
+    """Report what the runner counts against the present row, as describe gives it."""
+    report(error["kind"], error.get("frames", []), booked=True, isOtherError=error.get("is_other_error", False))
+
+
 def text_of(error: BaseException, frames: list[Record]) -> str:
     text = ""
     for frame in reversed(frames):
@@ -152,4 +157,4 @@ def describe(error: BaseException, phase: str, points: dict[str, list[Record]]) 
     elif is_complaint(error, frames, stack[-1:]):
         case["quoted"] = re.findall(r"'(\w+)'", case["output"].partition("\nE   ")[2].partition("\n")[0])
     kind = point.get("Kind", "check" if asserts else "")
-    return {**case, "kind": kind, "frames": frames, "plain": not is_assertion(error)}
+    return {**case, "kind": kind, "frames": frames, "is_other_error": not is_assertion(error)}

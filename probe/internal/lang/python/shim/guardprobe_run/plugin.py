@@ -156,7 +156,7 @@ class Plugin:
             selection.turn_to(index)
             self.run_item(row.item, rows[index + 1].item if index + 1 < len(rows) else None, allowance)
             for error in self.errors:
-                failure.report(error["kind"], error["frames"], booked=True, plain=error.get("plain", False))
+                failure.book(error)
             selection.write(index, *([RUNAWAY] if allowance.spent else self.errors or [self.outcome]))
             is_enough = any(error["kind"] == "check" for error in self.errors) and not self.work.request["Accuses"]
             if allowance.work and (allowance.spent or is_enough):
